@@ -1,0 +1,63 @@
+//! flecs_ecs's side of the rows.
+//!
+//! Queries are cached, and passes take each table's fields as slices, through `run`. Entities are created directly in
+//! their final table, where a chain of `set` calls would move them once for each component. What the Rust binding
+//! does not offer is called from the C API that it exports.
+
+mod alloc;
+mod components;
+mod frame;
+mod memory;
+mod queries;
+mod structure;
+mod systems;
+mod table;
+
+use frame::Game;
+use harness::workload::frame::{frames, ordered};
+use harness::{Suite, rows::*};
+use structure::Grouping;
+
+pub fn enter(suite: &mut Suite) {
+    alloc::install();
+    let mut flecs = suite.library("flecs_ecs");
+    for row in [DENSE_10K, DENSE_1M, HOLES_10K, HOLES_1M, SCATTER_50, SCATTER_1] {
+        flecs.row(row, queries::motion);
+    }
+    flecs.row(FOR_LOOP_10K, queries::for_loop);
+    flecs.variant(ORDERED_100K, "order_by", |churn| ordered(churn, Game::with_sorted_query()));
+    flecs.variant(ORDERED_100K, "sort", |churn| ordered(churn, Game::new(false)));
+    flecs.row(KINDS_26X20, queries::double);
+    flecs.row(KINDS_1024X100, queries::kinds);
+    flecs.row(GROUP_100K, queries::group);
+    for row in [GET_10K, GET_1M] {
+        flecs.row(row, queries::get);
+    }
+    for row in [ADD_REMOVE_10K, ADD_REMOVE_1M] {
+        flecs.variant(row, "table", structure::add_remove::<false>);
+        flecs.variant(row, "sparse", structure::add_remove::<true>);
+    }
+    flecs.row(SPAWN_100K, structure::spawn);
+    flecs.row(SPAWN_BATCH_100K, structure::spawn_batch);
+    flecs.variant(SPAWN_DYNAMIC_100K, "prefab", structure::spawn_prefab);
+    flecs.variant(SPAWN_DYNAMIC_100K, "by id", structure::spawn_by_id);
+    flecs.row(CHURN_100K, structure::churn);
+    flecs.variant(MOVE_100K, "table", |crowd| structure::move_all(crowd, Grouping::Tags));
+    flecs.variant(MOVE_100K, "sparse", |crowd| structure::move_all(crowd, Grouping::SparseTags));
+    flecs.variant(MOVE_100K, "exclusive pair", |crowd| structure::move_all(crowd, Grouping::Pair));
+    flecs.row(OBSERVE_100K, structure::observe);
+    flecs.row(FRAME_0, |work| frames(work, Game::new(false)));
+    for row in [FRAME_1, FRAME_5] {
+        flecs.variant(row, "table", |work| frames(work, Game::new(false)));
+        flecs.variant(row, "sparse", |work| frames(work, Game::new(true)));
+    }
+    flecs.row(SCHEDULE_EMPTY, systems::idle);
+    flecs.variant(SCHEDULE_40K, "one thread", systems::swaps::<false>);
+    flecs.variant(SCHEDULE_40K, "two threads", systems::swaps::<true>);
+    flecs.row(PARALLEL_HEAVY, systems::parallel);
+    flecs.row(MEMORY_DENSE, memory::dense);
+    flecs.row(MEMORY_KINDS, memory::census);
+    flecs.row(MEMORY_TAIL, memory::census);
+    flecs.row(MEMORY_GROUPS, memory::census);
+    flecs.row(MEMORY_RARE, memory::rare);
+}

@@ -1,0 +1,149 @@
+//! The rows that spawn, despawn, insert and remove.
+
+use crate::components::*;
+use crate::queries::two;
+use harness::workload::{Churn, Crowd, Shuffled};
+use harness::{Digest, Job, Seed};
+use hecs::{ColumnBatchBuilder, ColumnBatchType, Component, EntityBuilderClone, World};
+
+fn four(seed: &Seed) -> (Pos, Vel, Acc, Health) {
+    (Pos(seed.pos()), Vel(seed.vel()), Acc(seed.acc()), Health(seed.value))
+}
+
+fn in_new_world<'w>(fill: impl Fn(&mut World) + 'w) -> Job<'w> {
+    Job::new(
+        World::new(),
+        move |world, run| {
+            run.untimed(|| *world = World::new());
+            fill(world);
+        },
+        digest,
+    )
+}
+
+pub fn spawn(crowd: &Crowd) -> Job<'_> {
+    in_new_world(|world| {
+        for seed in &crowd.seeds {
+            world.spawn(four(seed));
+        }
+    })
+}
+
+pub fn spawn_batch(crowd: &Crowd) -> Job<'_> {
+    in_new_world(|world| drop(world.spawn_batch(crowd.seeds.iter().map(four))))
+}
+
+pub fn fill<T: Component>(batch: &ColumnBatchBuilder, values: impl Iterator<Item = T>) {
+    let mut column = batch.writer().expect("the batch has this type");
+    values.for_each(|value| assert!(column.push(value).is_ok()));
+}
+
+/// A `ColumnBatch`, which becomes the archetype without a copy.
+pub fn spawn_columns(crowd: &Crowd) -> Job<'_> {
+    in_new_world(|world| {
+        let mut types = ColumnBatchType::new();
+        types.add_bundle::<(Pos, Vel, Acc, Health)>();
+        let batch = types.into_batch(crowd.seeds.len() as u32);
+        fill(&batch, crowd.seeds.iter().map(|seed| Pos(seed.pos())));
+        fill(&batch, crowd.seeds.iter().map(|seed| Vel(seed.vel())));
+        fill(&batch, crowd.seeds.iter().map(|seed| Acc(seed.acc())));
+        fill(&batch, crowd.seeds.iter().map(|seed| Health(seed.value)));
+        world.spawn_column_batch(batch.build().unwrap());
+    })
+}
+
+/// A `BuiltEntityClone`, built once and spawned by reference.
+pub fn spawn_dynamic(crowd: &Crowd) -> Job<'_> {
+    let mut builder = EntityBuilderClone::new();
+    builder.add_bundle(four(&crowd.seeds[0]));
+    let template = builder.build();
+    in_new_world(move |world| {
+        for _ in &crowd.seeds {
+            world.spawn(&template);
+        }
+    })
+}
+
+/// Single despawns, then one `spawn_batch`.
+pub fn churn(churn: &Churn) -> Job<'_> {
+    let mut world = World::new();
+    let mut handles: Vec<_> = world.spawn_batch(churn.seeds.iter().map(four)).collect();
+    Job::new(
+        world,
+        move |world, run| {
+            let tick = &churn.ticks[run.tick];
+            for old in tick {
+                world.despawn(handles[old.index]).unwrap();
+            }
+            for (entity, new) in world.spawn_batch(tick.iter().map(|new| four(&new.seed))).zip(tick) {
+                handles[new.index] = entity;
+            }
+        },
+        digest,
+    )
+}
+
+/// `remove_one` and `insert_one`, whose moves between archetypes are cached.
+pub fn add_remove(shuffled: &Shuffled) -> Job<'_> {
+    let mut world = World::new();
+    let [first, second] = shuffled.orders(&world.spawn_batch(shuffled.seeds.iter().map(two)).collect::<Vec<_>>());
+    Job::new(
+        world,
+        move |world, run| {
+            for &entity in &first {
+                world.remove_one::<Vel>(entity).unwrap();
+            }
+            run.witness(|| digest(world));
+            for (nth, &entity) in second.iter().enumerate() {
+                world.insert_one(entity, Vel(Shuffled::new_vel(run.tick, nth))).unwrap();
+            }
+        },
+        digest,
+    )
+}
+
+/// `exchange_one`, which swaps the tags in one move.
+pub fn move_all(crowd: &Crowd) -> Job<'_> {
+    fn members<const N: usize>(world: &mut World, label: &str, digest: &mut Digest) {
+        world.query_mut::<&Pos>().with::<&Tag<N>>().into_iter().for_each(|pos| digest.floats(label, &pos.0));
+    }
+
+    let mut world = World::new();
+    let bundles = crowd.seeds.iter().map(|seed| (Pos(seed.pos()), Vel(seed.vel()), Tag::<0>));
+    let handles: Vec<_> = world.spawn_batch(bundles).collect();
+    Job::new(
+        world,
+        move |world, run| {
+            for &entity in &handles {
+                if run.tick % 2 == 0 {
+                    world.exchange_one::<Tag<0>, _>(entity, Tag::<1>).unwrap();
+                } else {
+                    world.exchange_one::<Tag<1>, _>(entity, Tag::<0>).unwrap();
+                }
+            }
+        },
+        |world| {
+            Digest::of(|digest| {
+                members::<0>(world, "a", digest);
+                members::<1>(world, "b", digest);
+            })
+        },
+    )
+}
+
+/// Gives the check something to compare with in a row that is otherwise only measured against itself.
+pub fn insert_descending(crowd: &Crowd) -> Job<'_> {
+    Job::new(
+        World::new(),
+        |world, run| {
+            let handles: Vec<_> = run.untimed(|| {
+                *world = World::new();
+                world.spawn_batch(crowd.seeds.iter().map(|seed| (Pos(seed.pos()),))).collect()
+            });
+            for (&entity, seed) in handles.iter().zip(&crowd.seeds).rev() {
+                world.insert_one(entity, Vel(seed.vel())).unwrap();
+            }
+        },
+        digest,
+    )
+}

@@ -1,0 +1,63 @@
+//! The frame's world.
+
+use crate::components::*;
+use crate::queries::pass;
+use harness::workload::frame::{FrameWorld, OrderedWorld, Tick, burn, heal, slow, warm};
+use harness::{Digest, Seed, Vec3, step, with_frame_bundle};
+use shipyard::{AddComponent, Delete, EntityId, IntoIter, View, ViewMut, World};
+
+pub struct Game(World);
+
+impl Game {
+    pub fn new() -> Self {
+        Self(World::new())
+    }
+}
+
+impl FrameWorld for Game {
+    type Handle = EntityId;
+
+    fn spawn(&mut self, seed: Seed) -> EntityId {
+        with_frame_bundle!(seed, |bundle| self.0.add_entity(bundle))
+    }
+
+    fn change(&mut self, tick: &Tick, handles: &mut [EntityId]) {
+        for old in &tick.replace {
+            self.0.delete_entity(handles[old.index]);
+        }
+        for new in &tick.replace {
+            handles[new.index] = self.spawn(new.seed);
+        }
+        let mut burning = self.0.borrow::<ViewMut<Burning>>().unwrap();
+        for &(index, value) in &tick.gain {
+            burning.add_component_unchecked(handles[index], Burning(value));
+        }
+        for &index in &tick.lose {
+            burning.delete(handles[index]);
+        }
+    }
+
+    fn passes(&mut self) {
+        pass(&self.0, |Vel(vel), Acc(acc)| step(vel, acc));
+        pass(&self.0, |Vel(vel), &Drag(drag)| slow(vel, drag));
+        pass(&self.0, |Pos(pos), Vel(vel)| step(pos, vel));
+        pass(&self.0, |Heat(heat), Pos(pos)| warm(heat, pos));
+        pass(&self.0, |Health(health), &Regen(regen)| heal(health, regen));
+        pass(&self.0, |Health(health), &Burning(burning)| burn(health, burning));
+    }
+
+    fn digest(&mut self) -> Digest {
+        digest(&mut self.0)
+    }
+}
+
+impl OrderedWorld for Game {
+    /// Collects references and sorts them: a storage sorts itself only by its values.
+    fn in_order(&mut self, mut visit: impl FnMut(u32, &mut Vec3, &Vec3)) {
+        let (mut pos, vel) = self.0.borrow::<(ViewMut<Pos>, View<Vel>)>().unwrap();
+        let mut rows = Vec::with_capacity(pos.len());
+        (&mut pos, &vel).iter().with_id().for_each(|(entity, (pos, vel))| rows.push((entity.index() as u32, pos, vel)));
+        rows.sort_unstable_by_key(|row| row.0);
+        rows.into_iter().for_each(|(slot, pos, vel)| visit(slot, &mut pos.0, &vel.0));
+    }
+}

@@ -1,0 +1,48 @@
+//! shipyard's side of the rows.
+//!
+//! Components are untracked. Storages are borrowed as views once for each run, where the calls on `World` would look
+//! them up for each entity, and passes use `for_each`.
+
+mod components;
+mod frame;
+mod memory;
+mod queries;
+mod structure;
+mod systems;
+
+use harness::workload::frame::{frames, ordered};
+use harness::{Suite, rows::*};
+
+pub fn enter(suite: &mut Suite) {
+    let mut shipyard = suite.library("shipyard");
+    for row in [DENSE_10K, DENSE_1M, HOLES_10K, HOLES_1M, SCATTER_50, SCATTER_1] {
+        shipyard.row(row, queries::motion);
+    }
+    shipyard.row(FOR_LOOP_10K, queries::for_loop);
+    shipyard.row(ORDERED_100K, |churn| ordered(churn, frame::Game::new()));
+    shipyard.row(KINDS_26X20, queries::double);
+    shipyard.row(KINDS_1024X100, queries::kinds);
+    shipyard.row(GROUP_100K, queries::group);
+    for row in [GET_10K, GET_1M] {
+        shipyard.row(row, queries::get);
+    }
+    for row in [ADD_REMOVE_10K, ADD_REMOVE_1M] {
+        shipyard.row(row, structure::add_remove);
+    }
+    shipyard.row(SPAWN_100K, structure::spawn);
+    shipyard.row(SPAWN_BATCH_100K, structure::spawn_batch);
+    shipyard.row(SPAWN_DYNAMIC_100K, structure::spawn_dynamic);
+    shipyard.row(CHURN_100K, structure::churn);
+    shipyard.row(MOVE_100K, structure::move_all);
+    for row in [FRAME_0, FRAME_1, FRAME_5] {
+        shipyard.row(row, |work| frames(work, frame::Game::new()));
+    }
+    shipyard.variant(SCHEDULE_40K, "one thread", systems::swaps::<false>);
+    shipyard.variant(SCHEDULE_40K, "two threads", systems::swaps::<true>);
+    shipyard.row(PARALLEL_HEAVY, systems::parallel);
+    shipyard.row(MEMORY_DENSE, memory::dense);
+    shipyard.row(MEMORY_KINDS, memory::census);
+    shipyard.row(MEMORY_TAIL, memory::census);
+    shipyard.row(MEMORY_GROUPS, memory::census);
+    shipyard.row(MEMORY_RARE, memory::rare);
+}
