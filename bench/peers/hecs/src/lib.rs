@@ -9,6 +9,7 @@ mod memory;
 mod queries;
 mod rollback;
 mod save;
+mod snapshot;
 mod structure;
 mod systems;
 

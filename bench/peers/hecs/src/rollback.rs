@@ -2,12 +2,11 @@
 
 use crate::components::*;
 use crate::frame::Game;
-use crate::structure::fill;
+use crate::snapshot::Snapshot;
 use harness::workload::frame::{FrameWorld, Tick, burn, heal, slow, warm};
 use harness::workload::state::RollbackWorld;
 use harness::{Digest, Seed, step};
-use hecs::{ColumnBatchType, Component, Entity, World};
-use std::any::Any;
+use hecs::{Component, Entity};
 use xxhash_rust::xxh3::xxh3_128;
 
 #[derive(Default)]
@@ -16,18 +15,6 @@ pub struct Exact {
     /// Sorted once a tick, for all of that tick's passes and its checksum.
     order: Vec<Entity>,
     bytes: Vec<u8>,
-}
-
-#[derive(Default)]
-pub struct Snapshot {
-    archetypes: Vec<Archetype>,
-    free: Vec<Entity>,
-}
-
-struct Archetype {
-    entities: Vec<Entity>,
-    /// For each of the frame's types that the archetype has, a `Vec` of it.
-    columns: [Option<Box<dyn Any>>; 8],
 }
 
 /// The frame's components, as the checksum reads them.
@@ -84,44 +71,12 @@ impl FrameWorld for Exact {
 impl RollbackWorld for Exact {
     type Snapshot = Snapshot;
 
-    /// Copies whole columns.
     fn snapshot(&mut self) -> Snapshot {
-        let world = &self.game.0;
-        let copy = |archetype: &hecs::Archetype| {
-            let mut columns: [Option<Box<dyn Any>>; 8] = Default::default();
-            for_each_type!(|T, id| if let Some(column) = archetype.get::<&T>() {
-                columns[usize::from(id)] = Some(Box::new(column.to_vec()));
-            });
-            // SAFETY: an archetype lists only live entities.
-            let entities = archetype.ids().iter().map(|&id| unsafe { world.find_entity_from_id(id) }).collect();
-            Archetype { entities, columns }
-        };
-        let archetypes = world.archetypes().filter(|archetype| !archetype.is_empty()).map(copy).collect();
-        Snapshot { archetypes, free: world.freelist().collect() }
+        Snapshot::of(&self.game.0)
     }
 
-    /// A new world, column batches at the old handles, then the free list, as `World::freelist` prescribes.
     fn restore(&mut self, snapshot: &Snapshot) {
-        let mut world = World::new();
-        // Claiming a handle searches the free list, so the slots are made live first, which leaves that list empty.
-        let slots = snapshot.archetypes.iter().flat_map(|archetype| &archetype.entities).map(|entity| entity.id() + 1);
-        let placeholders: Vec<_> = world.spawn_batch((0..slots.max().unwrap_or(0)).map(|_| ())).collect();
-        for Archetype { entities, columns } in &snapshot.archetypes {
-            let mut types = ColumnBatchType::new();
-            for_each_type!(|T, id| if columns[usize::from(id)].is_some() {
-                types.add::<T>();
-            });
-            let batch = types.into_batch(entities.len() as u32);
-            for_each_type!(|T, id| if let Some(column) = &columns[usize::from(id)] {
-                fill(&batch, column.downcast_ref::<Vec<T>>().unwrap().iter().copied());
-            });
-            world.spawn_column_batch_at(entities, batch.build().unwrap());
-        }
-        for &unclaimed in snapshot.free.iter().filter_map(|free| placeholders.get(free.id() as usize)) {
-            world.despawn(unclaimed).unwrap();
-        }
-        world.set_freelist(&snapshot.free);
-        self.game.0 = world;
+        self.game.0 = snapshot.to_world();
     }
 
     /// Gathers the bytes in order and hashes them in one call.

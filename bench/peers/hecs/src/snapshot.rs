@@ -1,0 +1,62 @@
+//! A copy of the frame's world, column by column, from which it can be rebuilt with the same handles.
+
+use crate::components::for_each_type;
+use crate::structure::fill;
+use hecs::{ColumnBatchType, Entity, World};
+use std::any::Any;
+
+pub struct Snapshot {
+    pub archetypes: Vec<Archetype>,
+    pub free: Vec<Entity>,
+}
+
+pub struct Archetype {
+    pub entities: Vec<Entity>,
+    /// For each of the frame's types that the archetype has, a `Vec` of it.
+    pub columns: [Option<Box<dyn Any>>; 8],
+}
+
+/// The archetypes that are not empty, each with its handles.
+pub fn occupied(world: &World) -> impl Iterator<Item = (&hecs::Archetype, Vec<Entity>)> {
+    world.archetypes().filter(|archetype| !archetype.is_empty()).map(|archetype| {
+        // SAFETY: an archetype lists only live entities.
+        (archetype, archetype.ids().iter().map(|&id| unsafe { world.find_entity_from_id(id) }).collect())
+    })
+}
+
+impl Snapshot {
+    pub fn of(world: &World) -> Self {
+        let archetypes = occupied(world).map(|(archetype, entities)| {
+            let mut columns: [Option<Box<dyn Any>>; 8] = Default::default();
+            for_each_type!(|T, id| if let Some(column) = archetype.get::<&T>() {
+                columns[usize::from(id)] = Some(Box::new(column.to_vec()));
+            });
+            Archetype { entities, columns }
+        });
+        Self { archetypes: archetypes.collect(), free: world.freelist().collect() }
+    }
+
+    /// Column batches at the old handles, then the free list, as `World::freelist` prescribes.
+    pub fn to_world(&self) -> World {
+        let mut world = World::new();
+        // Claiming a handle searches the free list, so the slots are made live first, which leaves that list empty.
+        let slots = self.archetypes.iter().flat_map(|archetype| &archetype.entities).map(|entity| entity.id() + 1);
+        let placeholders: Vec<_> = world.spawn_batch((0..slots.max().unwrap_or(0)).map(|_| ())).collect();
+        for Archetype { entities, columns } in &self.archetypes {
+            let mut types = ColumnBatchType::new();
+            for_each_type!(|T, id| if columns[usize::from(id)].is_some() {
+                types.add::<T>();
+            });
+            let batch = types.into_batch(entities.len() as u32);
+            for_each_type!(|T, id| if let Some(column) = &columns[usize::from(id)] {
+                fill(&batch, column.downcast_ref::<Vec<T>>().unwrap().iter().copied());
+            });
+            world.spawn_column_batch_at(entities, batch.build().unwrap());
+        }
+        for &unclaimed in self.free.iter().filter_map(|free| placeholders.get(free.id() as usize)) {
+            world.despawn(unclaimed).unwrap();
+        }
+        world.set_freelist(&self.free);
+        world
+    }
+}
