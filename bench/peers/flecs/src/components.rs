@@ -3,21 +3,21 @@
 use flecs_ecs::prelude::*;
 use harness::{Digest, Vec3};
 
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Copy)]
 pub struct Pos(pub Vec3);
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Copy)]
 pub struct Vel(pub Vec3);
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Copy)]
 pub struct Acc(pub Vec3);
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Copy)]
 pub struct Drag(pub f32);
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Copy)]
 pub struct Health(pub f32);
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Copy)]
 pub struct Regen(pub f32);
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Copy)]
 pub struct Heat(pub f32);
-#[derive(Component, Clone, Default)]
+#[derive(Component, Clone, Copy)]
 pub struct Burning(pub f32);
 
 /// What all components with a value are.

@@ -2,7 +2,7 @@
 
 use crate::components::*;
 use crate::queries::{Pass, cached, pass};
-use crate::table::Home;
+use crate::table::{Fill, Home};
 use flecs_ecs::prelude::*;
 use harness::workload::frame::{self, FrameWorld, OrderedWorld, Tick, burn, heal, slow, warm};
 use harness::{Digest, Seed, Vec3, step};
@@ -67,21 +67,21 @@ impl FrameWorld for Game {
     type Handle = Entity;
 
     fn spawn(&mut self, seed: Seed) -> Entity {
-        let entity = self.homes[seed.kind].spawn().set(Pos(seed.pos())).set(Vel(seed.vel()));
+        let entity = self.homes[seed.kind].spawn().fill(Pos(seed.pos())).fill(Vel(seed.vel()));
         if seed.kind & frame::ACC != 0 {
-            entity.set(Acc(seed.acc()));
+            entity.fill(Acc(seed.acc()));
         }
         if seed.kind & frame::DRAG != 0 {
-            entity.set(Drag(seed.value));
+            entity.fill(Drag(seed.value));
         }
         if seed.kind & frame::HEALTH != 0 {
-            entity.set(Health(seed.value));
+            entity.fill(Health(seed.value));
         }
         if seed.kind & frame::REGEN != 0 {
-            entity.set(Regen(seed.value));
+            entity.fill(Regen(seed.value));
         }
         if seed.kind & frame::HEAT != 0 {
-            entity.set(Heat(seed.value));
+            entity.fill(Heat(seed.value));
         }
         entity.id()
     }

@@ -1,8 +1,8 @@
 //! flecs_ecs's side of the rows.
 //!
 //! Queries are cached, and passes take each table's fields as slices, through `run`. Entities are created directly in
-//! their final table, where a chain of `set` calls would move them once for each component. What the Rust binding
-//! does not offer is called from the C API that it exports.
+//! their final table and written in place, where a chain of `set` calls would move them once for each component. What
+//! the Rust binding does not offer is called from the C API that it exports.
 
 mod alloc;
 mod components;

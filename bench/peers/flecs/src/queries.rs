@@ -1,7 +1,7 @@
 //! The rows that iterate and look up.
 
 use crate::components::*;
-use crate::table::Home;
+use crate::table::{Fill, Home};
 use flecs_ecs::prelude::*;
 use harness::workload::{Motion, Shuffled, Tagged, fold_pos};
 use harness::{Digest, Job, Seed, step};
@@ -26,7 +26,7 @@ pub fn pass<W: Data, R: Data>(query: &Pass<W, R>, apply: impl Fn(&mut W, &R)) {
 /// Spawns entities with `Pos` and `Vel`.
 pub fn bodies(world: &World, seeds: &[Seed]) -> Vec<Entity> {
     let home = Home::new(world, [id_of::<Pos>(world), id_of::<Vel>(world)]);
-    seeds.iter().map(|seed| home.spawn().set(Pos(seed.pos())).set(Vel(seed.vel())).id()).collect()
+    seeds.iter().map(|seed| home.spawn().fill(Pos(seed.pos())).fill(Vel(seed.vel())).id()).collect()
 }
 
 pub fn moving_world(motion: &Motion) -> World {

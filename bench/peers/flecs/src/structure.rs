@@ -3,19 +3,18 @@
 
 use crate::components::*;
 use crate::queries::bodies;
-use crate::table::Home;
+use crate::table::{Fill, Home};
 use flecs_ecs::prelude::*;
 use harness::workload::{Churn, Crowd, Shuffled};
 use harness::{Digest, Job, Seed, Tally};
-use std::ffi::c_void;
 
 fn ids_of_four(world: &World) -> [u64; 4] {
     [id_of::<Pos>(world), id_of::<Vel>(world), id_of::<Acc>(world), id_of::<Health>(world)]
 }
 
 #[inline]
-fn set_four(entity: EntityView, seed: &Seed) -> Entity {
-    entity.set(Pos(seed.pos())).set(Vel(seed.vel())).set(Acc(seed.acc())).set(Health(seed.value)).id()
+fn fill_four(entity: EntityView, seed: &Seed) -> Entity {
+    entity.fill(Pos(seed.pos())).fill(Vel(seed.vel())).fill(Acc(seed.acc())).fill(Health(seed.value)).id()
 }
 
 fn in_new_world<'w>(fill: impl Fn(&World) + 'w) -> Job<'w> {
@@ -33,7 +32,7 @@ pub fn spawn(crowd: &Crowd) -> Job<'_> {
     in_new_world(|world| {
         let home = Home::new(world, ids_of_four(world));
         for seed in &crowd.seeds {
-            set_four(home.spawn(), seed);
+            fill_four(home.spawn(), seed);
         }
     })
 }
@@ -52,7 +51,9 @@ pub fn spawn_batch(crowd: &Crowd) -> Job<'_> {
 /// Instances of a prefab, which get a copy of each of its components.
 pub fn spawn_prefab(crowd: &Crowd) -> Job<'_> {
     in_new_world(|world| {
-        let prefab = set_four(world.prefab(), &crowd.seeds[0]);
+        let seed = crowd.seeds[0];
+        let prefab = world.prefab().set(Pos(seed.pos())).set(Vel(seed.vel()));
+        prefab.set(Acc(seed.acc())).set(Health(seed.value));
         for _ in &crowd.seeds {
             world.entity().is_a(prefab);
         }
@@ -69,8 +70,10 @@ pub fn spawn_by_id(crowd: &Crowd) -> Job<'_> {
         for _ in &crowd.seeds {
             let entity = home.spawn();
             for (&id, value) in ids.iter().zip(&values) {
-                // SAFETY: each component consists of just these floats.
-                unsafe { entity.set_ptr_w_size(id, size_of_val(&value[..]), value.as_ptr().cast::<c_void>()) };
+                // SAFETY: the entity has each component, which consists of just these floats.
+                unsafe {
+                    entity.get_untyped_mut(id).cast::<f32>().copy_from_nonoverlapping(value.as_ptr(), value.len())
+                };
             }
         }
     })
@@ -79,7 +82,7 @@ pub fn spawn_by_id(crowd: &Crowd) -> Job<'_> {
 pub fn churn(churn: &Churn) -> Job<'_> {
     let world = World::new();
     let home = Home::new(&world, ids_of_four(&world));
-    let mut handles: Vec<_> = churn.seeds.iter().map(|seed| set_four(home.spawn(), seed)).collect();
+    let mut handles: Vec<_> = churn.seeds.iter().map(|seed| fill_four(home.spawn(), seed)).collect();
     Job::new(
         world,
         move |world, run| {
@@ -88,7 +91,7 @@ pub fn churn(churn: &Churn) -> Job<'_> {
                 world.entity_from_id(handles[old.index]).destruct();
             }
             for new in tick {
-                handles[new.index] = set_four(home.spawn(), &new.seed);
+                handles[new.index] = fill_four(home.spawn(), &new.seed);
             }
         },
         digest,

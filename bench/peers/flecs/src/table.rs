@@ -1,5 +1,6 @@
 //! Creates entities in the table in which they will stay.
 
+use crate::components::{Data, id_of};
 use flecs_ecs::prelude::*;
 use flecs_ecs::sys;
 
@@ -19,10 +20,28 @@ impl Home {
         Self { world: world.clone(), table }
     }
 
-    /// A new entity, whose values the caller must set.
+    /// A new entity, whose values the caller must [fill](Fill).
     #[inline]
     pub fn spawn(&self) -> EntityView<'_> {
         // SAFETY: flecs frees a table only with its world, with one of its components, or in a shrink.
         self.world.entity_from_id(unsafe { sys::ecs_new_w_table(self.world.ptr_mut(), self.table) })
+    }
+}
+
+/// Writes a component that the entity already has, in place. `set` would also enter and leave deferred mode.
+pub trait Fill {
+    fn fill<T: Data + Copy>(self, value: T) -> Self;
+}
+
+impl Fill for EntityView<'_> {
+    #[inline]
+    fn fill<T: Data + Copy>(self, value: T) -> Self {
+        let world = self.world();
+        // SAFETY: the world and the entity live.
+        let place = unsafe { sys::ecs_get_mut_id(world.ptr_mut(), *self.id(), id_of::<T>(&world)) };
+        assert!(!place.is_null(), "the entity's table lacks the component");
+        // SAFETY: the place is that of a `T`, which needs no drop.
+        unsafe { place.cast::<T>().write(value) };
+        self
     }
 }

@@ -4,7 +4,7 @@ use crate::components::*;
 use crate::queries::pass;
 use harness::workload::frame::{FrameWorld, OrderedWorld, Tick, burn, heal, slow, warm};
 use harness::{Digest, Seed, Vec3, step, with_frame_bundle};
-use shipyard::{AddComponent, Delete, EntityId, IntoIter, View, ViewMut, World};
+use shipyard::{AddComponent, Delete, EntitiesViewMut, EntityId, IntoIter, View, ViewMut, World};
 
 pub struct Game(World);
 
@@ -22,9 +22,11 @@ impl FrameWorld for Game {
     }
 
     fn change(&mut self, tick: &Tick, handles: &mut [EntityId]) {
-        for old in &tick.replace {
-            self.0.delete_entity(handles[old.index]);
-        }
+        // `bulk_strip` visits each storage once, where `delete_entity` would for each entity.
+        let old: Vec<_> = tick.replace.iter().map(|old| handles[old.index]).collect();
+        self.0.bulk_strip(old.iter().copied());
+        self.0
+            .run(|mut entities: EntitiesViewMut| old.iter().for_each(|&entity| _ = entities.delete_unchecked(entity)));
         for new in &tick.replace {
             handles[new.index] = self.spawn(new.seed);
         }

@@ -54,7 +54,7 @@ pub fn spawn_dynamic(crowd: &Crowd) -> Job<'_> {
     })
 }
 
-/// Single spawns, because `bulk_add_entity` reuses no slots.
+/// Despawns go through the views. Spawns are single, because `bulk_add_entity` reuses no slots.
 pub fn churn(churn: &Churn) -> Job<'_> {
     let mut world = World::new();
     let mut handles: Vec<_> = world.bulk_add_entity(churn.seeds.iter().map(four)).collect();
@@ -62,11 +62,12 @@ pub fn churn(churn: &Churn) -> Job<'_> {
         world,
         move |world, run| {
             let tick = &churn.ticks[run.tick];
-            for old in tick {
-                world.delete_entity(handles[old.index]);
-            }
             let (mut entities, (mut pos, mut vel, mut acc, mut health)) =
                 world.borrow::<(EntitiesViewMut, Four)>().unwrap();
+            for entity in tick.iter().map(|old| handles[old.index]) {
+                (&mut pos, &mut vel, &mut acc, &mut health).delete(entity);
+                entities.delete_unchecked(entity);
+            }
             for new in tick {
                 handles[new.index] = entities.add_entity((&mut pos, &mut vel, &mut acc, &mut health), four(&new.seed));
             }
