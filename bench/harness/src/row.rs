@@ -23,6 +23,7 @@ pub struct Spec {
     /// The ratio to reach, where there is one.
     pub target: Option<f64>,
     pub(crate) size: usize,
+    pub(crate) samples: usize,
     pub(crate) batch: usize,
     pub(crate) ageing: usize,
 }
@@ -81,9 +82,9 @@ impl Plan {
 
 impl Spec {
     pub fn plan(&self, scale: Scale) -> Plan {
-        let Self { size, batch, ageing, .. } = *self;
+        let Self { size, samples, batch, ageing, .. } = *self;
         // A row that is timed one run at a time is too large for the caches, or starts from a new world.
-        let (samples, warm_up) = if batch == 1 { (9, 0) } else { (21, 1) };
+        let warm_up = usize::from(batch > 1);
         let full = Plan { size, ageing, samples, warm_up, batch };
         match scale {
             Scale::Check => Plan { size: size.min(3_000), ageing: ageing.min(20), samples: 2, warm_up: 0, batch: 2 },

@@ -10,7 +10,8 @@ use crate::{Entry, Row, Section, Spec};
 macro_rules! rows {
     ($($section:ident {$(
         $id:ident: $type:ty = $name:literal, size $size:literal
-        $(, batch $batch:literal)? $(, ageing $ageing:literal)? $(, target $target:literal)? => $workload:expr;
+        $(, samples $samples:literal)? $(, batch $batch:literal)? $(, ageing $ageing:literal)?
+        $(, target $target:literal)? => $workload:expr;
     )*})*) => {
         $($(
             pub const $id: Row<$type> = Row {
@@ -19,6 +20,7 @@ macro_rules! rows {
                     section: Section::$section,
                     target: rows!(@or $(Some($target),)? None),
                     size: $size,
+                    samples: rows!(@or $($samples,)? 21),
                     batch: rows!(@or $($batch,)? 1),
                     ageing: rows!(@or $($ageing,)? 1),
                 },
@@ -34,6 +36,7 @@ macro_rules! rows {
 }
 
 // `batch` is the number of runs in a sample, and `ageing` the number before the first sample.
+// Unless stated, both are 1 and there are 21 samples.
 rows! {
     Storage {
         DENSE_10K: Motion = "dense-10k", size 10_000, batch 300, target 3.0 => Motion::dense;
@@ -47,9 +50,9 @@ rows! {
         SCATTER_50: Motion = "scatter-50", size 1_000_000, batch 4, target 0.5 => |plan| Motion::partial(plan, 50);
         SCATTER_1: Motion = "scatter-1", size 1_000_000, batch 50, target 0.3 => |plan| Motion::partial(plan, 1);
         GET_10K: Shuffled = "get-10k", size 10_000, batch 100, target 1.0 => Shuffled::new;
-        GET_1M: Shuffled = "get-1m", size 1_000_000, target 1.0 => Shuffled::new;
+        GET_1M: Shuffled = "get-1m", size 1_000_000, samples 9, batch 2, target 1.0 => Shuffled::new;
         ADD_REMOVE_10K: Shuffled = "add-remove-10k", size 10_000, batch 4, target 1.5 => Shuffled::new;
-        ADD_REMOVE_1M: Shuffled = "add-remove-1m", size 1_000_000, target 2.5 => Shuffled::new;
+        ADD_REMOVE_1M: Shuffled = "add-remove-1m", size 1_000_000, samples 5, target 2.5 => Shuffled::new;
         SPAWN_100K: Crowd = "spawn-100k", size 100_000, target 1.5 => Crowd::new;
         SPAWN_BATCH_100K: Crowd = "spawn-batch-100k", size 100_000, target 1.0 => Crowd::new;
         SPAWN_DYNAMIC_100K: Crowd = "spawn-dynamic-100k", size 100_000, target 2.0 => Crowd::new;
