@@ -1,0 +1,46 @@
+//! Derive macros for `rankfile`, which re-exports and documents them. They emit no unsafe code.
+#![forbid(unsafe_code)]
+
+mod descriptor;
+mod options;
+mod stored;
+mod view;
+
+use proc_macro::TokenStream;
+use syn::{DeriveInput, parse_macro_input};
+
+fn expand(input: TokenStream, derive: fn(DeriveInput) -> syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
+    derive(input).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Implements `Component`. `#[component(..)]` takes `name = ".."`, `local`, and `index` or `track`.
+#[proc_macro_derive(Component, attributes(component))]
+pub fn component(input: TokenStream) -> TokenStream {
+    expand(input, stored::component)
+}
+
+/// Implements `Resource`. `#[resource(..)]` takes `name = ".."` and `local`.
+#[proc_macro_derive(Resource, attributes(resource))]
+pub fn resource(input: TokenStream) -> TokenStream {
+    expand(input, stored::resource)
+}
+
+/// Implements `Event`. `#[event(..)]` takes `name = ".."`.
+#[proc_macro_derive(Event, attributes(event))]
+pub fn event(input: TokenStream) -> TokenStream {
+    expand(input, stored::event)
+}
+
+/// Implements `Descriptor` and `Base` for a struct of components and `#[extends]` bases.
+/// `#[descriptor(..)]` takes `name = ".."`.
+#[proc_macro_derive(Descriptor, attributes(descriptor, extends))]
+pub fn descriptor(input: TokenStream) -> TokenStream {
+    expand(input, descriptor::derive)
+}
+
+/// Implements `View` for a struct whose fields are views.
+#[proc_macro_derive(View)]
+pub fn view(input: TokenStream) -> TokenStream {
+    expand(input, view::derive)
+}

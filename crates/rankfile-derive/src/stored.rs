@@ -1,0 +1,90 @@
+//! Components, resources and events: the types whose values a world stores.
+
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::{DeriveInput, parse_quote};
+
+use crate::options::Options;
+
+/// Generic types are stored only for the arguments that make them storable.
+fn bound(input: &mut DeriveInput, options: &Options) {
+    if input.generics.params.is_empty() {
+        return;
+    }
+    let predicates = &mut input.generics.make_where_clause().predicates;
+    predicates.push(if options.has("local") {
+        parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static)
+    } else {
+        parse_quote!(Self: ::rankfile::State)
+    });
+    if options.has("index") {
+        predicates.push(parse_quote!(Self: ::core::cmp::Ord));
+    }
+}
+
+fn implement(input: &DeriveInput, name: TokenStream, body: TokenStream) -> TokenStream {
+    let ident = &input.ident;
+    let (params, arguments, predicates) = input.generics.split_for_impl();
+    quote!(#[automatically_derived] impl #params ::rankfile::#name for #ident #arguments #predicates { #body })
+}
+
+/// Starts a spec, and hands it the type's `Default` if there is one.
+fn spec(input: &DeriveInput, options: &Options, spec: TokenStream) -> TokenStream {
+    let name = &options.name;
+    let start = if options.has("local") {
+        quote!(let spec = ::rankfile::#spec::<Self>::local(#name);)
+    } else {
+        let state = quote_spanned!(input.ident.span()=> ::rankfile::#spec::<Self>::state);
+        quote!(let spec = #state(#name, (&probe).default_fn());)
+    };
+    quote! {
+        #[allow(unused_imports)]
+        use ::rankfile::__private::{HasClone as _, HasDefault as _, Lacks as _};
+        let probe = ::rankfile::__private::Probe::<Self>(::core::marker::PhantomData);
+        #start
+    }
+}
+
+pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
+    let options = Options::parse(&input, "component", &["local", "index", "track"])?;
+    for (other, fix) in [
+        ("track", "watch it with an observer, which fires when an indexed value is replaced"),
+        ("local", "an index decides what the simulation finds, so it must be state"),
+    ] {
+        if options.has("index") && options.has(other) {
+            let message = format!("a component cannot be both `index` and `{other}`: {fix}");
+            return Err(syn::Error::new_spanned(&input.ident, message));
+        }
+    }
+    bound(&mut input, &options);
+    let mut body = spec(&input, &options, quote!(ComponentSpec));
+    if options.has("local") {
+        body.extend(quote!(let spec = spec.cloned_by((&probe).clone_fn());));
+    }
+    let (marker, finish) = if options.has("index") {
+        (quote!(Indexed), quote!(spec.indexed()))
+    } else if options.has("track") {
+        (quote!(Tracked), quote!(spec))
+    } else {
+        (quote!(Writable), quote!(spec))
+    };
+    let body = quote!(fn spec() -> ::rankfile::ComponentSpec<Self> { #body #finish });
+    let mut output = implement(&input, quote!(Component), body);
+    output.extend(implement(&input, marker, quote!()));
+    Ok(output)
+}
+
+pub fn resource(mut input: DeriveInput) -> syn::Result<TokenStream> {
+    let options = Options::parse(&input, "resource", &["local"])?;
+    bound(&mut input, &options);
+    let body = spec(&input, &options, quote!(ResourceSpec));
+    let body = quote!(fn spec() -> ::rankfile::ResourceSpec<Self> { #body let _ = probe; spec });
+    Ok(implement(&input, quote!(Resource), body))
+}
+
+pub fn event(mut input: DeriveInput) -> syn::Result<TokenStream> {
+    let options = Options::parse(&input, "event", &[])?;
+    bound(&mut input, &options);
+    let name = &options.name;
+    Ok(implement(&input, quote!(Event), quote!(fn name() -> ::std::string::String { #name })))
+}

@@ -1,0 +1,69 @@
+//! How a scripting language plugs in. Code is content; all that a script remembers is state.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use crate::name::Name;
+use crate::script::{Attached, Factory};
+use crate::{Diagnostic, Entity, Error, Script, World};
+
+/// A language in which a project's files can define scripts, such as that of `rankfile-rhai`.
+///
+/// A file's script is named by its stem: `ai/haunt.rhai` is `haunt`.
+pub trait Language: Send + Sync + 'static {
+    /// The ending of its files, without the dot.
+    const EXTENSION: &'static str;
+
+    /// One file, compiled.
+    type Code: Send + Sync + 'static;
+
+    /// What is attached to an entity: the script's name and its fields. It finds its code with
+    /// [`World::script_code`], so that a reload or a restore swaps the code under it.
+    type Script: Script;
+
+    /// Compiles one file.
+    ///
+    /// # Errors
+    /// Every mistake in it.
+    fn compile(&self, path: &str, text: &str) -> Result<Self::Code, Vec<Diagnostic>>;
+
+    /// Makes the script of this name for an entity.
+    fn create(&self, name: &'static str, entity: Entity) -> Self::Script;
+}
+
+pub(crate) struct ScriptFile {
+    pub code: Arc<dyn Any + Send + Sync>,
+    pub factory: Factory,
+}
+
+/// A registered language.
+pub(crate) struct Compiler {
+    pub extension: &'static str,
+    /// Takes the script's name, its path and its text.
+    pub compile: Box<dyn Fn(Name, &str, &str) -> Result<ScriptFile, Vec<Diagnostic>> + Send + Sync>,
+}
+
+impl World {
+    /// Lets projects hold scripts in a language, in place of any with the same extension.
+    ///
+    /// # Errors
+    /// If another script type has the name of the language's.
+    pub fn register_language<L: Language>(&mut self, language: L) -> Result<(), Error> {
+        let kind = self.script_kind::<L::Script>()?;
+        let language = Arc::new(language);
+        let compile = Box::new(move |name: Name, path: &str, text: &str| {
+            let (code, language) = (Arc::new(language.compile(path, text)?), language.clone());
+            let factory =
+                Arc::new(move |entity| Attached { kind, script: Box::new(language.create(name.as_str(), entity)) });
+            Ok(ScriptFile { code, factory })
+        });
+        self.languages.retain(|known| known.extension != L::EXTENSION);
+        self.languages.push(Compiler { extension: L::EXTENSION, compile });
+        Ok(())
+    }
+
+    /// The current code of a script file, if the loaded content has one of this name and language.
+    pub fn script_code<L: Language>(&self, name: &str) -> Option<Arc<L::Code>> {
+        self.content.as_ref()?.0.scripts.get(name)?.code.clone().downcast().ok()
+    }
+}

@@ -1,0 +1,27 @@
+//! A project's files as text. Paths use `/`, and text has no byte-order mark and no CRLF.
+
+use std::collections::BTreeMap;
+
+/// The source files of a project, by relative path.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Project {
+    files: BTreeMap<String, String>,
+}
+
+impl Project {
+    /// A project from pairs of relative path and text, such as `include_str!` gives.
+    pub fn from_files<P: Into<String>, T: AsRef<str>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
+        let clean = |text: &str| text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
+        Self { files: files.into_iter().map(|(path, text)| (path.into(), clean(text.as_ref()))).collect() }
+    }
+
+    /// Each file's path and text, sorted by path.
+    pub fn files(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
+        self.files.iter().map(|(path, text)| (&**path, &**text))
+    }
+
+    /// The text of one file.
+    pub fn file(&self, path: &str) -> Option<&str> {
+        self.files.get(path).map(String::as_str)
+    }
+}

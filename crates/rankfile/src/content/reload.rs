@@ -1,0 +1,110 @@
+//! Changing a world's content. A change is logged under its tick, like an input, so that running
+//! that tick again after a restore repeats it.
+
+use super::{Record, Schema};
+use crate::{Content, Error, ValueError, World};
+
+impl World {
+    /// The loaded content, if any.
+    pub fn content(&self) -> Option<&Content> {
+        self.content.as_ref()
+    }
+
+    /// Loads content, or reloads it. Call it between ticks.
+    ///
+    /// New descriptors affect later spawns, new code keeps each script's fields, and a field added
+    /// to a component takes its default. If a restore goes back before this tick, the reload
+    /// happens again when the tick is reached.
+    ///
+    /// # Errors
+    /// If a component that some entity holds has changed in any other way, or a name belongs to a
+    /// Rust type. The old content keeps running.
+    pub fn set_content(&mut self, content: Content) -> Result<(), Error> {
+        self.switch_content(&content)?;
+        self.reloads.split_off(&self.tick);
+        self.reloads.insert(self.tick, content);
+        Ok(())
+    }
+
+    pub(crate) fn catch_up_on_reloads(&mut self) {
+        let due = self
+            .reloads
+            .get(&self.tick)
+            .filter(|due| self.content.as_ref().is_none_or(|now| !std::sync::Arc::ptr_eq(&now.0, &due.0)));
+        if let Some(Err(error)) = due.cloned().map(|due| self.switch_content(&due)) {
+            self.queue.report(error);
+        }
+    }
+
+    fn switch_content(&mut self, content: &Content) -> Result<(), Error> {
+        content.0.schemas.values().try_for_each(|schema| self.store.check(&schema.info).map(drop))?;
+        let old = self.content.clone();
+        let mut grown = Vec::new();
+        for (name, old) in old.iter().flat_map(|old| &old.0.schemas) {
+            let id = self.store.register(&old.info)?;
+            if self.store.columns[id].column.table().is_empty() {
+                continue;
+            }
+            let new = compatible(old, content.0.schemas.get(name)).map_err(|reason| Error::Value {
+                what: format!("cannot reload component `{name}` while entities hold it"),
+                cause: ValueError::new(reason),
+            })?;
+            if new.fields.len() != old.fields.len() {
+                grown.push((id, new));
+            }
+        }
+        for (id, schema) in grown {
+            schema.conform_column(&mut self.store.columns[id].column).expect("fields were only added");
+        }
+        self.adopt_content(Some(content));
+        Ok(())
+    }
+
+    /// Takes on content whose names are known to be free, and whose records are in place.
+    pub(crate) fn adopt_content(&mut self, content: Option<&Content>) {
+        if self.content.as_ref().map(|now| std::sync::Arc::as_ptr(&now.0))
+            == content.map(|new| std::sync::Arc::as_ptr(&new.0))
+        {
+            return;
+        }
+        for schema in content.iter().flat_map(|content| content.0.schemas.values()) {
+            crate::error::or_panic(self.store.register(&schema.info));
+        }
+        self.content = content.cloned();
+        self.plans = Default::default();
+    }
+}
+
+fn compatible<'s>(old: &Schema, new: Option<&'s Schema>) -> Result<&'s Schema, String> {
+    let new = new.ok_or("it is no longer declared")?;
+    for field in &old.fields {
+        let name = field.name;
+        match new.field(name) {
+            None => {
+                return Err(format!(
+                    "its field `{name}` was removed, and only adding fields is safe: restart to apply this"
+                ));
+            }
+            Some((_, now)) if now.kind != field.kind => {
+                return Err(format!(
+                    "its field `{name}` changed from `{}` to `{}`: restart to apply this",
+                    field.kind.name(),
+                    now.kind.name()
+                ));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(new)
+}
+
+impl Schema {
+    /// Brings every record of a column to this schema.
+    pub(crate) fn conform_column(&self, column: &mut crate::storage::Column) -> Result<(), ValueError> {
+        for slot in column.table().slots().collect::<Vec<_>>() {
+            let record = column.get_mut::<Record>(slot).expect("the slot was just listed");
+            *record = self.conform(record.to_value())?;
+        }
+        Ok(())
+    }
+}

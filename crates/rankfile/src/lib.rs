@@ -1,0 +1,114 @@
+//! An entity-component-system in which order is a guarantee.
+//!
+//! The goals, in order:
+//!
+//! 1. **Determinism.** Equal state gives an equal future, on any thread count and platform.
+//! 2. **Speed.** Components lie in memory in entity order, one array per type.
+//! 3. **Ease.** Plain structs, plain functions, and errors that name the fix.
+//!
+//! ```
+//! use rankfile::prelude::*;
+//! use serde::{Deserialize, Serialize};
+//!
+//! #[derive(Component, Clone, Serialize, Deserialize)]
+//! struct Pos(f32);
+//! #[derive(Component, Clone, Serialize, Deserialize)]
+//! struct Vel(f32);
+//!
+//! let mut world = World::new();
+//! world.spawn((Pos(0.0), Vel(1.0)));
+//! let (start, checksum) = (world.snapshot(), world.checksum());
+//!
+//! world.query::<(&mut Pos, &Vel)>().for_each(|(pos, vel)| pos.0 += vel.0);
+//! assert_ne!(world.checksum(), checksum);
+//!
+//! world.restore(&start)?;
+//! assert_eq!(world.checksum(), checksum);
+//! # Ok::<(), rankfile::Error>(())
+//! ```
+//!
+//! Start at [`World`]; then [`Query`], [`Descriptor`], [`Schedule`] and [`Snapshot`].
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `parallel` | yes | systems and parallel queries on rayon's threads |
+//! | `tracing` | no | a `tracing` span for each run of a system |
+
+extern crate self as rankfile;
+
+/// Calls a macro with the type parameter, variable and index of each member, for every tuple length.
+macro_rules! for_each_tuple {
+    ($apply:ident) => {
+        for_each_tuple!($apply [] A a 0, B b 1, C c 2, D d 3, E e 4, F f 5, G g 6, H h 7, I i 8, J j 9, K k 10, L l 11,);
+    };
+    ($apply:ident [$($done:tt)*]) => {
+        for_each_tuple!(@call $apply $($done)*);
+    };
+    ($apply:ident [$($done:tt)*] $part:ident $value:ident $at:tt, $($rest:tt)*) => {
+        for_each_tuple!(@call $apply $($done)*);
+        for_each_tuple!($apply [$($done)* $part $value $at] $($rest)*);
+    };
+    (@call $apply:ident $($part:ident $value:ident $at:tt)*) => {
+        $apply!($($part $value $at),*);
+    };
+}
+
+// Each layer uses only those above it, and `World` itself.
+mod bits;
+mod entity;
+mod error;
+mod group;
+mod name;
+mod threads;
+mod value;
+
+mod component;
+mod storage;
+
+mod query;
+
+mod descriptor;
+mod world;
+
+pub mod math;
+mod rng;
+mod schedule;
+mod script;
+
+mod content;
+mod state;
+
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
+
+pub use component::{Component, ComponentSpec, Indexed, Resource, ResourceSpec, State, Tracked, Writable};
+pub use content::{Content, Diagnostic, Language, Project};
+pub use descriptor::{Base, Descriptor, DescriptorBuilder, DescriptorId, Outline, Overridden, Writer};
+pub use entity::Entity;
+pub use error::Error;
+pub use group::Group;
+pub use query::{Changed, Filter, IsA, Item, Iter, Mut, Or, Query, ReadView, SliceView, View, With, Without};
+pub use rankfile_derive::{Component, Descriptor, Event, Resource, View};
+pub use rng::Rng;
+pub use schedule::{
+    EventReader, EventWriter, FixedTimestep, IntoCondition, IntoSystem, Memory, Res, ResMut, Schedule, System,
+    SystemParam, SystemResult, script_pass,
+};
+pub use script::{Script, ScriptContext, ScriptId, ScriptWorld};
+pub use state::{Checksum, Snapshot};
+pub use value::{Value, ValueError};
+pub use world::{
+    Commands, ComponentStats, Event, Listener, Observer, ObserverContext, ObserverId, Parent, Pending, QueuedSpawn,
+    Target, TypeName, World,
+};
+
+/// What most programs need: `use rankfile::prelude::*`.
+pub mod prelude {
+    #[doc(no_inline)]
+    pub use crate::{
+        Changed, Commands, Component, Descriptor, DescriptorId, Entity, Event, EventReader, EventWriter, Group,
+        IntoSystem, IsA, Memory, Mut, Observer, ObserverContext, Or, Parent, Query, Res, ResMut, Resource, Rng,
+        Schedule, Script, ScriptContext, Snapshot, TypeName, View, With, Without, World, script_pass,
+    };
+}

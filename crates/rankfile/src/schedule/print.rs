@@ -1,0 +1,35 @@
+//! A schedule in words.
+
+use std::fmt;
+
+use super::Schedule;
+
+impl fmt::Display for Schedule {
+    /// Lists each stage's waves. The systems of a wave can run together; beside each stands the
+    /// earlier system that keeps it out of the wave before, and the data that they share.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (number, stage) in (1..).zip(self.stages.iter().filter(|stage| !stage.order.is_empty())) {
+            writeln!(f, "stage {number}")?;
+            for (index, wave) in stage.waves.iter().enumerate() {
+                writeln!(f, "  wave {}", index + 1)?;
+                let before = index.checked_sub(1).map_or(&[][..], |before| &stage.waves[before].systems);
+                for bound in &wave.systems {
+                    write!(f, "    {}", bound.system.label())?;
+                    if let Some((earlier, data)) =
+                        before.iter().find_map(|earlier| Some((earlier, earlier.conflict(bound)?)))
+                    {
+                        write!(f, " (after {}, over `{data}`)", earlier.system.label())?;
+                    }
+                    writeln!(f, "{}", if bound.is_exclusive() { " (exclusive)" } else { "" })?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Schedule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.systems().map(|bound| bound.system.label())).finish()
+    }
+}

@@ -1,0 +1,107 @@
+//! Running a schedule. Clocks decide only whether threads are used, never what is computed.
+
+use std::time::{Duration, Instant};
+
+use super::{Bound, Schedule, Wave};
+use crate::{Error, World};
+
+/// How often systems too cheap to matter are timed, in runs.
+const SAMPLE_EVERY: u64 = 32;
+/// A system this slow is timed at every run, since reading the clock is nothing beside it.
+const SLOW: Duration = Duration::from_micros(10);
+/// Not every wasm target has a clock.
+const HAS_CLOCK: bool = cfg!(not(target_family = "wasm"));
+
+#[derive(Clone, Copy)]
+struct Pace {
+    threshold: Duration,
+    profiling: bool,
+    sampling: bool,
+}
+
+impl Schedule {
+    /// Runs every stage once. For a simulation schedule, that is one tick.
+    ///
+    /// If a system panics, the world stays sound, the stage's commands are discarded and the tick
+    /// is not counted.
+    ///
+    /// # Errors
+    /// [`Error::Tick`] lists the systems that failed or lacked a resource, and what
+    /// [`World::take_errors`] had to report. Everything else has run, and the tick is counted.
+    pub fn run(&mut self, world: &mut World) -> Result<(), Error> {
+        self.bind(world)?;
+        let tick = world.tick;
+        let errors =
+            if self.presentation { self.run_stages(world) } else { world.run_tick(|world| self.run_stages(world)) };
+        if errors.is_empty() { Ok(()) } else { Err(Error::Tick { tick, errors }) }
+    }
+
+    fn run_stages(&mut self, world: &mut World) -> Vec<Error> {
+        if std::mem::replace(&mut self.interrupted, true) {
+            let waves = self.stages.iter_mut().flat_map(|stage| &mut stage.waves);
+            waves.flat_map(|wave| &mut wave.systems).for_each(Bound::discard);
+        }
+        let pace = Pace {
+            threshold: self.threshold,
+            profiling: self.profiling,
+            sampling: self.runs.is_multiple_of(SAMPLE_EVERY),
+        };
+        self.runs += 1;
+        let mut errors = Vec::new();
+        for stage in &mut self.stages {
+            let mut pending = false;
+            stage.waves.iter_mut().for_each(|wave| pending |= wave.run(world, pace));
+            for &(wave, position) in stage.order.iter().filter(|_| pending) {
+                errors.extend(stage.waves[wave].systems[position].finish(world));
+            }
+        }
+        if !self.presentation {
+            errors.extend(world.take_errors());
+        }
+        self.interrupted = false;
+        errors
+    }
+}
+
+impl Wave {
+    /// Returns whether any system has commands or an error waiting for the end of the stage.
+    fn run(&mut self, world: &mut World, pace: Pace) -> bool {
+        let (mut total, mut longest) = (Duration::ZERO, Duration::ZERO);
+        for system in &mut self.systems {
+            if system.prepare(world) && system.cost >= SLOW / 10 {
+                (total, longest) = (total + system.cost, longest.max(system.cost));
+            }
+        }
+        let may_share = cfg!(feature = "parallel") && self.systems.len() > 1;
+        let timed =
+            |system: &Bound| HAS_CLOCK && (pace.profiling || may_share && (pace.sampling || system.cost >= SLOW));
+        if self.systems[0].is_exclusive() {
+            let system = &mut self.systems[0];
+            measure(timed(system), system, |system| system.run_exclusive(world));
+        } else {
+            let (threads, leases) = self.team.leases(world);
+            let jobs = self.systems.iter_mut().zip(leases);
+            let work = |(system, lease): (&mut Bound, _)| measure(timed(system), system, |system| system.run(lease));
+            if may_share && total - longest >= pace.threshold {
+                threads.for_each(jobs, work);
+            } else {
+                jobs.for_each(work);
+            }
+        }
+        self.systems.iter_mut().fold(false, |pending, system| system.conclude(world) | pending)
+    }
+}
+
+#[inline(always)]
+fn measure(timed: bool, system: &mut Bound, run: impl FnOnce(&mut Bound)) {
+    if !system.due {
+        return;
+    }
+    #[cfg(feature = "tracing")]
+    let _span = tracing::info_span!("system", name = system.system.label()).entered();
+    let start = timed.then(Instant::now);
+    run(system);
+    if let Some(start) = start {
+        system.cost = start.elapsed();
+    }
+}

@@ -1,0 +1,442 @@
+//! The double index: an id leads to a place in a tight array. Removal swaps, and `settle` restores
+//! the order by entity and attachment before anything can see it.
+
+use std::mem;
+
+use super::{AnyScript, ScriptContext, ScriptId, ScriptTypes};
+use crate::bits::{IdMap, SlotSet, type_key};
+use crate::name::Name;
+use crate::value::{Canon, Encoder};
+use crate::{Entity, Value, ValueError, World};
+
+const NONE: u32 = u32::MAX;
+/// In a generation: the id's slot is vacant. With every other bit set too, it is retired.
+pub(crate) const VACANT: u32 = 1 << 31;
+/// In a place: it is in `parked`.
+const PARKED: u32 = 1 << 31;
+const STARTED: u32 = 1;
+
+/// A script with the name of its type.
+pub(crate) struct Attached {
+    pub kind: Name,
+    pub script: Box<dyn AnyScript>,
+}
+
+pub(crate) struct Entry {
+    pub script: Box<dyn AnyScript>,
+    pub entity: Entity,
+    /// The slot of its id.
+    pub slot: u32,
+    /// Its rank among the entity's scripts, doubled, plus `STARTED`.
+    order: u32,
+}
+
+impl Entry {
+    #[inline(always)]
+    pub fn started(&self) -> bool {
+        self.order & STARTED != 0
+    }
+
+    pub fn start(&mut self) {
+        self.order |= STARTED;
+    }
+
+    #[inline(always)]
+    fn key(&self) -> u64 {
+        u64::from(self.entity.slot()) << 32 | u64::from(self.order)
+    }
+}
+
+/// Fills a place for the moment in which `settle` has taken its script out.
+struct Hole;
+
+impl AnyScript for Hole {
+    fn start(&mut self, _: &mut ScriptContext<'_>) {}
+    fn update(&mut self, _: &mut ScriptContext<'_>, _: f32) {}
+    fn stop(&mut self, _: &mut ScriptContext<'_>) {}
+    fn copy(&self, _: Option<Box<dyn AnyScript>>) -> Box<dyn AnyScript> {
+        Box::new(Self)
+    }
+    fn hash(&self, _: &mut Canon) {}
+    fn encode(&self, encoder: &mut Encoder) -> Result<(), ValueError> {
+        encoder.value(&())
+    }
+    fn value(&self) -> Result<Value, ValueError> {
+        Ok(Value::Null)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Record {
+    generation: u32,
+    /// The slot of the entity's next script.
+    next: u32,
+    kind: Option<Name>,
+}
+
+#[derive(Default)]
+pub(crate) struct Scripts {
+    pub types: ScriptTypes,
+    kind_ids: IdMap,
+    kinds: Vec<Name>,
+    records: Vec<Record>,
+    places: Vec<u32>,
+    free: SlotSet,
+    /// For each entity slot, the id slot of its first script.
+    heads: Vec<u32>,
+    active: Vec<Entry>,
+    /// The scripts of disabled entities, in no order.
+    parked: Vec<Entry>,
+    /// The places in `active` that may be out of order.
+    loose: SlotSet,
+    scratch: [Vec<Entry>; 2],
+    spares: Vec<Option<Box<dyn AnyScript>>>,
+    changed: bool,
+    /// The epoch in which the last change was sealed.
+    pub stamp: u64,
+}
+
+/// One script as snapshots and saves hold it.
+pub(crate) struct Stored {
+    pub id: u32,
+    pub entity: Entity,
+    pub started: bool,
+    pub attached: Attached,
+}
+
+/// All scripts as snapshots and saves hold them: one entity's lie together, in the order attached.
+#[derive(Default)]
+pub(crate) struct ScriptImage {
+    pub generations: Vec<u32>,
+    pub scripts: Vec<Stored>,
+    spares: Vec<Option<Box<dyn AnyScript>>>,
+}
+
+impl Clone for ScriptImage {
+    fn clone(&self) -> Self {
+        let copy = |it: &Stored| Stored {
+            attached: Attached { kind: it.attached.kind, script: it.attached.script.copy(None) },
+            ..*it
+        };
+        Self {
+            generations: self.generations.clone(),
+            scripts: self.scripts.iter().map(copy).collect(),
+            spares: Vec::new(),
+        }
+    }
+}
+
+impl Scripts {
+    #[inline]
+    pub fn kind_of<S: 'static>(&self) -> Option<Name> {
+        self.kind_ids.get(type_key::<S>()).map(|index| self.kinds[index])
+    }
+
+    pub fn remember_kind<S: 'static>(&mut self, name: Name) {
+        self.kind_ids.insert(type_key::<S>(), self.kinds.len());
+        self.kinds.push(name);
+    }
+
+    pub fn kind(&self, slot: u32) -> Name {
+        self.records[slot as usize].kind.expect("an attached script has a kind")
+    }
+
+    pub fn id_at(&self, slot: u32) -> ScriptId {
+        ScriptId { slot, generation: self.records[slot as usize].generation }
+    }
+
+    #[inline]
+    pub fn any_on(&self, entity: usize) -> bool {
+        self.heads.get(entity).is_some_and(|&head| head != NONE)
+    }
+
+    pub fn first_on(&self, entity: usize) -> Option<ScriptId> {
+        self.all_on(entity).next()
+    }
+
+    pub fn all_on(&self, entity: usize) -> impl Iterator<Item = ScriptId> {
+        let link = |slot: u32| Some(slot).filter(|&slot| slot != NONE);
+        let head = self.heads.get(entity).copied().and_then(link);
+        std::iter::successors(head, move |&slot| link(self.records[slot as usize].next)).map(|slot| self.id_at(slot))
+    }
+
+    fn is_attached(&self, id: ScriptId) -> bool {
+        id.generation < VACANT
+            && self.records.get(id.slot as usize).is_some_and(|record| record.generation == id.generation)
+    }
+
+    /// `None` while the active scripts are lent out.
+    fn entry(&self, slot: u32) -> Option<&Entry> {
+        let place = self.places[slot as usize];
+        let entries = if place & PARKED == 0 { &self.active } else { &self.parked };
+        entries.get((place & !PARKED) as usize)
+    }
+
+    fn entry_mut(&mut self, slot: u32) -> &mut Entry {
+        let place = self.places[slot as usize];
+        let entries = if place & PARKED == 0 { &mut self.active } else { &mut self.parked };
+        &mut entries[(place & !PARKED) as usize]
+    }
+
+    pub fn get(&self, id: ScriptId) -> Option<&dyn AnyScript> {
+        self.is_attached(id).then(|| self.entry(id.slot))?.map(|entry| &*entry.script)
+    }
+
+    pub fn get_mut(&mut self, id: ScriptId) -> Option<&mut dyn AnyScript> {
+        self.get(id)?;
+        self.changed = true;
+        Some(&mut *self.entry_mut(id.slot).script)
+    }
+
+    /// Clones of an entity's scripts.
+    pub fn copies(&self, entity: usize) -> Vec<Attached> {
+        let copy = |id| Some(Attached { script: self.get(id)?.copy(None), kind: self.kind(id.slot) });
+        self.all_on(entity).filter_map(copy).collect()
+    }
+
+    pub fn insert(&mut self, entity: Entity, attached: Attached, parked: bool) -> ScriptId {
+        let slot = self.free.first().unwrap_or(self.records.len());
+        if slot == self.records.len() {
+            self.records.push(Record { generation: VACANT, next: NONE, kind: None });
+            self.places.push(NONE);
+        }
+        self.free.remove(slot);
+        self.records[slot].generation = (self.records[slot].generation & !VACANT) + 1;
+        self.link(slot as u32, entity, attached, false, parked);
+        self.id_at(slot as u32)
+    }
+
+    /// Enters a script at the end of its entity's list, under an id that is already its own.
+    fn link(&mut self, slot: u32, entity: Entity, attached: Attached, started: bool, parked: bool) {
+        if self.heads.len() <= entity.index() {
+            self.heads.resize(entity.index() + 1, NONE);
+        }
+        // Renumbering keeps the order, and keeps ranks below the number of the entity's scripts.
+        let (mut rank, mut last, mut next) = (0, NONE, self.heads[entity.index()]);
+        while next != NONE {
+            let entry = self.entry_mut(next);
+            entry.order = rank << 1 | entry.order & STARTED;
+            (rank, last, next) = (rank + 1, next, self.records[next as usize].next);
+        }
+        *self.link_after(entity, last) = slot;
+        let record = &mut self.records[slot as usize];
+        (record.next, record.kind) = (NONE, Some(attached.kind));
+        self.push(Entry { script: attached.script, entity, slot, order: rank << 1 | u32::from(started) }, parked);
+    }
+
+    fn link_after(&mut self, entity: Entity, previous: u32) -> &mut u32 {
+        if previous == NONE { &mut self.heads[entity.index()] } else { &mut self.records[previous as usize].next }
+    }
+
+    fn push(&mut self, entry: Entry, parked: bool) {
+        self.changed = true;
+        if parked {
+            self.places[entry.slot as usize] = self.parked.len() as u32 | PARKED;
+            return self.parked.push(entry);
+        }
+        if !self.loose.is_empty() || self.active.last().is_some_and(|last| last.key() > entry.key()) {
+            self.loose.insert(self.active.len());
+        }
+        self.places[entry.slot as usize] = self.active.len() as u32;
+        self.active.push(entry);
+    }
+
+    fn swap_out(&mut self, slot: u32) -> Entry {
+        self.changed = true;
+        let place = self.places[slot as usize];
+        let (parked, index) = (place & PARKED != 0, (place & !PARKED) as usize);
+        let entries = if parked { &mut self.parked } else { &mut self.active };
+        let entry = entries.swap_remove(index);
+        if let Some(moved) = entries.get(index) {
+            self.places[moved.slot as usize] = place;
+        }
+        if !parked {
+            self.loose.insert(index);
+            self.loose.remove(self.active.len());
+        }
+        entry
+    }
+
+    pub fn remove(&mut self, id: ScriptId) -> Option<Entry> {
+        let entity = self.is_attached(id).then(|| self.entry(id.slot))??.entity;
+        let previous = self.all_on(entity.index()).map(|id| id.slot).take_while(|&slot| slot != id.slot).last();
+        *self.link_after(entity, previous.unwrap_or(NONE)) = self.records[id.slot as usize].next;
+        let record = &mut self.records[id.slot as usize];
+        record.generation |= VACANT;
+        if record.generation != u32::MAX {
+            self.free.insert(id.slot as usize);
+        }
+        Some(self.swap_out(id.slot))
+    }
+
+    /// Moves an entity's scripts out of the update's range, or back.
+    pub fn set_parked(&mut self, entity: usize, parked: bool) {
+        let mut slot = self.heads.get(entity).copied().unwrap_or(NONE);
+        while slot != NONE {
+            let entry = self.swap_out(slot);
+            self.push(entry, parked);
+            slot = self.records[slot as usize].next;
+        }
+    }
+
+    /// Sorts the loose entries and merges them back.
+    fn settle(&mut self) {
+        let Some(first) = self.loose.first() else { return };
+        let [loose, tail] = &mut self.scratch;
+        for place in self.loose.slots() {
+            let entry = &mut self.active[place];
+            let script = mem::replace(&mut entry.script, Box::new(Hole));
+            loose.push(Entry { script, slot: mem::replace(&mut entry.slot, NONE), ..*entry });
+        }
+        self.loose.clear();
+        loose.sort_unstable_by_key(Entry::key);
+        let start = self.active[..first].partition_point(|entry| entry.key() < loose[0].key());
+        // Copying the shorter side out is enough: the rest is merged straight into place.
+        if start < self.active.len() / 2 {
+            mem::swap(&mut self.active, tail);
+            self.active.extend(tail.drain(..start));
+        } else {
+            tail.extend(self.active.drain(start..));
+        }
+        let mut loose = loose.drain(..).peekable();
+        let mut next_key = loose.peek().map_or(u64::MAX, Entry::key);
+        let mut put = |entry: Entry| {
+            self.places[entry.slot as usize] = self.active.len() as u32;
+            self.active.push(entry);
+        };
+        for entry in tail.drain(..).filter(|entry| entry.slot != NONE) {
+            while next_key < entry.key() {
+                put(loose.next().expect("its key was just seen"));
+                next_key = loose.peek().map_or(u64::MAX, Entry::key);
+            }
+            put(entry);
+        }
+        loose.for_each(put);
+    }
+
+    /// Takes the enabled entities' scripts out for a pass, in order.
+    pub fn lend(&mut self) -> Vec<Entry> {
+        self.settle();
+        self.changed |= !self.active.is_empty();
+        mem::take(&mut self.active)
+    }
+
+    pub fn give_back(&mut self, entries: Vec<Entry>) {
+        self.active = entries;
+    }
+
+    /// Stamps a change since the last call with `epoch`, and puts every entry in order.
+    pub fn seal(&mut self, epoch: u64) {
+        if mem::take(&mut self.changed) {
+            self.stamp = epoch;
+            self.settle();
+            self.parked.sort_unstable_by_key(Entry::key);
+            for (place, entry) in self.parked.iter().enumerate() {
+                self.places[entry.slot as usize] = place as u32 | PARKED;
+            }
+        }
+    }
+
+    /// The generation of each id slot.
+    pub fn generations(&self) -> impl ExactSizeIterator<Item = u32> {
+        self.records.iter().map(|record| record.generation)
+    }
+
+    /// After `seal`: every script, in an order that depends on state alone.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.active.iter().chain(&self.parked)
+    }
+
+    /// Copies all scripts out, after `seal`, reusing the image's boxes.
+    pub fn export(&self, image: &mut ScriptImage) {
+        image.spares.resize_with(self.records.len().max(image.generations.len()), || None);
+        image.scripts.drain(..).for_each(|old| image.spares[old.id as usize] = Some(old.attached.script));
+        image.generations.clear();
+        image.generations.extend(self.generations());
+        for entry in self.entries() {
+            let attached = Attached {
+                kind: self.kind(entry.slot),
+                script: entry.script.copy(image.spares[entry.slot as usize].take()),
+            };
+            image.scripts.push(Stored { id: entry.slot, entity: entry.entity, started: entry.started(), attached });
+        }
+    }
+
+    /// Replaces all scripts, reusing their boxes. If a clone panics, the rest are left out.
+    pub fn import(&mut self, image: &ScriptImage, is_disabled: impl Fn(Entity) -> bool) {
+        let mut spares = mem::take(&mut self.spares);
+        spares.resize_with(self.records.len().max(image.generations.len()), || None);
+        self.forget_all(|entry| spares[entry.slot as usize] = Some(entry.script));
+        self.records.clear();
+        self.records.extend(image.generations.iter().map(|generation| Record {
+            generation: generation | VACANT,
+            next: NONE,
+            kind: None,
+        }));
+        self.places.resize(self.records.len(), NONE);
+        let mut scripts = scopeguard::guard(&mut *self, Self::list_free);
+        for stored in &image.scripts {
+            let attached = Attached {
+                kind: stored.attached.kind,
+                script: stored.attached.script.copy(spares[stored.id as usize].take()),
+            };
+            scripts.records[stored.id as usize].generation &= !VACANT;
+            scripts.link(stored.id, stored.entity, attached, stored.started, is_disabled(stored.entity));
+        }
+        drop(scripts);
+        spares.clear();
+        self.spares = spares;
+    }
+
+    /// Removes every script without stopping it, and hands each to `sink`.
+    pub fn forget_all(&mut self, mut sink: impl FnMut(Entry)) {
+        self.changed = true;
+        self.loose.clear();
+        for entry in self.active.drain(..).chain(self.parked.drain(..)) {
+            self.heads[entry.entity.index()] = NONE;
+            self.records[entry.slot as usize].generation |= VACANT;
+            sink(entry);
+        }
+    }
+
+    pub fn list_free(&mut self) {
+        self.free.clear();
+        let reusable = |record: &Record| (VACANT..u32::MAX).contains(&record.generation);
+        (0..self.records.len()).filter(|&slot| reusable(&self.records[slot])).for_each(|slot| self.free.insert(slot));
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        (self.scratch, self.spares) = Default::default();
+        self.active.shrink_to_fit();
+        self.parked.shrink_to_fit();
+        self.records.shrink_to_fit();
+        self.places.shrink_to_fit();
+        self.heads.shrink_to_fit();
+    }
+
+    pub fn assert_invariants(&self, world: &World) {
+        for entry in self.entries() {
+            assert!(
+                self.entry(entry.slot).is_some_and(|found| std::ptr::eq(found, entry)),
+                "a script's id leads elsewhere"
+            );
+            assert!(world.contains(entry.entity), "a dead entity has a script");
+            assert_eq!(
+                self.places[entry.slot as usize] & PARKED == 0,
+                world.is_enabled(entry.entity),
+                "a script is in the wrong array"
+            );
+            assert!(
+                self.all_on(entry.entity.index()).any(|id| id.slot == entry.slot),
+                "an entity does not list its script"
+            );
+        }
+        let settled = self.active.iter().enumerate().filter(|(place, _)| !self.loose.contains(*place));
+        assert!(settled.map(|(_, entry)| entry.key()).is_sorted(), "scripts are out of order");
+        assert_eq!(
+            self.generations().filter(|&generation| generation < VACANT).count(),
+            self.entries().count(),
+            "an id has no script"
+        );
+    }
+}

@@ -1,0 +1,350 @@
+//! One component type's values, in slot order, in one allocation.
+//!
+//! Invariant: for each set bit `i` in a block's word, element `offset + i` of the buffer is an
+//! initialised value of the column's type, and these elements ascend strictly with the slot.
+//! A bit is cleared before its value is dropped and set after it is written, so a panic can leak
+//! a value but never expose one.
+
+use std::alloc::Layout;
+use std::any::TypeId;
+use std::slice;
+
+use super::buffer::Buffer;
+use super::cells::Cells;
+use crate::bits::{BLOCK, BlockTable, Entry, Journal, bit, ones, runs};
+
+/// From this size on, `shrink_to_fit` trims each cell to the span that it uses.
+const LARGE: usize = 256;
+
+/// What a column must know of its type. Built only from a real `Send + Sync` type.
+#[derive(Clone, Copy)]
+pub(crate) struct Element {
+    id: TypeId,
+    layout: Layout,
+    drop: Option<unsafe fn(*mut u8)>,
+}
+
+impl Element {
+    pub const fn of<T: Send + Sync + 'static>() -> Self {
+        unsafe fn drop_one<T>(value: *mut u8) {
+            // SAFETY: the caller gives up an initialised `T`.
+            unsafe { value.cast::<T>().drop_in_place() }
+        }
+        let drop = if std::mem::needs_drop::<T>() { Some(drop_one::<T> as _) } else { None };
+        Self { id: TypeId::of::<T>(), layout: Layout::new::<T>(), drop }
+    }
+
+    pub fn id(&self) -> TypeId {
+        self.id
+    }
+
+    pub fn needs_drop(&self) -> bool {
+        self.drop.is_some()
+    }
+}
+
+pub struct Column {
+    /// Each block's word, and the offset of its cell in elements.
+    table: BlockTable<u32>,
+    buffer: Buffer,
+    element: Element,
+    pub(crate) journal: Journal,
+    cells: Cells,
+    /// Cells overlap, and `cells` is void. Only columns of large elements are ever trimmed.
+    trimmed: bool,
+}
+
+impl Column {
+    pub(crate) const fn new(element: Element) -> Self {
+        let buffer = Buffer::new(element.layout.align());
+        Self { table: BlockTable::new(), buffer, element, journal: Journal::new(), cells: Cells::new(), trimmed: false }
+    }
+
+    /// Stands in for the column of a type that a world has not met.
+    pub(crate) fn empty() -> &'static Self {
+        static EMPTY: Column = Column::new(Element::of::<()>());
+        &EMPTY
+    }
+
+    #[inline(always)]
+    pub(crate) fn table(&self) -> &BlockTable<u32> {
+        &self.table
+    }
+
+    /// The start of the buffer, to which the table's offsets are added.
+    #[inline(always)]
+    pub(crate) fn data<T: 'static>(&self) -> *mut T {
+        assert!(self.element.id == TypeId::of::<T>(), "a column was asked for a type that it does not hold");
+        self.buffer.start().cast()
+    }
+
+    #[inline(always)]
+    fn find<T: 'static>(&self, slot: usize) -> Option<*mut T> {
+        let (data, entry) = (self.data::<T>(), self.table.get(slot / BLOCK));
+        (entry.word & bit(slot) != 0).then(|| data.wrapping_add(entry.value as usize + slot % BLOCK))
+    }
+
+    #[inline(always)]
+    pub(crate) fn get<T: 'static>(&self, slot: usize) -> Option<&T> {
+        // SAFETY: the bit is set, so the value is initialised; `&self` keeps it in place.
+        self.find(slot).map(|value| unsafe { &*value })
+    }
+
+    #[inline(always)]
+    pub(crate) fn get_mut<T: 'static>(&mut self, slot: usize) -> Option<&mut T> {
+        let value = self.find(slot)?;
+        self.journal.mark_mut(slot / BLOCK);
+        // SAFETY: as in `get`, and `&mut self` makes the access exclusive.
+        Some(unsafe { &mut *value })
+    }
+
+    /// A block's values, ascending, as slices of neighbours.
+    #[inline]
+    pub(crate) fn runs<T: 'static>(&self, block: usize) -> impl Iterator<Item = &[T]> {
+        let entry = self.table.get(block);
+        let cell = self.data::<T>().wrapping_add(entry.value as usize);
+        // SAFETY: every bit of a run is set, so its values are initialised and adjacent.
+        runs(entry.word).map(move |run| unsafe { slice::from_raw_parts(cell.add(run.start), run.len()) })
+    }
+
+    /// Stores a value and returns the one it replaced. Calls `opened` if the block had none before.
+    #[inline(always)]
+    pub(crate) fn insert<T: 'static>(&mut self, slot: usize, value: T, opened: impl FnOnce()) -> Option<T> {
+        if size_of::<T>() >= LARGE && self.trimmed && !self.table.contains(slot) {
+            self.widen();
+        }
+        let mut data = self.data::<T>();
+        let (offset, present) = match self.table.get_mut(slot / BLOCK) {
+            Some(entry) => {
+                let present = entry.word & bit(slot) != 0;
+                entry.word |= bit(slot);
+                self.journal.mark_mut(slot / BLOCK);
+                (entry.value, present)
+            }
+            None => {
+                opened();
+                let offset = self.open(slot / BLOCK, bit(slot));
+                data = self.buffer.start().cast();
+                (offset, false)
+            }
+        };
+        // SAFETY: the block's cell is whole or already holds this slot, so the element is in the
+        // buffer; it is initialised if it was present. Nothing can panic since the bit was set.
+        unsafe {
+            let place = data.add(offset as usize + slot % BLOCK);
+            let old = present.then(|| place.read());
+            place.write(value);
+            old
+        }
+    }
+
+    /// Gives a block a cell and its first bits, whose values the caller must write at once.
+    #[cold]
+    fn open(&mut self, block: usize, word: u64) -> u32 {
+        self.journal.mark_new(block);
+        let mut offset = 0;
+        if self.element.layout.size() != 0 {
+            // Running out of address space midway would leave the cells ahead of the data.
+            let guard = scopeguard::guard((), |()| std::process::abort());
+            offset = (self.cells.open(block) * BLOCK) as u32;
+            self.grow(self.cells.len());
+            let moves = std::mem::take(&mut self.cells.moves);
+            let down = moves.iter().filter(|step| step.to < step.from);
+            for step in down.chain(moves.iter().rev().filter(|step| step.to > step.from)) {
+                self.relocate(step.block as usize, step.to as usize * BLOCK);
+            }
+            self.cells.moves = moves;
+            scopeguard::ScopeGuard::into_inner(guard);
+        }
+        self.table.open(block, Entry { word, value: offset });
+        offset
+    }
+
+    fn grow(&mut self, cells: usize) {
+        let bytes = cells.saturating_mul(BLOCK).saturating_mul(self.element.layout.size());
+        if bytes > self.buffer.bytes() {
+            self.buffer.resize(bytes.max(self.buffer.bytes() * 2));
+        }
+    }
+
+    /// Moves a block's values to another offset, over no value of another block.
+    fn relocate(&mut self, block: usize, offset: usize) {
+        let entry = self.table.get_mut(block).expect("only occupied blocks move");
+        let (size, span) = (self.element.layout.size(), span(entry.word));
+        let from = entry.value as usize + span.start;
+        self.buffer.shift(from * size, (offset + span.start) * size, span.len() * size);
+        entry.value = offset as u32;
+    }
+
+    /// Clears bits of a block, and returns its entry with those that were set. Calls `closed` if
+    /// none is left. The values stay in place until the next insertion.
+    #[inline(always)]
+    fn clear(&mut self, block: usize, mask: u64, closed: impl FnOnce()) -> Entry<u32> {
+        let Some(entry) = self.table.get_mut(block).filter(|entry| entry.word & mask != 0) else {
+            return Entry::default();
+        };
+        let cleared = Entry { word: entry.word & mask, value: entry.value };
+        entry.word &= !mask;
+        if entry.word == 0 {
+            self.close(block, cleared.value);
+            closed();
+        }
+        self.journal.mark_mut(block);
+        cleared
+    }
+
+    #[cold]
+    fn close(&mut self, block: usize, offset: u32) {
+        self.table.close(block);
+        if self.element.layout.size() != 0 && !self.trimmed {
+            self.cells.close(offset as usize / BLOCK);
+        }
+    }
+
+    /// Takes a value out. Calls `closed` if its block has no other.
+    #[inline(always)]
+    pub(crate) fn remove<T: 'static>(&mut self, slot: usize, closed: impl FnOnce()) -> Option<T> {
+        let data = self.data::<T>();
+        let cleared = self.clear(slot / BLOCK, bit(slot), closed);
+        // SAFETY: the bit was set and is now clear, so the value is initialised and ours.
+        (cleared.word != 0).then(|| unsafe { data.add(cleared.value as usize + slot % BLOCK).read() })
+    }
+
+    /// Removes the values of a block that are in `mask`, and drops them if `drop` is set.
+    #[inline(always)]
+    pub(crate) fn discard(&mut self, block: usize, mask: u64, drop: bool, closed: impl FnOnce()) {
+        let cleared = self.clear(block, mask, closed);
+        if drop && self.element.needs_drop() {
+            self.drop_cleared(cleared);
+        }
+    }
+
+    fn drop_cleared(&self, cleared: Entry<u32>) {
+        let Some(drop) = self.element.drop else { return };
+        for index in ones(0, cleared.word) {
+            let at = (cleared.value as usize + index) * self.element.layout.size();
+            // SAFETY: both callers pass bits that were set and that nothing will read again.
+            unsafe { drop(self.buffer.start().add(at)) };
+        }
+    }
+
+    /// Adds members to a column of `()`. Calls `opened` if the block had none before.
+    pub(crate) fn insert_marks(&mut self, block: usize, word: u64, opened: impl FnOnce()) {
+        if word != 0 {
+            self.insert(block * BLOCK + word.trailing_zeros() as usize, (), opened);
+            self.table.get_mut(block).expect("a mark was just inserted").word |= word;
+        }
+    }
+
+    /// Sets the values of `word` that a block lacks, ascending, until `next` fails.
+    pub(crate) fn fill<T: 'static, E>(
+        &mut self,
+        block: usize,
+        word: u64,
+        mut next: impl FnMut() -> Result<T, E>,
+    ) -> Result<(), E> {
+        let word = word & !self.table.word(block);
+        let mut indices = ones(0, word);
+        let Some(first) = indices.next() else { return Ok(()) };
+        self.insert(block * BLOCK + first, next()?, || ());
+        let data = self.data::<T>();
+        let entry = self.table.get_mut(block).expect("a value was just inserted");
+        for index in indices {
+            let value = next()?;
+            // SAFETY: inserting a new value left the cell whole, and this element is vacant.
+            unsafe { data.add(entry.value as usize + index).write(value) };
+            entry.word |= bit(index);
+        }
+        Ok(())
+    }
+
+    /// Makes a block equal to the same block of `source`, reusing the values already there.
+    pub(crate) fn copy_block<T: Clone + 'static>(&mut self, source: &Self, block: usize) {
+        let (theirs, ours) = (source.table.get(block), self.table.get(block));
+        self.journal.mark_mut(block);
+        if theirs.word != 0 {
+            let from = source.data::<T>().wrapping_add(theirs.value as usize);
+            let to = self.data::<T>().wrapping_add(ours.value as usize);
+            for run in runs(theirs.word & ours.word) {
+                // SAFETY: the run is present in both columns, which are distinct allocations.
+                unsafe {
+                    let from = slice::from_raw_parts(from.add(run.start), run.len());
+                    slice::from_raw_parts_mut(to.add(run.start), run.len()).clone_from_slice(from);
+                }
+            }
+            let missing = theirs.word & !ours.word;
+            // SAFETY: these bits are set in `source`, which is borrowed throughout.
+            let mut values = ones(0, missing).map(|index| unsafe { &*from.add(index) }.clone());
+            let filled = self.fill(block, missing, || values.next().ok_or(()));
+            debug_assert!(filled.is_ok());
+        }
+        self.discard(block, !theirs.word, true, || ());
+    }
+
+    pub(crate) fn reserve(&mut self, additional: usize) {
+        self.grow(self.cells.len().saturating_add(additional.div_ceil(BLOCK)));
+    }
+
+    /// Closes every gap. A large type also gives up the unused ends of its cells.
+    pub(crate) fn shrink_to_fit(&mut self) {
+        self.table.shrink_to_fit();
+        let size = self.element.layout.size();
+        if size == 0 {
+            return;
+        }
+        let entries: Vec<_> = self.table.entries().collect();
+        let used: usize = entries.iter().map(|(_, entry)| span(entry.word).len()).sum();
+        self.trimmed |= size >= LARGE && used * 2 < entries.len() * BLOCK;
+        let mut end = 0usize;
+        for &(block, entry) in &entries {
+            let span = if self.trimmed { span(entry.word) } else { 0..BLOCK };
+            let offset = end.saturating_sub(span.start);
+            self.relocate(block, offset);
+            end = offset + span.end;
+        }
+        self.cells = Cells::tight(entries.iter().map(|entry| entry.0).filter(|_| !self.trimmed));
+        self.buffer.resize(end * size);
+    }
+
+    /// Gives each block of a trimmed column a whole cell again.
+    #[cold]
+    fn widen(&mut self) {
+        let blocks: Vec<_> = self.table.entries().map(|(block, _)| block).collect();
+        self.grow(blocks.len());
+        // Removals may have left holes, so some blocks move down and the others up.
+        let moves_up = |column: &Self, cell: usize| (column.table.get(blocks[cell]).value as usize) < cell * BLOCK;
+        let (up, down): (Vec<_>, Vec<_>) = (0..blocks.len()).partition(|&cell| moves_up(self, cell));
+        for cell in down.into_iter().chain(up.into_iter().rev()) {
+            self.relocate(blocks[cell], cell * BLOCK);
+        }
+        (self.cells, self.trimmed) = (Cells::tight(blocks.into_iter()), false);
+    }
+
+    pub(crate) fn assert_invariants(&self) {
+        let size = self.element.layout.size();
+        let mut end = 0;
+        for (_, entry) in self.table.entries().filter(|_| size != 0) {
+            let span = if self.trimmed { span(entry.word) } else { 0..BLOCK };
+            assert!(entry.value as usize + span.start >= end, "cells overlap or descend");
+            end = entry.value as usize + span.end;
+        }
+        assert!(end * size <= self.buffer.bytes(), "a cell lies outside the buffer");
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        self.buffer.bytes() + self.table.heap_bytes() + self.cells.heap_bytes()
+    }
+}
+
+/// From the lowest set bit of a word that is not zero to just past the highest.
+fn span(word: u64) -> std::ops::Range<usize> {
+    word.trailing_zeros() as usize..BLOCK - word.leading_zeros() as usize
+}
+
+impl Drop for Column {
+    fn drop(&mut self) {
+        if self.element.needs_drop() {
+            self.table.entries().for_each(|(_, entry)| self.drop_cleared(entry));
+        }
+    }
+}

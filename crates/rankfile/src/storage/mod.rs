@@ -1,0 +1,22 @@
+//! Where values lie. The unsafe code is in `buffer`, `column` and `resources`, behind safe types.
+
+#[allow(unsafe_code)]
+mod buffer;
+mod cells;
+#[allow(unsafe_code)]
+mod column;
+mod groups;
+mod index;
+mod info;
+#[allow(unsafe_code)]
+mod resources;
+mod store;
+mod tracking;
+
+pub(crate) use column::{Column, Element};
+pub(crate) use groups::Membership;
+pub(crate) use index::Index;
+pub(crate) use info::{Boxed, Held, Info, Prototype, ResourceInfo, Role, decode_filling};
+pub(crate) use resources::Resources;
+pub(crate) use store::{DISABLED, GROUP, Store, hook};
+pub(crate) use tracking::Touched;

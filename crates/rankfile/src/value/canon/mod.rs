@@ -1,0 +1,102 @@
+//! The bytes that checksums hash. Equal values give equal bytes on every target, and replays pin them for ever.
+//!
+//! - Numbers are little-endian at their own width; serde widens `usize` to 64 bits. A `bool` is a byte, a `char` a
+//!   `u32`. Every NaN is the positive quiet one without a payload.
+//! - Strings, byte strings and sequences are a `u64` length and then their content.
+//! - Structs, tuples and newtypes are their fields end to end, and units are nothing. A field that
+//!   `skip_serializing_if` leaves out is [`SKIPPED`].
+//! - An option is the byte 0, or the byte 1 and its content. A variant is its `u32` index and then its data.
+//! - A map or a `HashSet` is a `u64` count and the wrapping `u128` sum of its entries' XXH3-128 hashes.
+//! - A value whose `Serialize` fails is [`FAILED`] and the XXH3-64 of the message, with its lowest bit set.
+
+mod buffer;
+mod cursor;
+
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_128;
+
+use buffer::{Stop, WINDOW, Window};
+use cursor::Cursor;
+
+// Fields that are present carry no mark, so these are long enough that no data equals them by chance.
+const SKIPPED: [u8; 16] = *b"\xffrankfile:skip\xfe\xfd";
+const FAILED: [u8; 16] = *b"\xffrankfile:fail\xfe\xfd";
+
+/// A reusable buffer of canonical bytes.
+#[derive(Default)]
+pub(crate) struct Canon {
+    /// Only grows. What lies beyond `len` is scratch space.
+    buffer: Vec<u8>,
+    len: usize,
+}
+
+impl Canon {
+    #[inline]
+    pub(crate) fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
+        loop {
+            match value.serialize(Cursor { buffer: &mut self.buffer[..], at: self.len }) {
+                Ok(end) => return self.len = end,
+                Err(Stop::FULL) => self.grow(),
+                Err(Stop(message)) => return self.failure(message),
+            }
+        }
+    }
+
+    /// The same as [`value`](Self::value) on each, but faster for small values.
+    pub(crate) fn values<T: Serialize>(&mut self, values: &[T]) {
+        let done = write_small(&mut self.buffer, &mut self.len, values);
+        values[done..].iter().for_each(|value| self.value(value));
+        // Room for a last window, so that a like slice is small throughout next time.
+        if self.buffer.len() - self.len < size_of::<Window>() {
+            self.grow();
+        }
+    }
+
+    #[inline]
+    pub(crate) fn word(&mut self, word: u64) {
+        self.value(&word);
+    }
+
+    pub(crate) fn text(&mut self, text: &str) {
+        self.value(text);
+    }
+
+    /// Hashes what has been written, and starts afresh.
+    pub(crate) fn finish(&mut self) -> u128 {
+        xxh3_128(&self.buffer[..std::mem::take(&mut self.len)])
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.buffer.resize(2 * self.buffer.len().max(WINDOW), 0);
+    }
+
+    #[cold]
+    fn failure(&mut self, message: u64) {
+        self.value(&(FAILED, message));
+    }
+}
+
+/// Writes values at `len` until one does not fit a window or fails, and returns how many it wrote.
+///
+/// As a function of its own, its arguments are known not to overlap, which keeps the loop in registers.
+#[inline(never)]
+fn write_small<T: Serialize>(buffer: &mut [u8], len: &mut usize, values: &[T]) -> usize {
+    let Some(last_start) = buffer.len().checked_sub(size_of::<Window>()) else {
+        return 0;
+    };
+    let mut at = *len;
+    let mut done = 0;
+    while done < values.len() && at <= last_start {
+        let Some(window) = buffer[at..].first_chunk_mut() else {
+            break;
+        };
+        match values[done].serialize(Cursor::<Window> { buffer: window, at: 0 }) {
+            Ok(end) if end <= WINDOW => at += end,
+            _ => break,
+        }
+        done += 1;
+    }
+    *len = at;
+    done
+}

@@ -1,0 +1,166 @@
+//! Why a conversion failed, and in which field. The error is one pointer wide, so results stay in registers.
+
+use std::fmt::{self, Display};
+
+use serde::de::{Expected, Unexpected};
+
+use super::display::Escaped;
+use super::{MAX_DEPTH, MAX_NAME_LEN};
+
+/// A value that does not fit a type, or that cannot be written or read.
+///
+/// ```
+/// use rankfile::Value;
+///
+/// let error = Value::from("far").to::<f32>().unwrap_err();
+/// assert_eq!(error.to_string(), "expected a float, found a string");
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ValueError(Box<Details>);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Details {
+    message: String,
+    path: Vec<String>,
+    missing_field: bool,
+}
+
+impl ValueError {
+    /// The field names and list indexes that lead to where the error arose, outermost first.
+    ///
+    /// For a missing or an unknown field, the path ends at the struct.
+    ///
+    /// ```
+    /// use rankfile::Value;
+    ///
+    /// let list = Value::List(vec![1.into(), "two".into()]);
+    /// assert_eq!(list.to::<Vec<u8>>().unwrap_err().path(), ["1"]);
+    /// ```
+    pub fn path(&self) -> &[String] {
+        &self.0.path
+    }
+
+    #[cold]
+    pub(crate) fn new(message: impl Display) -> Self {
+        Self(Box::new(Details { message: message.to_string(), path: Vec::new(), missing_field: false }))
+    }
+
+    /// Whether a struct lacked a field, which defaults might supply.
+    pub(crate) fn is_missing_field(&self) -> bool {
+        self.0.missing_field
+    }
+
+    /// Records that the error arose inside `step`.
+    #[cold]
+    pub(super) fn within(mut self, step: impl Display) -> Self {
+        self.0.path.insert(0, step.to_string());
+        self
+    }
+
+    #[cold]
+    pub(super) fn damaged(what: &str) -> Self {
+        Self::new(format_args!("damaged data: {what}"))
+    }
+
+    #[cold]
+    pub(super) fn too_deep() -> Self {
+        Self::new(format_args!("the value is nested more than {MAX_DEPTH} levels deep"))
+    }
+
+    #[cold]
+    pub(super) fn name_too_long(name: &str) -> Self {
+        let start: String = name.chars().take(32).collect();
+        Self::new(format_args!("the name `{}...` is longer than {MAX_NAME_LEN} bytes", Escaped(&start)))
+    }
+
+    #[cold]
+    fn unknown(what: &str, name: &str, known: &[&str]) -> Self {
+        let hint = match nearest(name, known.iter().copied()) {
+            Some(near) => format!("; did you mean `{near}`?"),
+            None if known.is_empty() => String::new(),
+            None => format!("; expected one of `{}`", known.join("`, `")),
+        };
+        Self::new(format_args!("unknown {what} `{}`{hint}", Escaped(name)))
+    }
+}
+
+impl Display for ValueError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path().is_empty() {
+            write!(f, "field `{}`: ", Escaped(&self.path().join(".")))?;
+        }
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for ValueError {}
+
+impl serde::ser::Error for ValueError {
+    fn custom<T: Display>(message: T) -> Self {
+        Self::new(message)
+    }
+}
+
+impl serde::de::Error for ValueError {
+    fn custom<T: Display>(message: T) -> Self {
+        Self::new(message)
+    }
+
+    fn invalid_type(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
+        let found = match found {
+            Unexpected::Unit => "null",
+            Unexpected::Bool(_) => "a bool",
+            Unexpected::Unsigned(_) | Unexpected::Signed(_) => "an integer",
+            Unexpected::Float(_) => "a float",
+            Unexpected::Char(_) | Unexpected::Str(_) => "a string",
+            Unexpected::NewtypeStruct => "an entity",
+            Unexpected::Seq => "a list",
+            Unexpected::Map => "a map",
+            other => return Self::invalid_value(other, expected),
+        };
+        Self::new(format_args!("expected {expected}, found {found}"))
+    }
+
+    fn invalid_value(found: Unexpected<'_>, expected: &dyn Expected) -> Self {
+        Self::new(format_args!("expected {expected}, found {found}"))
+    }
+
+    fn invalid_length(len: usize, expected: &dyn Expected) -> Self {
+        Self::new(format_args!("expected {expected}, found a length of {len}"))
+    }
+
+    fn unknown_variant(name: &str, known: &'static [&'static str]) -> Self {
+        Self::unknown("variant", name, known)
+    }
+
+    fn unknown_field(name: &str, known: &'static [&'static str]) -> Self {
+        Self::unknown("field", name, known)
+    }
+
+    fn missing_field(name: &'static str) -> Self {
+        let mut error = Self::new(format_args!("missing field `{name}`"));
+        error.0.missing_field = true;
+        error
+    }
+}
+
+/// The known name that `name` most likely misspells. Ties go to the smallest, whatever the order of `known`.
+pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    let len = name.chars().count();
+    known
+        .into_iter()
+        .filter_map(|candidate| {
+            let lower = candidate.to_lowercase();
+            let other_len = lower.chars().count();
+            let allowed = (len.max(other_len) + 1) / 3;
+            // The lengths rule out a huge name before the quadratic comparison sees it.
+            if len.abs_diff(other_len) > allowed {
+                return None;
+            }
+            let distance = strsim::osa_distance(&name, &lower);
+            (distance <= allowed).then_some((distance, candidate))
+        })
+        .min()
+        .map(|(_, candidate)| candidate)
+}

@@ -1,0 +1,26 @@
+//! Data without its Rust type: [`Value`], the binary format of saves, and the bytes that checksums hash.
+//!
+//! One serializer and one deserializer stand behind every conversion, so a data file, a script and a save agree on
+//! what a type accepts.
+
+mod canon;
+mod convert;
+mod decode;
+mod defaults;
+mod display;
+mod encode;
+mod error;
+mod format;
+mod shapes;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+pub(crate) use canon::Canon;
+pub(crate) use decode::Decoder;
+pub(crate) use defaults::Defaults;
+pub(crate) use encode::Encoder;
+pub use error::ValueError;
+pub(crate) use error::nearest;
+pub(crate) use format::{MAX_DEPTH, MAX_NAME_LEN};
+pub use tree::Value;

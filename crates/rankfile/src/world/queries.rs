@@ -1,0 +1,80 @@
+//! The ways to get a query from a world.
+
+use std::ops::RangeBounds;
+
+use crate::error::or_panic;
+use crate::{Entity, Error, Indexed, Query, ReadView, View, World};
+
+impl World {
+    /// A query that may write.
+    ///
+    /// # Panics
+    /// Where [`try_query`](Self::try_query) fails.
+    #[inline(always)]
+    #[track_caller]
+    pub fn query<V: View>(&mut self) -> Query<'_, V> {
+        or_panic(self.try_query())
+    }
+
+    /// A query that may write.
+    ///
+    /// # Errors
+    /// If the view writes a component and borrows it a second time.
+    #[inline(always)]
+    pub fn try_query<V: View>(&mut self) -> Result<Query<'_, V>, Error> {
+        Query::exclusive(&mut self.store)
+    }
+
+    /// A query that only reads. Any number can be held at once.
+    #[inline(always)]
+    pub fn read<V: ReadView>(&self) -> Query<'_, V> {
+        Query::shared(&self.store)
+    }
+
+    /// Two queries side by side, so that a loop over one can look into the other.
+    ///
+    /// ```
+    /// # use rankfile::prelude::*;
+    /// # #[derive(Component, Clone, serde::Serialize, serde::Deserialize)] struct Pos(f32);
+    /// # #[derive(Component, Clone, serde::Serialize, serde::Deserialize)] struct Follows(Entity);
+    /// let mut world = World::new();
+    /// let leader = world.spawn(Pos(5.0));
+    /// let follower = world.spawn((Pos(0.0), Follows(leader)));
+    ///
+    /// let (followers, leaders) = world.query_pair::<(&mut Pos, &Follows), (&Pos, Without<Follows>)>()?;
+    /// for (pos, follows) in followers {
+    ///     if let Some((target, _)) = leaders.get(follows.0) {
+    ///         pos.0 = target.0;
+    ///     }
+    /// }
+    /// assert_eq!(world.get::<Pos>(follower).unwrap().0, 5.0);
+    /// # Ok::<(), rankfile::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If one view writes a component that the other could reach in the same entity.
+    pub fn query_pair<A: View, B: View>(&mut self) -> Result<(Query<'_, A>, Query<'_, B>), Error> {
+        Query::pair(&mut self.store)
+    }
+
+    /// One entity's item, if the entity is alive and matches; it may be disabled.
+    ///
+    /// # Panics
+    /// Where [`try_query`](Self::try_query) fails.
+    #[inline]
+    #[track_caller]
+    pub fn query_one<V: View>(&mut self, entity: Entity) -> Option<V::Item<'_>> {
+        self.query::<V>().include_disabled().into_item(entity)
+    }
+
+    /// The entities whose indexed component equals `value`. To get their components in the same
+    /// pass, use [`Query::find`].
+    pub fn find<T: Indexed>(&self, value: &T) -> Query<'_, Entity> {
+        self.read().find(value)
+    }
+
+    /// The entities whose indexed component lies in `range`, in entity order.
+    pub fn find_range<T: Indexed>(&self, range: impl RangeBounds<T>) -> Query<'_, Entity> {
+        self.read().find_range(range)
+    }
+}

@@ -1,0 +1,172 @@
+//! Making entities. All checks come first, and a spawn that panics midway leaves no entity.
+
+use scopeguard::ScopeGuard;
+
+use super::observers::Signal;
+use crate::descriptor::{Probe, Stamper};
+use crate::error::or_panic;
+use crate::storage::{Role, Store, hook};
+use crate::{Descriptor, Entity, Error, Group, World};
+
+impl World {
+    /// Builds an entity, in its descriptor's group or else the default one.
+    ///
+    /// Entities that are spawned with the same components lie together, so spawn them whole.
+    ///
+    /// # Panics
+    /// Where [`try_spawn`](Self::try_spawn) fails.
+    #[inline]
+    #[track_caller]
+    pub fn spawn(&mut self, descriptor: impl Descriptor) -> Entity {
+        or_panic(self.try_spawn(None, descriptor))
+    }
+
+    /// Builds an entity in a group.
+    ///
+    /// # Panics
+    /// Where [`try_spawn`](Self::try_spawn) fails.
+    #[inline]
+    #[track_caller]
+    pub fn spawn_in(&mut self, group: Group, descriptor: impl Descriptor) -> Entity {
+        or_panic(self.try_spawn(Some(group), descriptor))
+    }
+
+    /// Builds an entity, in `group` if one is given.
+    ///
+    /// # Errors
+    /// If the descriptor lists a component twice, is abstract or unknown, has a dead parent, or
+    /// uses a type whose name another type has.
+    #[inline(always)]
+    pub fn try_spawn(&mut self, group: Option<Group>, descriptor: impl Descriptor) -> Result<Entity, Error> {
+        let probe = Probe::of(&descriptor, group);
+        let index = self.plan_for(&descriptor, group, probe.key)?;
+        if let Some(parent) = probe.parent.filter(|&parent| !self.contains(parent)) {
+            return Err(Error::DeadParent { parent });
+        }
+        let plan = &self.plans.all[index];
+        let entity = build(&mut self.store, plan.pool, |store, slot| {
+            let mut stamper = Stamper { store, slot, steps: plan.steps.iter(), dynamics: plan.dynamics.iter() };
+            descriptor.write(&mut stamper);
+            assert!(stamper.steps.len() == 0, "{}", Stamper::MISMATCH);
+            if !plan.ancestors.is_empty() || group.is_some() || plan.group.is_some() {
+                label(store, slot, &plan.ancestors, group.or(plan.group));
+            }
+        });
+        if plan.eventful {
+            self.announce_planned(entity, index);
+        }
+        Ok(entity)
+    }
+
+    #[inline(always)]
+    pub(crate) fn plan_for(
+        &mut self,
+        descriptor: &impl Descriptor,
+        group: Option<Group>,
+        key: u64,
+    ) -> Result<usize, Error> {
+        match self.plans.get(key) {
+            Some(plan) => Ok(plan),
+            None => self.make_plan(descriptor, group, key),
+        }
+    }
+
+    /// Spawns each descriptor in turn, and applies what observers queued after the last.
+    ///
+    /// # Panics
+    /// Where [`try_spawn`](Self::try_spawn) fails.
+    #[track_caller]
+    pub fn spawn_batch<D: Descriptor>(&mut self, descriptors: impl IntoIterator<Item = D>) -> Vec<Entity> {
+        or_panic(self.operation(|world| {
+            let mut descriptors = descriptors.into_iter().peekable();
+            let count = descriptors.size_hint().0;
+            let mut entities = Vec::with_capacity(count);
+            if let Some(first) = descriptors.peek().filter(|_| count > 1) {
+                world.reserve(first, count)?;
+            }
+            for descriptor in descriptors {
+                entities.push(world.try_spawn(None, descriptor)?);
+            }
+            Ok(entities)
+        }))
+    }
+
+    /// Makes room for `additional` entities like `sample`.
+    ///
+    /// # Errors
+    /// If `sample` could not be spawned.
+    pub fn reserve(&mut self, sample: &impl Descriptor, additional: usize) -> Result<(), Error> {
+        let plan = self.plan_for(sample, None, Probe::of(sample, None).key)?;
+        let additional = additional.min(crate::entity::MAX_SLOTS);
+        self.store.slots.reserve(additional);
+        self.plans.all[plan].columns().for_each(|id| self.store.columns[id].column.reserve(additional));
+        Ok(())
+    }
+
+    /// Builds a copy of an entity: its components (local ones if they are `Clone`), ancestry,
+    /// group, disabled flag and scripts, which start afresh. Children are not copied.
+    ///
+    /// # Errors
+    /// If the entity is dead.
+    pub fn clone_entity(&mut self, original: Entity) -> Result<Entity, Error> {
+        let from = self.slot_of(original, "clone")?;
+        let info = |id: usize| (id, self.store.columns[id].info.clone());
+        let held: Vec<_> = self.store.held(from).map(info).filter(|(_, info)| info.role != Role::Backlog).collect();
+        let group = self.store.group_of(from);
+        let cluster = self.store.slots.key(from / crate::bits::BLOCK).and_then(|key| key.cluster);
+        let placed = if cluster.is_some_and(|name| name.id() == group.id()) { group.clustered() } else { group };
+        let components = held.iter().filter(|(_, info)| info.role == Role::Component);
+        let pool = self.pool_for(components.map(|held| held.0), placed);
+        let scripts = self.scripts.copies(from);
+        let entity = build(&mut self.store, pool, |store, slot| {
+            store.set_group(slot, group);
+            for (id, info) in &held {
+                info.duplicate.iter().for_each(|duplicate| duplicate(store, *id, from, slot));
+            }
+        });
+        self.announce(entity, |world| scripts.into_iter().for_each(|script| _ = world.attach_boxed(entity, script)));
+        Ok(entity)
+    }
+
+    #[inline(never)]
+    fn announce_planned(&mut self, entity: Entity, plan: usize) {
+        self.announce(entity, |world| {
+            for position in 0..world.plans.all[plan].scripts.len() {
+                let name = world.plans.all[plan].scripts[position];
+                or_panic(world.attach_named(entity, name.as_str()));
+            }
+        });
+    }
+
+    /// Tells indexes, readers and observers of a new entity, once `attach` has given it its scripts.
+    fn announce(&mut self, entity: Entity, attach: impl FnOnce(&mut Self)) {
+        let (store, slot) = (&mut self.store, entity.index());
+        let hooks = store.hooks_near(slot);
+        if hooks & hook::TRACKED != 0 {
+            store.for_each_held(slot, |store, id| store.touch(id, slot));
+        }
+        if hooks & hook::INDEXED != 0 {
+            store.index_entity(slot, true);
+        }
+        attach(self);
+        self.operation(|world| world.notify_entity(entity, Signal::Added));
+    }
+}
+
+/// Takes a slot and fills it, or frees it again if `fill` panics.
+#[inline(always)]
+fn build(store: &mut Store, pool: usize, fill: impl FnOnce(&mut Store, usize)) -> Entity {
+    let entity = store.slots.allocate(pool);
+    let mut store = scopeguard::guard(store, |store| store.abandon(entity.index()));
+    fill(&mut store, entity.index());
+    ScopeGuard::into_inner(store);
+    entity
+}
+
+#[inline(never)]
+fn label(store: &mut Store, slot: usize, ancestors: &[usize], group: Option<Group>) {
+    ancestors.iter().for_each(|&id| _ = store.put(id, slot, ()));
+    if let Some(group) = group {
+        store.set_group(slot, group);
+    }
+}
