@@ -147,6 +147,23 @@ pub enum Error {
     #[non_exhaustive]
     Content { diagnostics: Vec<crate::Diagnostic> },
 
+    /// Two runs that should be equal are not. A replay keeps only checksums, and lists no differences.
+    #[error("in tick {tick}, {run} differs from the original{}{}", if differences.is_empty() { "" } else { ":\n" }, Lines(differences))]
+    #[non_exhaustive]
+    Diverged { tick: u64, run: String, differences: Vec<crate::Difference> },
+
+    /// A simulation system names local data, which no snapshot, save or peer shares.
+    #[error(
+        "the simulation system `{system}` uses the local data `{data}`: make that state, or move the system to a presentation schedule"
+    )]
+    #[non_exhaustive]
+    LocalData { system: String, data: &'static str },
+
+    /// A recording or a replay does not reach this tick.
+    #[error("tick {tick} lies outside the replay, which runs from {} to {}", ticks.start, ticks.end)]
+    #[non_exhaustive]
+    OutsideReplay { tick: u64, ticks: std::ops::Range<u64> },
+
     /// The file system refused.
     #[error("cannot {action} {path:?}: {cause}")]
     #[non_exhaustive]

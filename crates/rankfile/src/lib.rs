@@ -96,7 +96,7 @@ pub use schedule::{
     SystemParam, SystemResult, script_pass,
 };
 pub use script::{Script, ScriptContext, ScriptId, ScriptWorld};
-pub use state::{Checksum, Snapshot};
+pub use state::{Checksum, Difference, Dump, Kind, Migrations, Playback, Recorder, Replay, Save, Snapshot, Verify};
 pub use value::{Value, ValueError};
 pub use world::{
     Commands, ComponentStats, Event, Listener, Observer, ObserverContext, ObserverId, Parent, Pending, QueuedSpawn,

@@ -414,7 +414,8 @@ impl<T: Event> Param for EventReader<'_, T> {
     type Item<'w> = EventReader<'w, T>;
 
     fn bind(binder: &mut Binder<'_>) -> Result<Cursor<T>, Error> {
-        let (reader, log) = (binder.system_name::<Self>()?, binder.world.event_log::<T>()?);
+        let reader = binder.system_name::<Self>()?;
+        let log = binder.world.declare_reader::<T>(reader)?;
         binder.claim.single(log, false, T::name(), bare_name::<Self>())?;
         binder.eventful = true;
         Ok(if binder.presentation {

@@ -3,20 +3,46 @@
 #![forbid(unsafe_code)]
 
 mod checksum;
+mod diff;
+mod dump;
+mod envelope;
+mod load;
+mod migrate;
+mod parse;
+mod playback;
+mod recorder;
+mod replay;
 mod restore;
+mod save;
 mod snapshot;
+mod verify;
 
 pub use checksum::Checksum;
 pub(crate) use checksum::Sums;
+pub use diff::Difference;
+pub use dump::Dump;
+pub use migrate::{Kind, Migrations};
+pub use playback::Playback;
+pub use recorder::Recorder;
+pub use replay::Replay;
+pub use save::Save;
 pub use snapshot::Snapshot;
+pub use verify::Verify;
 
 use crate::World;
 use crate::bits::{BLOCK, Journal, next_epoch, ones};
 
 impl World {
+    /// Brings what is kept lazily into the one form that equal states share.
+    fn settle(&mut self) {
+        (0..self.store.columns.len()).for_each(|id| self.store.hand_over(id));
+        self.scripts.seal(next_epoch());
+    }
+
     /// Closes the current stretch of changes, and returns its epoch. A block is unchanged since
     /// then for as long as the journals give it no later one.
     fn seal(&mut self) -> u64 {
+        self.settle();
         let store = &mut self.store;
         if !store.slots.journal.is_on() {
             let pages = store.slots.blocks().div_ceil(BLOCK);
@@ -26,12 +52,10 @@ impl World {
                 stored.column.journal.start(pages);
             }
         }
-        (0..store.columns.len()).for_each(|id| store.hand_over(id));
         let epoch = next_epoch();
         store.slots.journal.seal(epoch);
         store.columns.iter_mut().for_each(|stored| stored.column.journal.seal(epoch));
         store.resources.seal(epoch);
-        self.scripts.seal(epoch);
         epoch
     }
 }

@@ -86,6 +86,7 @@ impl<T> Listener<T> {
 pub(crate) struct Sender(fn(&mut World, &Value) -> Result<(), ValueError>);
 
 const SENDER: &str = "$send:";
+const READER: &str = "$reader:";
 
 impl World {
     /// Sends an event to every reader and listener. If there is none, it is dropped.
@@ -158,6 +159,17 @@ impl World {
         *resources.all[sender].value_mut() =
             Some(Box::new(Sender(|world, value| value.to::<T>().map(|event| world.send(event)))));
         Ok(id)
+    }
+
+    /// Notes that the program has a reader, so that a save may hold its place in the log.
+    pub(crate) fn declare_reader<T: Event>(&mut self, reader: Name) -> Result<usize, Error> {
+        let name = Name::new(&format!("{READER}{}:{reader}", T::name()));
+        self.store.resources.register(&Arc::new(ResourceInfo::local::<()>(name)))?;
+        self.event_log::<T>()
+    }
+
+    pub(crate) fn has_reader(&self, event: &str, reader: &str) -> bool {
+        self.store.resources.id_named(&format!("{READER}{event}:{reader}")).is_some()
     }
 
     /// Starts a reader at the end of the log, unless it exists.

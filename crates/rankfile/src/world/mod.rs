@@ -60,6 +60,7 @@ pub struct World {
     pub(crate) reloads: BTreeMap<u64, Content>,
     pub(crate) languages: Vec<crate::content::Compiler>,
     pub(crate) sums: Sums,
+    pub(crate) migrations: crate::Migrations,
     pub(crate) tick: u64,
     /// Tells worlds apart; never state.
     pub(crate) id: u64,
@@ -79,6 +80,7 @@ impl World {
             reloads: BTreeMap::new(),
             languages: Vec::new(),
             sums: Sums::default(),
+            migrations: crate::Migrations::new(),
             tick: 0,
             id: next_epoch(),
         };

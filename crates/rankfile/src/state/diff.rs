@@ -1,0 +1,121 @@
+//! Comparing two states, down to the field.
+
+use std::cmp::Ordering;
+use std::fmt;
+
+use super::dump::Items;
+use crate::{Dump, Entity, Value};
+
+/// One place at which two states differ.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// The entity, unless the place is a resource or the world's own bookkeeping.
+    pub entity: Option<Entity>,
+    /// The component or resource; empty if the whole entity is on one side only. Names that start
+    /// with `$` are the library's: `$group`, `$scripts`, `$is:..`, `$events:..`, `$memory:..`.
+    pub name: String,
+    /// The dotted path of the field; empty for the whole value.
+    pub field: String,
+    /// What the first state has there, if anything.
+    pub left: Option<Value>,
+    /// What the second state has there, if anything.
+    pub right: Option<Value>,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let path = [&*self.name, &self.field].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
+        let place = self.entity.map(|entity| entity.to_string()).into_iter().chain([path.escape_debug().to_string()]);
+        let side = |value: &Option<Value>| match value {
+            None => "absent".into(),
+            Some(Value::Null) if self.field.is_empty() => "present".into(),
+            Some(value) => value.to_string(),
+        };
+        write!(f, "{}: {} != {}", place.collect::<Vec<_>>().join(" ").trim_end(), side(&self.left), side(&self.right))
+    }
+}
+
+/// Pairs up the entries of two ascending sequences by key.
+fn align<K: Ord, V>(
+    left: impl Iterator<Item = (K, V)>,
+    right: impl Iterator<Item = (K, V)>,
+) -> impl Iterator<Item = (K, Option<V>, Option<V>)> {
+    let (mut left, mut right) = (left.peekable(), right.peekable());
+    std::iter::from_fn(move || {
+        let order = match (left.peek(), right.peek()) {
+            (Some(left), Some(right)) => left.0.cmp(&right.0),
+            (Some(_), None) => Ordering::Less,
+            (None, _) => Ordering::Greater,
+        };
+        match order {
+            Ordering::Less => left.next().map(|(key, value)| (key, Some(value), None)),
+            Ordering::Greater => right.next().map(|(key, value)| (key, None, Some(value))),
+            Ordering::Equal => {
+                left.next().zip(right.next()).map(|((key, left), (_, right))| (key, Some(left), Some(right)))
+            }
+        }
+    })
+}
+
+struct Differ {
+    found: Vec<Difference>,
+    entity: Option<Entity>,
+}
+
+impl Differ {
+    fn items(&mut self, left: &Items, right: &Items) {
+        for (name, left, right) in
+            align(left.iter().map(|item| (&item.0, &item.1)), right.iter().map(|item| (&item.0, &item.1)))
+        {
+            self.values(name, "", left, right);
+        }
+    }
+
+    fn values(&mut self, name: &str, field: &str, left: Option<&Value>, right: Option<&Value>) {
+        let within = |key: &dyn fmt::Display| if field.is_empty() { key.to_string() } else { format!("{field}.{key}") };
+        match (left, right) {
+            (Some(left), Some(right)) if left.same(right) => {}
+            (Some(Value::Map(left)), Some(Value::Map(right))) => {
+                align(left.iter(), right.iter())
+                    .for_each(|(key, left, right)| self.values(name, &within(key), left, right));
+            }
+            (Some(Value::List(left)), Some(Value::List(right))) => {
+                align(left.iter().enumerate(), right.iter().enumerate())
+                    .for_each(|(index, left, right)| self.values(name, &within(&index), left, right));
+            }
+            _ => self.found.push(Difference {
+                entity: self.entity,
+                name: name.into(),
+                field: field.into(),
+                left: left.cloned(),
+                right: right.cloned(),
+            }),
+        }
+    }
+}
+
+impl Dump {
+    /// Where the two states differ: the tick, the entities in ascending order, then the resources.
+    /// What decides future handles is listed only if nothing else differs.
+    pub fn diff(&self, other: &Self) -> Vec<Difference> {
+        let mut differ = Differ { found: Vec::new(), entity: None };
+        let tick = |dump: &Self| Value::of(&dump.tick).unwrap_or_default();
+        differ.values("$tick", "", Some(&tick(self)), Some(&tick(other)));
+        for (entity, left, right) in
+            align(self.entities.iter().map(|row| (row.0, &row.1)), other.entities.iter().map(|row| (row.0, &row.1)))
+        {
+            differ.entity = Some(entity);
+            match left.zip(right) {
+                Some((left, right)) => differ.items(left, right),
+                None => differ.values("", "", left.map(|_| &Value::Null), right.map(|_| &Value::Null)),
+            }
+        }
+        differ.entity = None;
+        differ.items(&self.resources, &other.resources);
+        if differ.found.is_empty() {
+            differ.items(&self.bookkeeping, &other.bookkeeping);
+        }
+        differ.found
+    }
+}

@@ -1,0 +1,160 @@
+//! Migrations: what has happened to a program's names and types since a save was written.
+
+use std::fmt;
+
+use crate::{Value, World};
+
+/// The kinds of thing that a save knows by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// A component, in Rust or from a file.
+    Component,
+    /// A resource.
+    Resource,
+    /// An event type, with its unread events.
+    Event,
+    /// A script type.
+    Script,
+    /// A descriptor, as an ancestor of entities. It has no value to convert.
+    Descriptor,
+    /// A named system: its readers, and as its value its `Memory`.
+    System,
+}
+
+type Convert = Box<dyn Fn(&mut Value) -> Result<(), String> + Send + Sync>;
+
+enum Change {
+    Rename(String),
+    Convert(Convert),
+    Discard,
+}
+
+/// The changes that older saves must go through, oldest first. See [`World::set_migrations`].
+///
+/// Only ever append to the list: a save records how long it was, and goes through the later steps.
+/// Reordered fields need no step, and neither does an added field that has a default.
+///
+/// ```
+/// # use rankfile::{prelude::*, Kind, Migrations};
+/// # use serde::{Deserialize, Serialize};
+/// #[derive(Component, Clone, Serialize, Deserialize)]
+/// struct Hp { points: u32 }
+/// let mut old = World::new();
+/// let hero = old.spawn(Hp { points: 7 });
+/// let save = old.save()?;
+///
+/// #[derive(Component, Clone, Serialize, Deserialize)]
+/// struct Health { current: u32 }
+/// let mut new = World::new();
+/// new.register::<Health>()?;
+/// new.set_migrations(
+///     Migrations::new()
+///         .rename(Kind::Component, "Hp", "Health")
+///         .rename_field(Kind::Component, "Health", "points", "current"),
+/// );
+/// new.load(&save)?;
+/// assert_eq!(new.get::<Health>(hero).unwrap().current, 7);
+/// # Ok::<(), rankfile::Error>(())
+/// ```
+#[derive(Default)]
+#[must_use]
+pub struct Migrations {
+    steps: Vec<(Kind, String, Change)>,
+}
+
+/// What has become of one stored thing.
+pub(super) struct Fate<'m> {
+    pub name: &'m str,
+    conversions: Vec<&'m Convert>,
+}
+
+impl Fate<'_> {
+    pub fn converts(&self) -> bool {
+        !self.conversions.is_empty()
+    }
+
+    pub fn convert(&self, value: &mut Value) -> Result<(), crate::ValueError> {
+        let converted = self.conversions.iter().try_for_each(|convert| convert(value));
+        converted.map_err(|reason| crate::ValueError::new(format_args!("a migration failed: {reason}")))
+    }
+}
+
+impl Migrations {
+    /// No steps.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    fn step(mut self, kind: Kind, name: &str, change: Change) -> Self {
+        self.steps.push((kind, name.into(), change));
+        self
+    }
+
+    /// Something got a new name. Later steps use that.
+    pub fn rename(self, kind: Kind, old: &str, new: &str) -> Self {
+        self.step(kind, old, Change::Rename(new.into()))
+    }
+
+    /// A field of something got a new name.
+    pub fn rename_field(self, kind: Kind, name: &str, old: &str, new: &str) -> Self {
+        let (old, new) = (old.to_owned(), new.to_owned());
+        self.convert(kind, name, move |value| match value {
+            Value::Map(fields) if fields.contains_key(&new) && fields.contains_key(&old) => {
+                Err(format!("it has both `{old}` and `{new}`"))
+            }
+            Value::Map(fields) => {
+                let moved = fields.remove(&old).map(|value| (new.clone(), value));
+                fields.extend(moved);
+                Ok(())
+            }
+            other => Err(format!("it is {}, which has no field `{old}`", other.kind())),
+        })
+    }
+
+    /// Something changed its form. `convert` rewrites each stored value; an error fails the load.
+    pub fn convert(
+        self,
+        kind: Kind,
+        name: &str,
+        convert: impl Fn(&mut Value) -> Result<(), String> + Send + Sync + 'static,
+    ) -> Self {
+        self.step(kind, name, Change::Convert(Box::new(convert)))
+    }
+
+    /// Something is gone, and what saves hold of it may be dropped.
+    pub fn discard(self, kind: Kind, name: &str) -> Self {
+        self.step(kind, name, Change::Discard)
+    }
+
+    pub(super) fn version(&self) -> u64 {
+        self.steps.len() as u64
+    }
+
+    /// Follows a name through the steps from `version` on. `None` if it is discarded.
+    pub(super) fn follow<'m>(&'m self, version: u64, kind: Kind, name: &'m str) -> Option<Fate<'m>> {
+        let mut fate = Fate { name, conversions: Vec::new() };
+        for (step_kind, step_name, change) in self.steps.iter().skip(version as usize) {
+            match change {
+                _ if *step_kind != kind || step_name != fate.name => {}
+                Change::Rename(new) => fate.name = new,
+                Change::Convert(convert) => fate.conversions.push(convert),
+                Change::Discard => return None,
+            }
+        }
+        Some(fate)
+    }
+}
+
+impl fmt::Debug for Migrations {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Migrations").field("steps", &self.steps.len()).finish()
+    }
+}
+
+impl World {
+    /// Sets the migrations that [`load`](Self::load) applies, and that [`save`](Self::save) counts.
+    pub fn set_migrations(&mut self, migrations: Migrations) {
+        self.migrations = migrations;
+    }
+}
