@@ -1,0 +1,67 @@
+//! The crate's errors. Each names the thing, the cause and the fix.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use rankfile::Difference;
+
+/// Why a session cannot start or go on.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Error {
+    /// The settings, the seats or the arguments of a call are wrong. Nothing has changed.
+    #[error("{reason}")]
+    #[non_exhaustive]
+    Usage { reason: String },
+
+    /// An input cannot be sent. Nothing has changed.
+    #[error("an input of type `{name}` cannot be sent: {reason}")]
+    #[non_exhaustive]
+    Input { name: &'static str, reason: String },
+
+    /// A peer has loaded other files.
+    #[error("player {player} has different content: every machine must load the same data files and scripts")]
+    #[non_exhaustive]
+    DifferentContent { player: usize },
+
+    /// A peer has the same content, and began with another world.
+    #[error(
+        "player {player} has a different starting state: every machine must build the same world, from the same seed, with the same version of the game"
+    )]
+    #[non_exhaustive]
+    DifferentStart { player: usize },
+
+    /// A peer compares checksums at other ticks.
+    #[error("player {player} has `Settings::check_every` at {theirs} and this machine at {ours}: make them equal")]
+    #[non_exhaustive]
+    DifferentChecks { player: usize, ours: u16, theirs: u16 },
+
+    /// In a sync test, the same inputs gave two states. The first run is on the left of each difference.
+    #[error(
+        "the state at tick {tick} came out differently after a rollback, so a system depends on something that is not state{}",
+        differences.first().map(|first| format!(": {first}")).unwrap_or_default()
+    )]
+    #[non_exhaustive]
+    NotDeterministic { tick: u64, differences: Vec<Difference> },
+
+    /// The host has overwritten inputs that a spectator had yet to run.
+    #[error("the spectator fell too far behind the host to catch up: call `Session::advance` once per tick")]
+    #[non_exhaustive]
+    LeftBehind {},
+
+    /// The operating system refused the address.
+    #[error("cannot bind {address}: {cause}")]
+    #[non_exhaustive]
+    Bind { address: SocketAddr, cause: Arc<std::io::Error> },
+
+    /// The world refused.
+    #[error(transparent)]
+    World(#[from] rankfile::Error),
+}
+
+impl Error {
+    pub(crate) fn usage(reason: impl ToString) -> Self {
+        Self::Usage { reason: reason.to_string() }
+    }
+}

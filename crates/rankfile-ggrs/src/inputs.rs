@@ -1,0 +1,59 @@
+//! Inputs as game logic sees them. A predicted input looks like any other, since a system that
+//! could tell would compute something different on each machine.
+
+use rankfile::{Resource, ResourceSpec, State};
+use serde::{Deserialize, Serialize};
+
+/// What one player does in one tick. Implemented for every type that qualifies.
+///
+/// Every value must serialise to the same size, of at most 256 bytes. Numbers, `bool`s, enums
+/// without fields, and arrays and structs of these do; `Option` does not.
+pub trait Input: State + Copy + PartialEq + Default {}
+
+impl<T: State + Copy + PartialEq + Default> Input for T {}
+
+/// The resource that holds every player's input for the tick being run.
+///
+/// A [`Session`](crate::Session) inserts it. To run the same systems without one, insert it yourself:
+///
+/// ```
+/// # use rankfile_ggrs::Inputs;
+/// let mut world = rankfile::World::new();
+/// world.insert_resource(Inputs::new([1u8, 4]));
+/// assert_eq!(world.resource::<Inputs<u8>>()?.get(1), 4);
+/// # Ok::<(), rankfile::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inputs<I> {
+    /// `None` for a player who has left.
+    pub(crate) players: Vec<Option<I>>,
+}
+
+impl<I: Input> Resource for Inputs<I> {
+    fn spec() -> ResourceSpec<Self> {
+        // Free of the input type's name, so that renaming that type leaves replays playable.
+        ResourceSpec::state("PlayerInputs", Some(Self::default))
+    }
+}
+
+impl<I: Input> Inputs<I> {
+    /// One input per player, from player 0 up.
+    pub fn new(inputs: impl IntoIterator<Item = I>) -> Self {
+        Self { players: inputs.into_iter().map(Some).collect() }
+    }
+
+    /// The number of players, with those who have left.
+    pub fn players(&self) -> usize {
+        self.players.len()
+    }
+
+    /// A player's input. It is the default if the player has left, or never existed.
+    pub fn get(&self, player: usize) -> I {
+        self.players.get(player).copied().flatten().unwrap_or_default()
+    }
+
+    /// Whether a player's machine dropped out of the match before this tick.
+    pub fn has_left(&self, player: usize) -> bool {
+        matches!(self.players.get(player), Some(None))
+    }
+}

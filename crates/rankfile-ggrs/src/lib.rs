@@ -1,0 +1,54 @@
+//! Rollback between machines for [`rankfile`] worlds. [`ggrs`] does the networking.
+//!
+//! A [`Session`] runs a world and a schedule in step with other machines. Systems read the players'
+//! input from the resource [`Inputs`], and need to know nothing else about the network.
+//!
+//! ```
+//! use rankfile::prelude::*;
+//! use rankfile_ggrs::{Inputs, Session, Settings};
+//!
+//! #[derive(Resource, Clone, serde::Serialize, serde::Deserialize)]
+//! struct Rope(i32);
+//!
+//! fn pull(inputs: Res<Inputs<bool>>, mut rope: ResMut<Rope>) {
+//!     rope.0 += i32::from(inputs.get(0)) - i32::from(inputs.get(1));
+//! }
+//!
+//! let (mut world, mut schedule) = (World::new(), Schedule::new());
+//! world.insert_resource(Rope(0));
+//! schedule.add(&mut world, pull)?;
+//!
+//! let mut session = Session::sync_test(&mut world, 2, Settings::new().input_delay(0))?;
+//! for _ in 0..20 {
+//!     session.advance(&mut world, &mut schedule, &[true, false])?;
+//! }
+//! assert_eq!(world.resource::<Rope>()?.0, 20);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Session::peer_to_peer`] and [`Session::spectate`] take a [`UdpSocket`], or any other
+//! [`NonBlockingSocket`].
+#![forbid(unsafe_code)]
+
+mod confirmed;
+mod error;
+mod inputs;
+mod link;
+mod notice;
+mod ring;
+mod session;
+mod settings;
+mod timeline;
+mod udp;
+mod wire;
+
+pub use confirmed::Confirmed;
+pub use error::Error;
+#[doc(no_inline)]
+pub use ggrs::{Message, NonBlockingSocket};
+pub use inputs::{Input, Inputs};
+pub use link::{Address, Seat};
+pub use notice::{Notice, Stats, Status};
+pub use session::Session;
+pub use settings::Settings;
+pub use udp::UdpSocket;
