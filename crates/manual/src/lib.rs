@@ -10,3 +10,4 @@ macro_rules! page {
 }
 
 page!(readme, "README.md");
+page!(saves, "docs/saves.md");

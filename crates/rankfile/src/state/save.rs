@@ -19,7 +19,7 @@ use crate::{Error, ValueError, World};
 /// # #[derive(Component, Clone, serde::Serialize, serde::Deserialize)] struct Health(u32);
 /// let mut world = World::new();
 /// world.spawn(Health(3));
-/// let bytes = world.save()?.as_bytes().to_vec();
+/// let bytes = world.save()?.into_bytes();
 ///
 /// let mut other = World::new();
 /// other.register::<Health>()?;
@@ -64,6 +64,11 @@ impl Save {
     /// The bytes of the file.
     pub fn as_bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// The bytes of the file, without a copy.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.bytes
     }
 
     /// The tick at which it was made.
