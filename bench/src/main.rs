@@ -35,6 +35,8 @@ struct Options {
 
 fn suite() -> Suite {
     let mut suite = Suite::default();
+    ours_timed::enter(&mut suite);
+    ours_memory::enter(&mut suite);
     peer_bevy::enter(&mut suite);
     peer_hecs::enter(&mut suite);
     peer_flecs::enter(&mut suite);
