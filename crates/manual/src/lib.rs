@@ -11,3 +11,11 @@ macro_rules! page {
 
 page!(readme, "README.md");
 page!(saves, "docs/saves.md");
+page!(tutorial, "docs/tutorial.md");
+page!(guarantees, "docs/guarantees.md");
+page!(queries, "docs/queries.md");
+page!(descriptors, "docs/descriptors.md");
+page!(observers_and_commands, "docs/observers-and-commands.md");
+page!(systems, "docs/systems.md");
+page!(scripts, "docs/scripts.md");
+page!(coming_from, "docs/coming-from.md");
