@@ -32,6 +32,8 @@
 //! | Feature | Default | Adds |
 //! |---|---|---|
 //! | `parallel` | yes | systems and parallel queries on rayon's threads |
+//! | `files` | no | project folders: descriptors, components and spawns in TOML |
+//! | `watch` | no | a `Watcher` that reads a project folder again when it changes |
 //! | `tracing` | no | a `tracing` span for each run of a system |
 
 extern crate self as rankfile;
@@ -84,6 +86,8 @@ pub mod __private;
 
 pub use component::{Component, ComponentSpec, Indexed, Resource, ResourceSpec, State, Tracked, Writable};
 pub use content::{Content, Diagnostic, Language, Project};
+#[cfg(feature = "files")]
+pub use content::{Description, Origin};
 pub use descriptor::{Base, Descriptor, DescriptorBuilder, DescriptorId, Outline, Overridden, Writer};
 pub use entity::Entity;
 pub use error::Error;

@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod diagnostic;
+#[cfg(feature = "files")]
+mod files;
 mod language;
 mod project;
 mod record;
@@ -14,11 +16,13 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use diagnostic::Diagnostic;
+#[cfg(feature = "files")]
+pub use files::{Description, Origin};
 pub use language::Language;
 pub(crate) use language::{Compiler, ScriptFile};
 pub use project::Project;
 pub(crate) use record::Record;
-pub(crate) use schema::{Field, FieldType, Schema};
+pub(crate) use schema::Schema;
 
 use crate::Checksum;
 use crate::descriptor::Prepared;
@@ -34,6 +38,9 @@ pub(crate) struct Loaded {
     pub schemas: BTreeMap<&'static str, Schema>,
     pub descriptors: BTreeMap<&'static str, Arc<Prepared>>,
     pub scripts: BTreeMap<&'static str, ScriptFile>,
+    /// Each `[[spawn]]` entry with its count, in the order in which they apply.
+    #[cfg(feature = "files")]
+    pub spawns: Vec<(crate::Overridden, u64)>,
 }
 
 impl Content {

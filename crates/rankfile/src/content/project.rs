@@ -11,7 +11,6 @@ pub struct Project {
 impl Project {
     /// A project from pairs of relative path and text, such as `include_str!` gives.
     pub fn from_files<P: Into<String>, T: AsRef<str>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
-        let clean = |text: &str| text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
         Self { files: files.into_iter().map(|(path, text)| (path.into(), clean(text.as_ref()))).collect() }
     }
 
@@ -24,4 +23,10 @@ impl Project {
     pub fn file(&self, path: &str) -> Option<&str> {
         self.files.get(path).map(String::as_str)
     }
+}
+
+/// Cleaning twice changes nothing more, so a project that a replay embeds keeps its hash.
+fn clean(text: &str) -> String {
+    let lines = text.trim_start_matches('\u{feff}').split('\n');
+    lines.map(|line| line.trim_end_matches('\r')).collect::<Vec<_>>().join("\n")
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Value;
 use crate::name::Name;
-use crate::storage::Info;
+use crate::storage::{Held, Info, Prototype};
 
 /// Field names, sorted. Equal lists are one allocation, kept like names for the life of the process.
 pub(crate) type FieldNames = &'static [&'static str];
@@ -44,6 +44,10 @@ impl Record {
         }
         let (field, rest) = path.split_once('.').unwrap_or((path, ""));
         self.values[self.names.iter().position(|name| *name == field)?].get(rest).cloned()
+    }
+
+    pub fn into_prototype(self) -> Box<dyn Prototype> {
+        Box::new(Held(self, Self::clone))
     }
 
     pub fn set(&mut self, index: usize, value: Value) {

@@ -2,7 +2,7 @@
 //! that tick again after a restore repeats it.
 
 use super::{Record, Schema};
-use crate::{Content, Error, ValueError, World};
+use crate::{Content, DescriptorId, Error, ValueError, World};
 
 impl World {
     /// The loaded content, if any.
@@ -36,7 +36,16 @@ impl World {
         }
     }
 
+    /// Refuses a name for a descriptor in a file, if code has given it to another.
+    pub(super) fn check_descriptor_name(&self, id: DescriptorId) -> Result<(), Error> {
+        match self.store.id_named(id.column()).and_then(|column| self.store.columns[column].claimed_by) {
+            Some((_, first)) => Err(Error::NameClash { name: id.name(), first, second: "a descriptor in a file" }),
+            None => Ok(()),
+        }
+    }
+
     fn switch_content(&mut self, content: &Content) -> Result<(), Error> {
+        content.0.descriptors.keys().try_for_each(|name| self.check_descriptor_name(DescriptorId::named(name)))?;
         content.0.schemas.values().try_for_each(|schema| self.store.check(&schema.info).map(drop))?;
         let old = self.content.clone();
         let mut grown = Vec::new();

@@ -1,0 +1,169 @@
+//! The components that a project can name, and how written values become one of them.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use super::declare::Written;
+use super::node::Node;
+use super::report::{Place, Quoted, Report};
+use super::{hash, limits};
+use crate::content::{Record, Schema};
+use crate::descriptor::Part;
+use crate::storage::{Info, Role};
+use crate::{DescriptorId, Parent, Value, ValueError, World};
+
+/// One component of a descriptor. Descriptors that inherit it unchanged share it.
+pub struct Merged {
+    pub info: Arc<Info>,
+    /// Without defaults, which fill in last. A local component has nothing here.
+    pub node: Node,
+    pub built: OnceLock<Built>,
+}
+
+pub struct Built {
+    /// The component, or why the values make none.
+    pub part: Result<Part, ValueError>,
+    pub hash: u128,
+    pub weight: u64,
+}
+
+impl Merged {
+    /// A component of a descriptor that is defined in code.
+    pub fn from_code(part: &Part, owner: DescriptorId) -> Self {
+        let value = value_of(part).unwrap_or_default();
+        let built = Built { part: Ok(part.clone()), hash: hash::value(&value), weight: limits::weight(&value) };
+        Self { info: part.info.clone(), node: Node::from_code(value, owner), built: built.into() }
+    }
+
+    /// With defaults, unless it is an abstract descriptor's and incomplete.
+    pub fn value(&self) -> Value {
+        let part = self.built.get().and_then(|built| built.part.as_ref().ok());
+        part.and_then(value_of).unwrap_or_else(|| self.node.to_value())
+    }
+}
+
+fn value_of(part: &Part) -> Option<Value> {
+    match part.value.value().downcast_ref::<Record>() {
+        Some(record) => Some(record.to_value()),
+        None => part.info.codec.as_ref()?.read_prototype(&*part.value).ok(),
+    }
+}
+
+pub struct Catalog<'w> {
+    world: &'w World,
+    pub schemas: BTreeMap<&'static str, Schema>,
+    /// Not the columns of content that is loaded already: that is about to be replaced.
+    rust: BTreeMap<&'static str, &'w Arc<Info>>,
+}
+
+impl<'w> Catalog<'w> {
+    pub fn new(world: &'w World, declared: BTreeMap<&'static str, (Schema, Place)>, report: &mut Report<'_>) -> Self {
+        let infos = world.store.columns.iter().map(|stored| &stored.info);
+        let rust = infos.filter(|info| info.role == Role::Component && !Record::fills(info));
+        for (schema, place) in declared.values() {
+            if let Err(error) = world.store.check(&schema.info) {
+                report.add(*place, error);
+            }
+        }
+        Self {
+            world,
+            schemas: declared.into_iter().map(|(name, (schema, _))| (name, schema)).collect(),
+            rust: rust.map(|info| (info.name.as_str(), info)).collect(),
+        }
+    }
+
+    pub fn info(&self, name: &str, place: Place, report: &mut Report<'_>) -> Option<&Arc<Info>> {
+        let info = self.schemas.get(name).map(|schema| &schema.info).or_else(|| self.rust.get(name).copied());
+        if info.is_none() {
+            let advice = "declare it in a `[component]` table, or register its Rust type";
+            report.unknown(place, "component", name, self.schemas.keys().chain(self.rust.keys()).copied(), advice);
+        }
+        info
+    }
+
+    /// Checks what can be checked before merging, and leaves out the fields that are wrong.
+    pub fn admit(&self, written: Written, report: &mut Report<'_>) -> Option<Merged> {
+        let Written { name, place, mut node } = written;
+        let info = self.info(&name, place, report)?.clone();
+        let refusal = if self.world.store.id_named(info.name) == self.world.store.id_of::<Parent>() {
+            Some("names an entity, which a file cannot know: set it from a script or from code")
+        } else if !info.is_state() {
+            Some("is local, so it has no fields that a file could set: put it in a typed base")
+        } else if Record::fills(&info) && node.table().is_none() {
+            Some("takes a table of fields, as in `{ field = 1 }` or `{}`")
+        } else {
+            None
+        };
+        if let Some(refusal) = refusal {
+            report.add(place, format_args!("component {} {refusal}", Quoted(&name)));
+            return None;
+        }
+        if let Some((schema, fields)) = self.schemas.get(&*name).zip(node.table_mut()) {
+            fields.retain(|key, node| {
+                let (key_place, value_place) = node.places.expect("a file wrote it");
+                let Some((_, field)) = schema.field(key) else {
+                    let advice = format_args!("component {} declares no such field", Quoted(&name));
+                    report.unknown(key_place, "field", key, schema.fields.iter().map(|field| field.name), advice);
+                    return false;
+                };
+                let misfit = |error| report.add(value_place, format_args!("component {}: {error}", Quoted(&name)));
+                field.accept(node.to_value()).map_err(misfit).is_ok()
+            });
+        }
+        Some(Merged { info, node, built: OnceLock::new() })
+    }
+
+    fn part(&self, info: &Arc<Info>, mut value: Value) -> Result<Part, ValueError> {
+        let value = match self.schemas.get(info.name.as_str()) {
+            Some(schema) => schema.conform(value)?.into_prototype(),
+            None if Record::fills(info) => return Err(ValueError::new("it is no longer declared")),
+            None => {
+                let codec = info.codec.as_ref().expect("local components are never merged");
+                codec.defaults().iter().for_each(|defaults| defaults.fill(&mut value));
+                codec.prototype(&value)?
+            }
+        };
+        Ok(Part { info: info.clone(), value: value.into() })
+    }
+
+    /// Makes the component, and reports each value that does not fit, at `fallback` if no file wrote it.
+    /// A missing field is left to the caller: an abstract descriptor may lack some.
+    pub fn build(&self, merged: &Merged, fallback: Place, report: &mut Report<'_>) -> Built {
+        let part = self.part(&merged.info, merged.node.to_value());
+        let (mut rest, mut error) = (merged.node.clone(), part.as_ref().err().cloned());
+        // A conversion stops at its first error, so the next is found by leaving the culprit out.
+        for _ in 0..limits::MISFITS {
+            let Some(found) = error.take().filter(|error| !error.is_missing_field()) else { break };
+            let (place, removed) = remove_culprit(&mut rest, &found);
+            report.add(place.unwrap_or(fallback), format_args!("component `{}`: {found}", merged.info.name));
+            error = removed.then(|| self.part(&merged.info, rest.to_value()).err()).flatten();
+        }
+        let value = part.as_ref().ok().and_then(value_of).unwrap_or_else(|| merged.node.to_value());
+        Built { part, hash: hash::value(&value), weight: limits::weight(&value) }
+    }
+}
+
+/// Where the value that an error is about stands, and whether it could be taken out.
+fn remove_culprit(root: &mut Node, error: &ValueError) -> (Option<Place>, bool) {
+    let (mut path, mut node) = (Vec::new(), &*root);
+    for step in error.path() {
+        let Some(inner) = node.table().and_then(|table| table.get(step)) else { break };
+        path.push(step.clone());
+        node = inner;
+    }
+    // The path of an unknown field ends at its struct, and only the message names it.
+    let message = error.to_string();
+    let unknown =
+        node.table().into_iter().flatten().find(|(key, _)| message.contains(&format!("unknown field `{key}`")));
+    let place = match unknown {
+        Some((key, field)) => {
+            path.push(key.clone());
+            field.places.map(|places| places.0)
+        }
+        None => node.places.map(|places| places.1),
+    };
+    let removed = path.pop().and_then(|last| {
+        path.iter().try_fold(root, |node, step| node.table_mut()?.get_mut(step))?.table_mut()?.remove(&last)
+    });
+    (place, removed.is_some())
+}

@@ -1,0 +1,146 @@
+//! Resolved descriptors for people and tools, with the source of every value.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::node::Node;
+use super::report::Place;
+use super::resolve::Resolved;
+use crate::{DescriptorId, Error, Group, Project, Value, World};
+
+/// Each file's path, and where its lines start.
+type Lines = Vec<(String, Vec<u32>)>;
+
+/// A descriptor of a project, with all that it inherits. See [`World::describe`].
+#[derive(Clone)]
+pub struct Description {
+    name: &'static str,
+    resolved: Arc<Resolved>,
+    lines: Arc<Lines>,
+}
+
+/// One value of a resolved descriptor, and where it came from.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The component's name.
+    pub component: &'static str,
+    /// The keys that lead to the value; none if it is the whole component.
+    pub field: Vec<String>,
+    /// The value: anything but a table with entries.
+    pub value: Value,
+    /// The descriptor that set it, or `None` for a default.
+    pub descriptor: Option<DescriptorId>,
+    /// The file and the line, or `None` for a default and for what code set.
+    pub source: Option<(String, usize)>,
+}
+
+impl World {
+    /// Resolves a project's descriptors, abstract ones too, and lists them by name.
+    ///
+    /// ```
+    /// # use rankfile::{Project, World};
+    /// let text = "
+    /// component.Health = { max = 'int' }
+    /// descriptor.Creature.components.Health = { max = 10 }
+    /// descriptor.Wolf.extends = ['Creature']";
+    /// let described = World::new().describe(&Project::from_files([("game.toml", text)]))?;
+    ///
+    /// let max = &described[1].origins()[0];
+    /// assert_eq!(max.descriptor.unwrap().name(), "Creature");
+    /// assert_eq!(max.source, Some(("game.toml".into(), 3)));
+    /// # Ok::<(), rankfile::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`compile`](Self::compile).
+    pub fn describe(&self, project: &Project) -> Result<Vec<Description>, Error> {
+        let descriptors = self.resolve_project(project)?.descriptors;
+        let starts = |text: &str| text.match_indices('\n').map(|(at, _)| at as u32 + 1).collect();
+        let lines = Arc::new(project.files().map(|(path, text)| (path.into(), starts(text))).collect::<Lines>());
+        Ok(descriptors
+            .into_iter()
+            .map(|(name, resolved)| Description { name, resolved, lines: lines.clone() })
+            .collect())
+    }
+}
+
+impl Description {
+    /// The descriptor's name.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The file and the line that define it.
+    pub fn source(&self) -> (&str, usize) {
+        self.locate(self.resolved.place.expect("a file defines it"))
+    }
+
+    /// Whether it can only be extended.
+    pub fn is_abstract(&self) -> bool {
+        self.resolved.is_abstract
+    }
+
+    /// All that it extends, directly or not, by name.
+    pub fn ancestors(&self) -> impl Iterator<Item = DescriptorId> {
+        self.resolved.ancestors.iter().copied().filter(|ancestor| ancestor.name() != self.name)
+    }
+
+    /// The group that it or a base names.
+    pub fn group(&self) -> Option<Group> {
+        self.resolved.group
+    }
+
+    /// Its scripts, in the order in which they are attached.
+    pub fn scripts(&self) -> impl Iterator<Item = &'static str> {
+        self.resolved.scripts.iter().map(|script| script.as_str())
+    }
+
+    /// Its components by name, with defaults filled in. A local component's value is null.
+    pub fn components(&self) -> impl Iterator<Item = (&'static str, Value)> {
+        self.resolved.components.iter().map(|(&name, merged)| (name, merged.value()))
+    }
+
+    /// Every value of every component, with its source.
+    pub fn origins(&self) -> Vec<Origin> {
+        let mut origins = Vec::new();
+        for (&name, merged) in &self.resolved.components {
+            self.trace(name, Vec::new(), merged.value(), Some(&merged.node), &mut origins);
+        }
+        origins
+    }
+
+    fn trace(
+        &self,
+        component: &'static str,
+        field: Vec<String>,
+        value: Value,
+        node: Option<&Node>,
+        all: &mut Vec<Origin>,
+    ) {
+        match value {
+            Value::Map(entries) if !entries.is_empty() => {
+                for (key, value) in entries {
+                    let inner = node.and_then(|node| node.table().map_or(Some(node), |table| table.get(&key)));
+                    self.trace(component, [&field[..], &[key]].concat(), value, inner, all);
+                }
+            }
+            value => {
+                let source = node.and_then(|node| node.places).map(|places| self.locate(places.0));
+                let source = source.map(|(path, line)| (path.into(), line));
+                all.push(Origin { component, field, value, descriptor: node.and_then(|node| node.owner), source });
+            }
+        }
+    }
+
+    fn locate(&self, place: Place) -> (&str, usize) {
+        let (path, starts) = &self.lines[place.file as usize];
+        (path, starts.partition_point(|&start| start <= place.start) + 1)
+    }
+}
+
+impl fmt::Debug for Description {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Description").field(&self.name).finish()
+    }
+}

@@ -1,0 +1,47 @@
+//! The hash of content. It enters the world's checksum, so its encoding is part of the replay format.
+//!
+//! It is taken over the resolved result, by sorted name, so nothing of how the files are laid out gets in.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::resolve::Resolved;
+use crate::content::Schema;
+use crate::value::Canon;
+use crate::{Checksum, Value};
+
+pub fn value(value: &Value) -> u128 {
+    let mut canon = Canon::default();
+    canon.value(value);
+    canon.finish()
+}
+
+/// `scripts` gives each script's text by its name.
+pub fn content(
+    schemas: &BTreeMap<&'static str, Schema>,
+    descriptors: &BTreeMap<&'static str, Arc<Resolved>>,
+    scripts: &BTreeMap<&'static str, &str>,
+) -> Checksum {
+    let mut canon = Canon::default();
+    let mut hashes = Vec::new();
+    for (name, schema) in schemas {
+        let fields: Vec<_> =
+            schema.fields.iter().map(|field| (field.name, field.kind.name(), &field.default)).collect();
+        canon.value(&("component", name, fields));
+        hashes.push(canon.finish());
+    }
+    for (name, resolved) in descriptors {
+        // Local components are not state: a server without textures agrees with its clients.
+        let state = resolved.components.iter().filter(|(_, merged)| merged.info.is_state());
+        let components: Vec<_> = state.filter_map(|(name, merged)| Some((name, merged.built.get()?.hash))).collect();
+        let Resolved { is_abstract, ancestors, group, scripts, .. } = &**resolved;
+        canon.value(&("descriptor", name, is_abstract, ancestors, group, scripts, components));
+        hashes.push(canon.finish());
+    }
+    for (name, text) in scripts {
+        canon.value(&("script", name, text));
+        hashes.push(canon.finish());
+    }
+    canon.value(&hashes);
+    canon.finish().into()
+}

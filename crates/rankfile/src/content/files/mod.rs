@@ -1,0 +1,131 @@
+//! From a project's files to content. Compiling only reads the world, so a failure changes nothing.
+//!
+//! `syntax` and `declare` read each file, `resolve` merges descriptors, and `catalog` makes components.
+
+mod catalog;
+mod declare;
+mod describe;
+mod hash;
+mod limits;
+mod node;
+mod order;
+mod read;
+mod report;
+mod resolve;
+mod scripts;
+mod syntax;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use describe::{Description, Origin};
+
+use self::catalog::Catalog;
+use self::declare::Declarations;
+use self::report::{Place, Report};
+use self::resolve::{Resolved, Resolver};
+use self::scripts::Scripts;
+use super::{Loaded, Schema};
+use crate::descriptor::Probe;
+use crate::{Content, Diagnostic, Error, Overridden, Project, World};
+
+/// A project in which nothing is wrong.
+struct Resolution<'p> {
+    schemas: BTreeMap<&'static str, Schema>,
+    descriptors: BTreeMap<&'static str, Arc<Resolved>>,
+    scripts: Scripts<'p>,
+    spawns: Vec<(Overridden, u64)>,
+}
+
+impl World {
+    /// Checks and resolves a project, for [`set_content`](Self::set_content).
+    ///
+    /// The files can name the components, descriptors, scripts and languages that this world has registered.
+    ///
+    /// ```
+    /// # use rankfile::{Project, World};
+    /// let text = r#"
+    /// [component.Health]
+    /// current = { type = "int", default = 10 }
+    ///
+    /// [descriptor.Wolf]
+    /// components.Health = {}
+    ///
+    /// [[spawn]]
+    /// descriptor = "Wolf"
+    /// count = 3
+    /// "#;
+    /// let mut world = World::new();
+    /// let content = world.compile(&Project::from_files([("game.toml", text)]))?;
+    /// world.set_content(content)?;
+    /// world.populate()?;
+    /// assert_eq!(world.len(), 3);
+    /// # Ok::<(), rankfile::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Content`], with all of the project's mistakes in the order of its files.
+    pub fn compile(&self, project: &Project) -> Result<Content, Error> {
+        let Resolution { schemas, descriptors, scripts, spawns } = self.resolve_project(project)?;
+        Ok(Content(Arc::new(Loaded {
+            hash: hash::content(&schemas, &descriptors, &scripts.texts),
+            project: project.clone(),
+            schemas,
+            descriptors: descriptors.into_iter().map(|(name, resolved)| (name, Arc::new(resolved.prepare()))).collect(),
+            scripts: scripts.compiled.into_iter().filter_map(|(name, file)| Some((name, file?))).collect(),
+            spawns,
+        })))
+    }
+
+    /// Applies the `[[spawn]]` entries of the loaded content: by sorted path, then from top to bottom.
+    ///
+    /// # Errors
+    /// If no content is loaded, or it was compiled by a world that has registered what this one has not.
+    /// Nothing is spawned then.
+    pub fn populate(&mut self) -> Result<(), Error> {
+        let content = self.content.clone().ok_or(Error::NoContent {})?;
+        for (descriptor, _) in &content.0.spawns {
+            self.plan_for(descriptor, None, Probe::of(descriptor, None).key)?;
+        }
+        self.operation(|world| {
+            let mut spawns = content.0.spawns.iter();
+            spawns.try_for_each(|(descriptor, count)| {
+                (0..*count).try_for_each(|_| world.try_spawn(None, descriptor.clone()).map(drop))
+            })
+        })
+    }
+
+    fn has_rust_script(&self, name: &str) -> bool {
+        self.scripts.types.get(name).is_some_and(|known| known.factory.is_some())
+    }
+
+    fn resolve_project<'p>(&self, project: &'p Project) -> Result<Resolution<'p>, Error> {
+        let mut total = 0;
+        for (earlier, (path, text)) in project.files().enumerate() {
+            total += text.len() as u64;
+            if let Some(reason) = limits::refuse_file(text.len() as u64, earlier + 1, total) {
+                return Err(Error::Content { diagnostics: vec![Diagnostic::new(path, "", 0..0, reason)] });
+            }
+        }
+        let mut report = Report::new(project);
+        let (mut declarations, mut scripts) = (Declarations::default(), Scripts::default());
+        for (file, (path, _)) in project.files().enumerate() {
+            match path.rsplit_once('/').map_or(path, |(_, name)| name).rsplit_once('.') {
+                _ if report.is_full() => break,
+                Some((_, extension)) if extension.eq_ignore_ascii_case("toml") => {
+                    declarations.add_file(&mut report, file)
+                }
+                Some((stem, extension)) => scripts.add_file(self, &mut report, file, stem, extension),
+                None => report.add(Place::new(file, 0..0), "the file's name needs an ending, such as `.toml`"),
+            }
+        }
+        let catalog = Catalog::new(self, declarations.schemas, &mut report);
+        let mut resolver = Resolver::new(self, &catalog, &scripts.compiled, &mut report);
+        resolver.resolve_all(declarations.descriptors);
+        let spawns = declarations.spawns.into_iter().filter_map(|draft| resolver.spawn(draft)).collect();
+        let resolved = resolver.descriptors.into_iter().filter_map(|(name, resolved)| Some((name, resolved?)));
+        let descriptors = resolved.filter(|(_, resolved)| resolved.place.is_some()).collect();
+        report.finish()?;
+        Ok(Resolution { schemas: catalog.schemas, descriptors, scripts, spawns })
+    }
+}

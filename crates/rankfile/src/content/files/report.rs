@@ -1,0 +1,140 @@
+//! Collecting mistakes. Each is kept once, however many descriptors inherit it, up to a limit.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+use std::ops::Range;
+
+use super::limits;
+use crate::name::Name;
+use crate::value::nearest;
+use crate::{Diagnostic, Error, Project};
+
+/// How many pairs of letters may be compared in search of nearest names.
+const HINT_EFFORT: u64 = 1 << 28;
+
+/// Some bytes of a file, which is given by its position in the project.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub file: u32,
+    pub start: u32,
+    end: u32,
+}
+
+impl Place {
+    /// The limits on files keep all three within 32 bits.
+    pub fn new(file: usize, span: Range<usize>) -> Self {
+        Self { file: file as u32, start: span.start as u32, end: span.end as u32 }
+    }
+}
+
+/// A user's text in backticks, escaped, and cut off if it is long.
+pub struct Quoted<'a>(pub &'a str);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown = &self.0[..self.0.floor_char_boundary(100)];
+        write!(f, "`{}{}`", shown.escape_debug(), if shown.len() < self.0.len() { "..." } else { "" })
+    }
+}
+
+pub struct Report<'p> {
+    pub files: Vec<(&'p str, &'p str)>,
+    diagnostics: Vec<Diagnostic>,
+    seen: BTreeSet<(Place, String)>,
+    /// The file and line of each syntax error. Whatever else seems wrong there follows from it.
+    garbled: BTreeSet<(u32, usize)>,
+    hint_effort: u64,
+    attempts: usize,
+}
+
+impl<'p> Report<'p> {
+    pub fn new(project: &'p Project) -> Self {
+        Self {
+            files: project.files().collect(),
+            diagnostics: Vec::new(),
+            seen: BTreeSet::new(),
+            garbled: BTreeSet::new(),
+            hint_effort: 0,
+            attempts: 0,
+        }
+    }
+
+    /// Whether to stop looking. Mistakes that a garbled line hides take time to place, so they count too.
+    pub fn is_full(&self) -> bool {
+        self.diagnostics.len() > limits::DIAGNOSTICS || self.attempts > 4 * limits::DIAGNOSTICS
+    }
+
+    pub fn add(&mut self, place: Place, message: impl Display) {
+        self.add_at(place, message);
+    }
+
+    pub fn add_syntax(&mut self, place: Place, message: impl Display) {
+        let line = self.add_at(place, message);
+        self.garbled.extend(line.map(|line| (place.file, line)));
+    }
+
+    fn add_at(&mut self, place: Place, message: impl Display) -> Option<usize> {
+        if self.is_full() || !self.seen.insert((place, message.to_string())) {
+            return None;
+        }
+        self.attempts += 1;
+        let (path, text) = self.files[place.file as usize];
+        let diagnostic = Diagnostic::new(path, text, place.start as usize..place.end as usize, message);
+        let line = diagnostic.line;
+        if !self.garbled.contains(&(place.file, line)) {
+            self.diagnostics.push(diagnostic);
+        }
+        Some(line)
+    }
+
+    pub fn extend(&mut self, diagnostics: Vec<Diagnostic>) {
+        let room = (limits::DIAGNOSTICS + 1).saturating_sub(self.diagnostics.len());
+        self.diagnostics.extend(diagnostics.into_iter().take(room));
+    }
+
+    /// Reports a name that nothing has, with the nearest known one or else `advice`.
+    pub fn unknown<'a>(
+        &mut self,
+        place: Place,
+        kind: &str,
+        name: &str,
+        known: impl IntoIterator<Item = &'a str>,
+        advice: impl Display,
+    ) {
+        if self.is_full() {
+            return;
+        }
+        let affordable = known.into_iter().take_while(|known| {
+            self.hint_effort += name.len() as u64 * known.len() as u64;
+            self.hint_effort < HINT_EFFORT
+        });
+        let hint = match nearest(name, affordable) {
+            Some(near) => format!("; did you mean {}?", Quoted(near)),
+            None => format!(": {advice}"),
+        };
+        self.add(place, format_args!("unknown {kind} {}{hint}", Quoted(name)));
+    }
+
+    /// Reports the second of two things that have one name.
+    pub fn duplicate(&mut self, place: Place, kind: &str, name: &str, first: Place) {
+        if !self.is_full() {
+            let (path, text) = self.files[first.file as usize];
+            let (name, line) = (Quoted(name), Diagnostic::new(path, text, first.start as usize..0, "").line);
+            self.add(place, format_args!("{kind} {name} is already defined at {path}:{line}: rename or remove one"));
+        }
+    }
+
+    /// A name that a file gives to something.
+    pub fn name(&mut self, place: Place, text: &str) -> Option<Name> {
+        Name::checked(text).map_err(|error| self.add(place, error)).ok()
+    }
+
+    pub fn finish(mut self) -> Result<(), Error> {
+        let last = self.diagnostics.last().filter(|_| self.is_full()).cloned();
+        self.diagnostics.truncate(limits::DIAGNOSTICS);
+        self.diagnostics.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
+        let message = "there are too many mistakes to go on: mend those above, then check again";
+        self.diagnostics.extend(last.map(|last| Diagnostic { message: message.into(), ..last }));
+        if self.diagnostics.is_empty() { Ok(()) } else { Err(Error::Content { diagnostics: self.diagnostics }) }
+    }
+}

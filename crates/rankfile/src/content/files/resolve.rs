@@ -1,0 +1,258 @@
+//! The merge rule: bases from left to right, then `remove`, then a descriptor's own values, and
+//! defaults last. Each descriptor is resolved once, from its bases' results.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::{Arc, OnceLock};
+
+use super::catalog::{Catalog, Merged};
+use super::declare::{Draft, SpawnDraft, Written};
+use super::limits::{self, UNIT};
+use super::order::bases_first;
+use super::report::{Place, Report};
+use crate::content::ScriptFile;
+use crate::descriptor::{Part, Prepared};
+use crate::name::Name;
+use crate::{DescriptorId, Group, Overridden, World};
+
+pub type Components = BTreeMap<&'static str, Arc<Merged>>;
+
+#[derive(Default)]
+pub struct Resolved {
+    /// Where a file defines it.
+    pub place: Option<Place>,
+    pub components: Components,
+    /// Itself and all that it extends, sorted.
+    pub ancestors: Vec<DescriptorId>,
+    pub group: Option<Group>,
+    pub scripts: Vec<Name>,
+    pub is_abstract: bool,
+    depth: usize,
+    /// Whether a mistake, reported already, has kept something out of it.
+    flawed: bool,
+}
+
+impl Resolved {
+    fn from_code(id: DescriptorId, prepared: &Prepared) -> Self {
+        let component = |part: &Part| (part.info.name.as_str(), Arc::new(Merged::from_code(part, id)));
+        Self {
+            components: prepared.parts.iter().map(component).collect(),
+            ancestors: prepared.ancestors.clone(),
+            group: prepared.group,
+            scripts: prepared.scripts.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn prepare(&self) -> Prepared {
+        Prepared {
+            parts: parts(&self.components).collect(),
+            ancestors: self.ancestors.clone(),
+            group: self.group,
+            scripts: self.scripts.clone(),
+            is_abstract: self.is_abstract,
+        }
+    }
+}
+
+fn parts(components: &Components) -> impl Iterator<Item = Part> {
+    components.values().filter_map(|merged| merged.built.get()?.part.as_ref().ok().cloned())
+}
+
+fn weight(merged: &Merged) -> u64 {
+    merged.built.get().map_or(0, |built| built.weight)
+}
+
+/// Lays one component over those gathered so far, and returns the weight of the work.
+fn lay(components: &mut Components, over: &Arc<Merged>) -> u64 {
+    let mut under = match components.entry(over.info.name.as_str()) {
+        Entry::Occupied(under) if !Arc::ptr_eq(under.get(), over) => under,
+        entry => {
+            entry.or_insert_with(|| over.clone());
+            return UNIT;
+        }
+    };
+    match over.node.table() {
+        // `{}` sets nothing, also where the component is a plain number or a variant.
+        Some(fields) if fields.is_empty() => UNIT,
+        Some(_) if under.get().node.table().is_some() => {
+            let mut node = under.get().node.clone();
+            node.merge(&over.node);
+            under.insert(Arc::new(Merged { info: over.info.clone(), node, built: OnceLock::new() }));
+            UNIT + weight(over)
+        }
+        _ => {
+            under.insert(over.clone());
+            UNIT
+        }
+    }
+}
+
+pub struct Resolver<'a, 'p> {
+    world: &'a World,
+    catalog: &'a Catalog<'a>,
+    /// `None` for a file that does not compile.
+    scripts: &'a BTreeMap<&'static str, Option<ScriptFile>>,
+    report: &'a mut Report<'p>,
+    /// Every descriptor that can be named; `None` until it is resolved, and if it passes a limit.
+    pub descriptors: BTreeMap<&'static str, Option<Arc<Resolved>>>,
+    resolved_bytes: u64,
+    spawned: u64,
+    spawned_bytes: u64,
+}
+
+impl<'a, 'p> Resolver<'a, 'p> {
+    pub fn new(
+        world: &'a World,
+        catalog: &'a Catalog<'a>,
+        scripts: &'a BTreeMap<&'static str, Option<ScriptFile>>,
+        report: &'a mut Report<'p>,
+    ) -> Self {
+        let in_code = world
+            .descriptors
+            .iter()
+            .map(|(&name, prepared)| (name, Some(Arc::new(Resolved::from_code(DescriptorId::named(name), prepared)))));
+        let descriptors = in_code.collect();
+        Self { world, catalog, scripts, report, descriptors, resolved_bytes: 0, spawned: 0, spawned_bytes: 0 }
+    }
+
+    pub fn resolve_all(&mut self, mut drafts: BTreeMap<&'static str, Draft>) {
+        for (&name, draft) in &drafts {
+            if let Err(error) = self.world.check_descriptor_name(draft.id) {
+                self.report.add(draft.place, error);
+            }
+            self.descriptors.insert(name, None);
+        }
+        for name in bases_first(&drafts, self.report) {
+            let resolved = self.resolve(drafts.remove(name).expect("each is listed once"));
+            self.descriptors.insert(name, resolved.map(Arc::new));
+        }
+    }
+
+    /// Counts work against the limit, and gives `None` once there is no point in going on.
+    fn charge(&mut self, bytes: u64, place: Place) -> Option<()> {
+        let was_within = self.resolved_bytes <= limits::RESOLVED_BYTES;
+        self.resolved_bytes += bytes;
+        let is_within = self.resolved_bytes <= limits::RESOLVED_BYTES;
+        if was_within && !is_within {
+            let limit = limits::RESOLVED_BYTES >> 20;
+            let advice = "keep large values in components that few descriptors change";
+            self.report.add(place, format_args!("with all that they inherit, descriptors pass {limit} MiB: {advice}"));
+        }
+        (is_within && !self.report.is_full()).then_some(())
+    }
+
+    fn base(&mut self, name: &str, place: Place) -> Option<Arc<Resolved>> {
+        let found = self.descriptors.get(name);
+        if found.is_none() {
+            let advice = "define it in a `[descriptor]` table, or register it with `World::register_descriptor`";
+            self.report.unknown(place, "descriptor", name, self.descriptors.keys().copied(), advice);
+        }
+        found?.clone()
+    }
+
+    fn script(&mut self, name: &str, place: Place) -> Option<Name> {
+        let types = self.world.scripts.types.iter();
+        let registered = types.filter(|(_, known)| known.factory.is_some()).map(|(&name, _)| name);
+        if self.scripts.contains_key(name) || self.world.has_rust_script(name) {
+            return Some(Name::new(name));
+        }
+        let advice = "add a script file of that name, or register it with `World::register_script`";
+        self.report.unknown(place, "script", name, self.scripts.keys().copied().chain(registered), advice);
+        None
+    }
+
+    fn resolve(&mut self, draft: Draft) -> Option<Resolved> {
+        let (name, place) = (draft.id.name(), draft.place);
+        let mut new = Resolved { place: Some(place), is_abstract: draft.is_abstract, ..Resolved::default() };
+        for (base, at) in &draft.extends {
+            let Some(base) = self.base(base, *at) else {
+                new.flawed = true;
+                continue;
+            };
+            let work: u64 = base.components.values().map(|merged| lay(&mut new.components, merged)).sum();
+            self.charge(work + 8 * (base.ancestors.len() + base.scripts.len()) as u64, place)?;
+            new.ancestors.extend(&base.ancestors);
+            new.scripts.extend(&base.scripts);
+            new.group = base.group.or(new.group);
+            new.depth = new.depth.max(base.depth);
+            new.flawed |= base.flawed;
+        }
+        for (component, at) in &draft.remove {
+            self.catalog.info(component, *at, self.report);
+            new.components.remove(&**component);
+        }
+        new.group = draft.group.or(new.group);
+        new.scripts.extend(draft.scripts.iter().filter_map(|(script, at)| self.script(script, *at)));
+        let mut seen = std::collections::BTreeSet::new();
+        new.scripts.retain(|&script| seen.insert(script));
+        new.ancestors.push(draft.id);
+        new.ancestors.sort();
+        new.ancestors.dedup();
+        new.depth += 1;
+        let limited = [
+            (new.depth, limits::DEPTH, "descriptors in one chain of `extends`"),
+            (new.ancestors.len() - 1, limits::ANCESTORS, "ancestors"),
+            (new.scripts.len(), limits::SCRIPTS, "scripts"),
+        ];
+        if let Some((_, limit, what)) = limited.into_iter().find(|(count, limit, _)| count > limit) {
+            self.report.add(place, format_args!("descriptor `{name}` has more than {limit} {what}"));
+            return None;
+        }
+        new.flawed |= !self.write(&mut new.components, draft.components);
+        self.build(&new.components, place, !new.is_abstract && !new.flawed)?;
+        Some(new)
+    }
+
+    /// Lays written values over inherited ones, and says whether it could take every component.
+    fn write(&mut self, components: &mut Components, written: Vec<Written>) -> bool {
+        let count = written.len();
+        let admitted = written.into_iter().filter_map(|written| self.catalog.admit(written, self.report));
+        admitted.map(|merged| lay(components, &Arc::new(merged))).fold(0, |taken, _| taken + 1) == count
+    }
+
+    /// Builds the components that no other descriptor has built yet.
+    fn build(&mut self, components: &Components, place: Place, must_be_complete: bool) -> Option<()> {
+        for (name, merged) in components {
+            if merged.built.get().is_none() {
+                let built = merged.built.get_or_init(|| self.catalog.build(merged, place, self.report));
+                self.charge(built.weight, place)?;
+            }
+            let error = merged.built.get().and_then(|built| built.part.as_ref().err());
+            if let Some(error) = error.filter(|error| must_be_complete && error.is_missing_field()) {
+                let at = merged.node.places.map_or(place, |places| places.0);
+                let advice = "give it a value, or implement `Default` for the type";
+                self.report.add(at, format_args!("component `{name}`: {error}: {advice}"));
+            }
+        }
+        Some(())
+    }
+
+    pub fn spawn(&mut self, draft: SpawnDraft) -> Option<(Overridden, u64)> {
+        let ((name, place), (count, count_place)) = (draft.descriptor, draft.count);
+        let base =
+            self.base(&name, place).unwrap_or_else(|| Arc::new(Resolved { flawed: true, ..Resolved::default() }));
+        if base.is_abstract {
+            self.report.add(place, format_args!("`{name}` is abstract, so it can be extended but not spawned"));
+        }
+        let inherited = draft.components.iter().filter_map(|written| base.components.get_key_value(&*written.name));
+        let mut own: Components = inherited.map(|(&name, merged)| (name, merged.clone())).collect();
+        let whole = self.write(&mut own, draft.components);
+        self.build(&own, place, whole && !base.flawed && !base.is_abstract)?;
+
+        let kept = base.components.iter().filter(|(name, _)| !own.contains_key(*name));
+        let each: u64 = kept.chain(&own).map(|(_, merged)| weight(merged)).sum();
+        let each = each + UNIT * base.scripts.len() as u64;
+        self.charge(8 * (base.components.len() + base.ancestors.len()) as u64, place)?;
+        let (spawned, spawned_bytes) = (self.spawned + count, self.spawned_bytes + count * each);
+        if spawned > limits::SPAWNS {
+            self.report.add(count_place, format_args!("this makes more than {} spawns in all", limits::SPAWNS));
+        } else if spawned_bytes > limits::SPAWNED_BYTES {
+            let limit = limits::SPAWNED_BYTES >> 30;
+            self.report.add(count_place, format_args!("with this, the spawns hold more than {limit} GiB of values"));
+        } else {
+            (self.spawned, self.spawned_bytes) = (spawned, spawned_bytes);
+        }
+        (!base.flawed).then(|| (Overridden { base: DescriptorId::named(&name), parts: parts(&own).collect() }, count))
+    }
+}

@@ -1,0 +1,44 @@
+//! A project's script files. Each is named by its stem, and compiled by the language of its extension.
+
+use std::collections::BTreeMap;
+
+use super::report::{Place, Quoted, Report};
+use crate::World;
+use crate::content::ScriptFile;
+
+#[derive(Default)]
+pub struct Scripts<'p> {
+    /// `None` for a file that does not compile.
+    pub compiled: BTreeMap<&'static str, Option<ScriptFile>>,
+    pub texts: BTreeMap<&'static str, &'p str>,
+    places: BTreeMap<&'static str, Place>,
+}
+
+impl<'p> Scripts<'p> {
+    pub fn add_file(&mut self, world: &World, report: &mut Report<'p>, file: usize, stem: &str, extension: &str) {
+        let ((path, text), place) = (report.files[file], Place::new(file, 0..0));
+        let Some(name) = report.name(place, stem) else { return };
+        if let Some(&first) = self.places.get(stem) {
+            return report.duplicate(place, "script", stem, first);
+        }
+        if world.has_rust_script(stem) {
+            report.add(place, format_args!("the name `{name}` belongs to a Rust script: rename this file"));
+        }
+        let compiled = match world.languages.iter().find(|known| known.extension.eq_ignore_ascii_case(extension)) {
+            Some(language) => (language.compile)(name, path, text).map_err(|diagnostics| {
+                if diagnostics.is_empty() {
+                    report.add(place, "the script does not compile");
+                }
+                report.extend(diagnostics);
+            }),
+            None => {
+                let advice = "add one with `World::register_language`";
+                report.add(place, format_args!("no language reads files that end in {}: {advice}", Quoted(extension)));
+                Err(())
+            }
+        };
+        self.compiled.insert(name.as_str(), compiled.ok());
+        self.texts.insert(name.as_str(), text);
+        self.places.insert(name.as_str(), place);
+    }
+}
