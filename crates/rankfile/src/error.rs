@@ -147,7 +147,6 @@ pub enum Error {
     #[non_exhaustive]
     Content { diagnostics: Vec<crate::Diagnostic> },
 
-<<<<<<< HEAD
     /// Two runs that should be equal are not. A replay keeps only checksums, and lists no differences.
     #[error("in tick {tick}, {run} differs from the original{}{}", if differences.is_empty() { "" } else { ":\n" }, Lines(differences))]
     #[non_exhaustive]
@@ -164,12 +163,11 @@ pub enum Error {
     #[error("tick {tick} lies outside the replay, which runs from {} to {}", ticks.start, ticks.end)]
     #[non_exhaustive]
     OutsideReplay { tick: u64, ticks: std::ops::Range<u64> },
-=======
+
     /// The world has no content.
     #[error("no content is loaded: call `World::set_content` first")]
     #[non_exhaustive]
     NoContent {},
->>>>>>> 5c42ff0 (Compile project folders into content)
 
     /// The file system refused.
     #[error("cannot {action} {path:?}: {cause}")]
