@@ -1,0 +1,94 @@
+//! What units carry. A handheld is an entity of its own, found through the index on its owner.
+
+use rankfile::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::units::Unit;
+
+const HANDS: Group = Group::new("hands");
+
+/// What a unit is issued with when it is spawned. Zero means none.
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+pub struct Kit {
+    /// The blows that its shield blocks.
+    pub shield: u32,
+    /// The health that its potion restores.
+    pub potion: u32,
+}
+
+#[derive(Component, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[component(index)]
+pub struct Owner(Entity);
+
+#[derive(Component, Clone, Serialize, Deserialize)]
+pub struct Blocks(u32);
+
+#[derive(Component, Clone, Serialize, Deserialize)]
+pub struct Cure(u32);
+
+#[derive(Descriptor)]
+pub struct Handheld {
+    owner: Owner,
+}
+
+#[derive(Descriptor)]
+struct Shield {
+    #[extends]
+    base: Handheld,
+    blocks: Blocks,
+}
+
+#[derive(Descriptor)]
+struct Potion {
+    #[extends]
+    base: Handheld,
+    cure: Cure,
+}
+
+pub fn observe(world: &mut World) {
+    world.on_add::<&Kit>(|unit, kit, cx| {
+        let base = || Handheld { owner: Owner(unit) };
+        if kit.shield > 0 {
+            cx.commands.spawn_in(HANDS, Shield { base: base(), blocks: Blocks(kit.shield) });
+        }
+        if kit.potion > 0 {
+            cx.commands.spawn_in(HANDS, Potion { base: base(), cure: Cure(kit.potion) });
+        }
+    });
+
+    // This names only the two bases, so it serves every kind of unit and of handheld.
+    world.on_remove::<IsA<Unit>>(|unit, _, cx| {
+        for handheld in cx.world.find(&Owner(unit)).with::<IsA<Handheld>>() {
+            cx.commands.despawn_as::<Handheld>(handheld);
+        }
+    });
+}
+
+/// A system's access to handhelds. The `&Owner` lets it search by owner.
+pub type Gear<'w> = Query<'w, (Entity, &'static Owner, Option<&'static mut Blocks>, Option<&'static mut Cure>)>;
+
+/// Whether the unit's shield takes a blow.
+pub fn block(gear: &mut Gear, unit: Entity, commands: &mut Commands) -> bool {
+    for (shield, _, blocks, _) in gear.reborrow().find(&Owner(unit)) {
+        // A broken shield is still here until the stage's commands apply.
+        if let Some(Blocks(left @ 1..)) = blocks {
+            *left -= 1;
+            if *left == 0 {
+                commands.despawn(shield);
+            }
+            return true;
+        }
+    }
+    false
+}
+
+/// Empties the unit's potion, and returns the health that it held.
+pub fn drink(gear: &mut Gear, unit: Entity, commands: &mut Commands) -> u32 {
+    for (potion, _, _, cure) in gear.reborrow().find(&Owner(unit)) {
+        if let Some(Cure(left)) = cure {
+            commands.despawn(potion);
+            return std::mem::take(left);
+        }
+    }
+    0
+}

@@ -1,0 +1,4 @@
+//! The battle through its library, and the program through its real binary.
+
+mod battle;
+mod program;
