@@ -1,0 +1,144 @@
+//! The list of entities. Filters run as queries, and only the rows in view are described and drawn.
+
+use egui::{Button, ComboBox, Grid, ScrollArea, TextEdit, Ui};
+use rankfile::{DescriptorId, Entity, Group, Query, TypeName, World};
+
+use crate::edit::Requests;
+
+#[derive(Debug, Default)]
+pub struct EntityList {
+    search: String,
+    group: Option<Group>,
+    descriptor: Option<DescriptorId>,
+    type_name: String,
+    /// Kept for its capacity.
+    rows: Vec<Entity>,
+}
+
+impl EntityList {
+    pub fn show(&mut self, ui: &mut Ui, world: &World, selected: Option<Entity>, requests: &mut Requests) {
+        Grid::new("filters").num_columns(2).show(ui, |ui| {
+            text_filter(ui, "Search", "any name, or a handle", &mut self.search);
+            text_filter(ui, "Type name", "starts with", &mut self.type_name);
+            choice(ui, "Group", &mut self.group, || world.groups(), Group::name);
+            choice(ui, "Descriptor", &mut self.descriptor, || world.descriptors(), DescriptorId::name);
+        });
+        self.refresh(world);
+        ui.weak(format!("{} of {} entities", self.rows.len(), world.len()));
+        let area = ScrollArea::vertical().id_salt("entities").max_height(ui.available_height() * 0.3);
+        rows(ui, area.auto_shrink(false), world, &self.rows, selected, requests);
+    }
+
+    fn refresh(&mut self, world: &World) {
+        self.rows.clear();
+        let mut query = match TypeName::new(&self.type_name) {
+            Ok(base) => world.find_derived(&base).include_disabled(),
+            Err(_) if self.type_name.is_empty() => everything(world),
+            Err(_) => return,
+        };
+        if let Some(group) = self.group {
+            query = query.in_group(group);
+        }
+        if let Some(descriptor) = self.descriptor {
+            query = query.built_from(descriptor);
+        }
+        self.rows.extend(query);
+
+        let needle = self.search.trim().to_lowercase();
+        if let (false, Some(last)) = (needle.is_empty(), self.rows.last()) {
+            let named = slots_named(world, &needle, last.slot() as usize + 1);
+            let (slot, handle) = (needle.parse::<u32>().ok(), needle.parse::<Entity>().ok());
+            self.rows.retain(|&row| named[row.slot() as usize] || Some(row.slot()) == slot || Some(row) == handle);
+        }
+    }
+}
+
+fn everything(world: &World) -> Query<'_, Entity> {
+    world.read::<Entity>().include_disabled()
+}
+
+/// For each of the first `slots` slots, whether one of its entity's names holds `needle`.
+/// Text is compared once per name, not once per entity.
+fn slots_named(world: &World, needle: &str, slots: usize) -> Vec<bool> {
+    let hit = |name: &str| name.to_lowercase().contains(needle);
+    let mut named = vec![false; slots];
+    let mut mark = |entity: Entity| {
+        if let Some(flag) = named.get_mut(entity.slot() as usize) {
+            *flag = true;
+        }
+    };
+    for group in world.groups().into_iter().filter(|group| hit(group.name())) {
+        everything(world).in_group(group).for_each(&mut mark);
+    }
+    for descriptor in world.descriptors().into_iter().filter(|descriptor| hit(descriptor.name())) {
+        everything(world).built_from(descriptor).for_each(&mut mark);
+    }
+    for stats in world.component_stats().into_iter().filter(|stats| hit(stats.name)) {
+        everything(world).with_named(stats.name).for_each(&mut mark);
+    }
+    let mut verdicts = std::collections::BTreeMap::new();
+    for (entity, name) in world.read::<(Entity, &TypeName)>().include_disabled() {
+        if *verdicts.entry(name).or_insert_with(|| hit(name.as_str())) {
+            mark(entity);
+        }
+    }
+    named
+}
+
+fn text_filter(ui: &mut Ui, title: &str, hint: &str, text: &mut String) {
+    let label = ui.label(title);
+    ui.add(TextEdit::singleline(text).hint_text(hint)).labelled_by(label.id);
+    ui.end_row();
+}
+
+/// A menu whose options are gathered only while it is open.
+fn choice<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    title: &str,
+    chosen: &mut Option<T>,
+    options: impl FnOnce() -> Vec<T>,
+    name: fn(T) -> &'static str,
+) {
+    let label = ui.label(title);
+    let menu = ComboBox::from_id_salt(title).selected_text(chosen.map_or("any", name)).show_ui(ui, |ui| {
+        ui.selectable_value(chosen, None, "any");
+        for option in options() {
+            ui.selectable_value(chosen, Some(option), name(option));
+        }
+    });
+    menu.response.labelled_by(label.id);
+    ui.end_row();
+}
+
+/// Entities as rows that select on a click.
+pub fn rows(
+    ui: &mut Ui,
+    area: ScrollArea,
+    world: &World,
+    entities: &[Entity],
+    selected: Option<Entity>,
+    requests: &mut Requests,
+) {
+    area.show_rows(ui, ui.spacing().interact_size.y, entities.len(), |ui, in_view| {
+        for &entity in &entities[in_view] {
+            let row = Button::selectable(selected == Some(entity), title(world, entity)).truncate();
+            if ui.add(row).clicked() {
+                requests.select = Some(entity);
+            }
+        }
+    });
+}
+
+/// The handle, then the type name or else the descriptors.
+pub fn title(world: &World, entity: Entity) -> String {
+    let kind = match world.get::<TypeName>(entity) {
+        Some(name) => name.as_str().escape_debug().to_string(),
+        None => ancestry(world, entity),
+    };
+    let disabled = if world.is_enabled(entity) { "" } else { " (disabled)" };
+    format!("{}{disabled}", format!("{entity} {kind}").trim_end())
+}
+
+pub fn ancestry(world: &World, entity: Entity) -> String {
+    world.ancestry(entity).into_iter().map(DescriptorId::name).collect::<Vec<_>>().join(", ")
+}
