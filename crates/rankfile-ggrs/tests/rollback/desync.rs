@@ -1,0 +1,109 @@
+//! Machines that differ, from the start or from some tick on.
+
+use rankfile::Save;
+use rankfile::prelude::*;
+use rankfile_ggrs::{Error, Notice, Seat, Settings, Status};
+
+use crate::game::{Body, game, straight};
+use crate::table::{Machine, Table, patient};
+
+/// On machine 1 alone, the last player loses a point of health during tick 137.
+fn planted(seed: u64, players: usize, settings: Settings) -> Table {
+    Table::with(seed, players, settings, |machine| {
+        let (mut world, mut schedule) = game(players);
+        let bug = move |world: &mut World| {
+            if machine == 1 && world.tick() == 137 {
+                world.query::<&mut Body>().into_iter().last().unwrap().health -= 1;
+            }
+        };
+        schedule.add(&mut world, bug).unwrap();
+        (world, schedule)
+    })
+}
+
+fn desync(machine: &Machine) -> Option<(u64, &Save)> {
+    machine.notices.iter().rev().find_map(|notice| match notice {
+        Notice::Desync { tick, save, .. } => Some((*tick, save)),
+        _ => None,
+    })
+}
+
+#[test]
+fn a_planted_desync_is_kept_at_its_tick_and_the_field_is_named() {
+    for (every, expected) in [(10, 140), (1, 138)] {
+        let mut table = planted(0, 2, patient().check_every(every));
+        table.loss = 0.0;
+        table.play_to(250);
+        let [(tick, good), (other_tick, bad)] = [0, 1].map(|at| desync(&table.machines[at]).unwrap());
+        assert_eq!([tick, other_tick, good.tick(), bad.tick()], [expected; 4]);
+
+        let (mut world, _) = straight(0, 2, tick);
+        assert_eq!(good.as_bytes(), world.save().unwrap().as_bytes());
+        let victim = world.query::<(Entity, &Body)>().into_iter().last().unwrap().0;
+        let differences = good.dump().unwrap().diff(&bad.dump().unwrap());
+        let places: Vec<_> = differences.iter().map(|it| (it.entity, &*it.name, &*it.field)).collect();
+        assert_eq!(places, [(Some(victim), "Body", "health")]);
+    }
+}
+
+#[test]
+fn all_players_keep_the_same_tick_when_checksums_are_lost() {
+    for (seed, players) in (0..12).zip([2, 2, 3].into_iter().cycle()) {
+        let mut table = planted(seed, players, patient());
+        table.loss = 0.4;
+        table.play_to(350);
+        let ticks: Vec<_> = table.machines.iter().map(|machine| desync(machine).unwrap().1.tick()).collect();
+        assert!(ticks[0] >= 140 && ticks.iter().all(|&tick| tick == ticks[0]), "seed {seed}: {ticks:?}");
+    }
+}
+
+#[test]
+fn detection_can_be_turned_off() {
+    let mut table = planted(0, 2, patient().check_every(0));
+    table.play_to(250);
+    assert!(table.machines.iter().all(|machine| desync(machine).is_none()));
+}
+
+/// Each machine's error, which must have come before any remote input was used.
+fn errors_at_the_start(mut table: Table) -> Vec<Error> {
+    table.play_until(|machines| machines.iter().all(|machine| machine.error.is_some()));
+    for machine in &table.machines {
+        assert!(machine.session.confirmed_tick() <= 2 && machine.session.status() == Status::Ended);
+    }
+    table.machines.into_iter().filter_map(|machine| machine.error).collect()
+}
+
+fn with_extra_entity() -> (World, Schedule) {
+    let (mut world, schedule) = game(2);
+    world.spawn(());
+    (world, schedule)
+}
+
+#[test]
+fn both_peers_are_told_of_a_different_starting_state() {
+    let table = Table::with(0, 2, patient(), |machine| if machine == 1 { with_extra_entity() } else { game(2) });
+    let errors = errors_at_the_start(table);
+    assert!(errors[0].to_string().starts_with("player 1 has a different starting state"), "{errors:?}");
+    assert!(errors[1].to_string().starts_with("player 0 has a different starting state"), "{errors:?}");
+}
+
+#[test]
+fn both_peers_are_told_of_different_check_intervals() {
+    let mut table = Table::empty(0);
+    table.join(game(2), [Seat::Local, Seat::Remote(1)], patient().check_every(1));
+    table.join(game(2), [Seat::Remote(0), Seat::Local], patient().check_every(0));
+    let errors = errors_at_the_start(table);
+    assert!(matches!(errors[0], Error::DifferentChecks { player: 1, ours: 1, theirs: 0, .. }), "{errors:?}");
+    assert!(matches!(errors[1], Error::DifferentChecks { player: 0, ours: 0, theirs: 1, .. }), "{errors:?}");
+}
+
+#[test]
+fn a_spectator_with_another_start_is_told_and_the_players_go_on() {
+    let mut table = Table::empty(0);
+    table.join(game(2), [Seat::Local, Seat::Remote(1), Seat::Spectator(2)], patient());
+    table.join(game(2), [Seat::Remote(0), Seat::Local], patient());
+    table.watch(with_extra_entity(), 2, patient());
+    table.play_until(|machines| machines[2].error.is_some() && machines[0].session.confirmed_tick() > 100);
+    assert!(matches!(table.machines[2].error, Some(Error::DifferentStart { .. })));
+    table.machines[0].assert_ends_like_a_straight_run(0, 2);
+}
