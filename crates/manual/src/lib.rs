@@ -19,3 +19,4 @@ page!(observers_and_commands, "docs/observers-and-commands.md");
 page!(systems, "docs/systems.md");
 page!(scripts, "docs/scripts.md");
 page!(coming_from, "docs/coming-from.md");
+page!(rollback, "docs/rollback.md");

@@ -1,8 +1,8 @@
 //! Machines that differ, from the start or from some tick on.
 
-use rankfile::Save;
 use rankfile::prelude::*;
-use rankfile_ggrs::{Error, Notice, Seat, Settings, Status};
+use rankfile::{Playback, Save};
+use rankfile_ggrs::{Error, Inputs, Notice, Seat, Settings, Status};
 
 use crate::game::{Body, game, straight};
 use crate::table::{Machine, Table, patient};
@@ -54,6 +54,43 @@ fn all_players_keep_the_same_tick_when_checksums_are_lost() {
         table.play_to(350);
         let ticks: Vec<_> = table.machines.iter().map(|machine| desync(machine).unwrap().1.tick()).collect();
         assert!(ticks[0] >= 140 && ticks.iter().all(|&tick| tick == ticks[0]), "seed {seed}: {ticks:?}");
+    }
+}
+
+#[test]
+fn the_kept_state_includes_scripts_groups_and_ancestry() {
+    #[derive(Descriptor)]
+    struct Hero {
+        body: Body,
+    }
+    #[derive(Clone, serde::Serialize, serde::Deserialize)]
+    struct Count(u32);
+    impl Script for Count {
+        fn update(&mut self, _: &mut ScriptContext, _: f32) {
+            self.0 += 1;
+        }
+    }
+    let rich = |machine: usize| {
+        let (mut world, mut schedule) = (World::new(), Schedule::new());
+        let hero = world.spawn_in(Group::new("heroes"), Hero { body: Body { trail: 0, health: 9 } });
+        world.spawn((Parent(hero),));
+        let script = world.attach(hero, |_| Count(0)).unwrap();
+        let run = move |world: &mut World| {
+            world.run_scripts(1.0);
+            world.script_mut::<Count>(script).unwrap().0 += u32::from(machine == 1 && world.tick() == 15);
+        };
+        schedule.add(&mut world, run).unwrap();
+        (world, schedule)
+    };
+    let mut table = Table::with(0, 2, patient().record(true), rich);
+    table.loss = 0.0;
+    table.play_to(80);
+    for (at, machine) in table.machines.iter().enumerate() {
+        let (mut world, mut schedule) = rich(at);
+        world.register_resource::<Inputs<u8>>().unwrap();
+        let mut playback = Playback::new(machine.session.replay().unwrap(), &mut world).unwrap();
+        playback.seek(20, &mut world, &mut schedule).unwrap();
+        assert_eq!(desync(machine).unwrap().1.as_bytes(), world.save().unwrap().as_bytes());
     }
 }
 

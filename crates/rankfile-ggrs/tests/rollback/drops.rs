@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use rankfile::Playback;
 use rankfile_ggrs::{Inputs, Notice, Seat, Settings, Status};
 
 use crate::game::game;
@@ -102,4 +103,23 @@ fn a_peer_that_comes_back_in_time_is_kept() {
     table.play_to(150);
     assert!(table.machines[0].notices.iter().any(|notice| matches!(notice, Notice::Resumed(1))));
     table.machines.iter_mut().for_each(|machine| machine.assert_ends_like_a_straight_run(4, 2));
+}
+
+#[test]
+fn a_spectator_sees_a_player_leave_at_the_same_tick_as_its_host() {
+    let mut table = Table::empty(5);
+    table.join(game(2), [Seat::Local, Seat::Remote(2), Seat::Spectator(1)], hasty());
+    table.watch(game(2), 2, patient().record(true));
+    table.join(game(2), [Seat::Remote(0), Seat::Local], patient());
+    table.play_to(50);
+    lose_the_last(&mut table);
+    table.play_to(150);
+    assert!(table.machines[1].world.resource::<Inputs<u8>>().unwrap().has_left(1));
+    let [hosts, spectators] = [0, 1].map(|at| {
+        let (mut world, mut schedule) = game(2);
+        let mut playback = Playback::new(table.machines[at].session.replay().unwrap(), &mut world).unwrap();
+        let next = |_| playback.step(&mut world, &mut schedule).unwrap().then(|| world.checksum()).unwrap();
+        (0..150).map(next).collect::<Vec<_>>()
+    });
+    assert_eq!(hosts, spectators);
 }
