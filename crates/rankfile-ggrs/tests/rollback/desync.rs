@@ -1,7 +1,7 @@
 //! Machines that differ, from the start or from some tick on.
 
 use rankfile::prelude::*;
-use rankfile::{Playback, Save};
+use rankfile::{Content, Playback, Project, Save, Value};
 use rankfile_ggrs::{Error, Inputs, Notice, Seat, Settings, Status};
 
 use crate::game::{Body, game, straight};
@@ -122,6 +122,55 @@ fn both_peers_are_told_of_a_different_starting_state() {
     let errors = errors_at_the_start(table);
     assert!(errors[0].to_string().starts_with("player 1 has a different starting state"), "{errors:?}");
     assert!(errors[1].to_string().starts_with("player 0 has a different starting state"), "{errors:?}");
+}
+
+fn content(world: &World, health: u32) -> Content {
+    let text =
+        format!("[component.Shield]\nleft = \"int\"\n[descriptor.Ship]\ncomponents.Shield = {{ left = {health} }}");
+    world.compile(&Project::from_files([("ships.toml", text + "\n[[spawn]]\ndescriptor = \"Ship\"")])).unwrap()
+}
+
+fn with_content(health: u32) -> (World, Schedule) {
+    let (mut world, schedule) = game(2);
+    world.set_content(content(&world, health)).unwrap();
+    world.populate().unwrap();
+    (world, schedule)
+}
+
+#[test]
+fn both_peers_are_told_of_different_content() {
+    let errors = errors_at_the_start(Table::with(0, 2, patient(), |machine| with_content(machine as u32)));
+    assert!(errors[0].to_string().starts_with("player 1 has different content"), "{errors:?}");
+    assert!(errors[1].to_string().starts_with("player 0 has different content"), "{errors:?}");
+}
+
+#[test]
+fn equal_content_plays_and_a_desync_in_it_is_named() {
+    let mut table = Table::with(0, 2, patient(), |machine| {
+        let (mut world, mut schedule) = with_content(5);
+        let bug = move |world: &mut World| {
+            if machine == 1 && world.tick() == 45 {
+                let ship = world.query::<Entity>().into_iter().last().unwrap();
+                world.set_field(ship, "Shield", "left", Value::Int(4)).unwrap();
+            }
+        };
+        schedule.add(&mut world, bug).unwrap();
+        (world, schedule)
+    });
+    table.play_to(150);
+    let [good, bad] = [0, 1].map(|at| desync(&table.machines[at]).unwrap().1.dump().unwrap());
+    let differences = good.diff(&bad);
+    assert_eq!(differences.iter().map(|it| (&*it.name, &*it.field)).collect::<Vec<_>>(), [("Shield", "left")]);
+}
+
+#[test]
+fn a_reload_during_a_match_is_refused() {
+    let mut table = Table::with(0, 2, patient(), |_| with_content(5));
+    table.play_to(20);
+    let machine = &mut table.machines[0];
+    machine.world.set_content(content(&machine.world, 6)).unwrap();
+    machine.step(0);
+    assert!(machine.error.as_ref().unwrap().to_string().contains("reloaded during a match"));
 }
 
 #[test]
