@@ -85,6 +85,8 @@ mod state;
 pub mod __private;
 
 pub use component::{Component, ComponentSpec, Indexed, Resource, ResourceSpec, State, Tracked, Writable};
+#[cfg(feature = "watch")]
+pub use content::Watcher;
 pub use content::{Content, Diagnostic, Language, Project};
 #[cfg(feature = "files")]
 pub use content::{Description, Origin};

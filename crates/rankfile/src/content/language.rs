@@ -37,6 +37,7 @@ pub(crate) struct ScriptFile {
 }
 
 /// A registered language.
+#[cfg_attr(not(feature = "files"), allow(dead_code, reason = "only the loader compiles"))]
 pub(crate) struct Compiler {
     pub extension: &'static str,
     /// Takes the script's name, its path and its text.

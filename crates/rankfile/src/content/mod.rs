@@ -16,12 +16,15 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use diagnostic::Diagnostic;
+#[cfg(feature = "watch")]
+pub use files::Watcher;
 #[cfg(feature = "files")]
 pub use files::{Description, Origin};
 pub use language::Language;
 pub(crate) use language::{Compiler, ScriptFile};
 pub use project::Project;
 pub(crate) use record::Record;
+pub(crate) use reload::Reload;
 pub(crate) use schema::Schema;
 
 use crate::Checksum;

@@ -46,6 +46,11 @@ impl Record {
         self.values[self.names.iter().position(|name| *name == field)?].get(rest).cloned()
     }
 
+    /// Tells lists of fields apart within this process. It only keys a cache.
+    pub fn layout(&self) -> u64 {
+        self.names.as_ptr().addr() as u64
+    }
+
     pub fn into_prototype(self) -> Box<dyn Prototype> {
         Box::new(Held(self, Self::clone))
     }

@@ -1,8 +1,23 @@
 //! Changing a world's content. A change is logged under its tick, like an input, so that running
 //! that tick again after a restore repeats it.
 
+use std::sync::Arc;
+
 use super::{Record, Schema};
 use crate::{Content, DescriptorId, Error, ValueError, World};
+
+/// All that happened to the content before one tick.
+pub(crate) struct Reload {
+    before: Option<Content>,
+    after: Content,
+}
+
+fn refusal(component: &str) -> impl FnOnce(String) -> Error {
+    move |reason| Error::Value {
+        what: format!("cannot reload component `{component}` while entities hold it"),
+        cause: ValueError::new(reason),
+    }
+}
 
 impl World {
     /// The loaded content, if any.
@@ -17,20 +32,49 @@ impl World {
     /// happens again when the tick is reached.
     ///
     /// # Errors
-    /// If a component that some entity holds has changed in any other way, or a name belongs to a
-    /// Rust type. The old content keeps running.
+    /// If a component that some entity holds has changed in any other way, or a name belongs to
+    /// something that is defined in code. The old content keeps running.
     pub fn set_content(&mut self, content: Content) -> Result<(), Error> {
+        let before = self.reloads.get(&self.tick).map_or(&self.content, |reload| &reload.before).clone();
+        before.iter().try_for_each(|before| self.check_one_step(before, &content))?;
         self.switch_content(&content)?;
         self.reloads.split_off(&self.tick);
-        self.reloads.insert(self.tick, content);
+        self.reloads.insert(self.tick, Reload { before, after: content });
         Ok(())
+    }
+
+    /// Rollbacks and replays go from `before` to a tick's last content in one step, which must
+    /// leave the same values as the steps that were taken.
+    fn check_one_step(&self, before: &Content, last: &Content) -> Result<(), Error> {
+        for (name, now) in self.content.iter().flat_map(|now| &now.0.schemas) {
+            let (Some(before), Some(last)) = (before.0.schemas.get(name), last.0.schemas.get(name)) else { continue };
+            let mut added = now.fields.iter().filter(|field| before.field(field.name).is_none());
+            let changed =
+                added.find(|field| last.field(field.name).is_some_and(|new| !new.1.default.same(&field.default)));
+            if let Some(field) = changed.filter(|_| self.is_held(now)) {
+                let field = field.name;
+                return Err(refusal(name)(format!(
+                    "its field `{field}` was just added with another default: run a tick, then reload"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn is_held(&self, schema: &Schema) -> bool {
+        self.store.id_named(schema.info.name).is_some_and(|id| !self.store.columns[id].column.table().is_empty())
+    }
+
+    pub(super) fn has_rust_script(&self, name: &str) -> bool {
+        self.scripts.types.get(name).is_some_and(|known| known.factory.is_some())
     }
 
     pub(crate) fn catch_up_on_reloads(&mut self) {
         let due = self
             .reloads
             .get(&self.tick)
-            .filter(|due| self.content.as_ref().is_none_or(|now| !std::sync::Arc::ptr_eq(&now.0, &due.0)));
+            .map(|reload| &reload.after)
+            .filter(|due| self.content.as_ref().is_none_or(|now| !Arc::ptr_eq(&now.0, &due.0)));
         if let Some(Err(error)) = due.cloned().map(|due| self.switch_content(&due)) {
             self.queue.report(error);
         }
@@ -47,19 +91,18 @@ impl World {
     fn switch_content(&mut self, content: &Content) -> Result<(), Error> {
         content.0.descriptors.keys().try_for_each(|name| self.check_descriptor_name(DescriptorId::named(name)))?;
         content.0.schemas.values().try_for_each(|schema| self.store.check(&schema.info).map(drop))?;
+        if let Some(name) = content.0.scripts.keys().find(|name| self.has_rust_script(name)) {
+            return Err(Error::NameClash { name, first: "a Rust script", second: "a script file" });
+        }
         let old = self.content.clone();
         let mut grown = Vec::new();
         for (name, old) in old.iter().flat_map(|old| &old.0.schemas) {
-            let id = self.store.register(&old.info)?;
-            if self.store.columns[id].column.table().is_empty() {
+            if !self.is_held(old) {
                 continue;
             }
-            let new = compatible(old, content.0.schemas.get(name)).map_err(|reason| Error::Value {
-                what: format!("cannot reload component `{name}` while entities hold it"),
-                cause: ValueError::new(reason),
-            })?;
+            let new = compatible(old, content.0.schemas.get(name)).map_err(refusal(name))?;
             if new.fields.len() != old.fields.len() {
-                grown.push((id, new));
+                grown.push((self.store.register(&old.info)?, new));
             }
         }
         for (id, schema) in grown {
@@ -71,9 +114,7 @@ impl World {
 
     /// Takes on content whose names are known to be free, and whose records are in place.
     pub(crate) fn adopt_content(&mut self, content: Option<&Content>) {
-        if self.content.as_ref().map(|now| std::sync::Arc::as_ptr(&now.0))
-            == content.map(|new| std::sync::Arc::as_ptr(&new.0))
-        {
+        if self.content.as_ref().map(|now| Arc::as_ptr(&now.0)) == content.map(|new| Arc::as_ptr(&new.0)) {
             return;
         }
         for schema in content.iter().flat_map(|content| content.0.schemas.values()) {
@@ -85,7 +126,7 @@ impl World {
 }
 
 fn compatible<'s>(old: &Schema, new: Option<&'s Schema>) -> Result<&'s Schema, String> {
-    let new = new.ok_or("it is no longer declared")?;
+    let new = new.ok_or("it is no longer declared: restart to apply this")?;
     for field in &old.fields {
         let name = field.name;
         match new.field(name) {

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::record::{FieldNames, Record, intern};
-use crate::name::Name;
-use crate::storage::{Info, Role};
+use super::record::{FieldNames, Record};
+use crate::descriptor::{Part, Prepared};
+use crate::storage::Info;
 use crate::value::{MAX_DEPTH, nearest};
 use crate::{Error, Value, ValueError, World};
 
@@ -13,6 +13,7 @@ use crate::{Error, Value, ValueError, World};
 const MAX_NESTING: usize = MAX_DEPTH / 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "files"), allow(dead_code, reason = "only the loader declares fields"))]
 pub(crate) enum FieldType {
     Bool,
     Int,
@@ -25,6 +26,7 @@ pub(crate) enum FieldType {
 }
 
 impl FieldType {
+    #[cfg(feature = "files")]
     pub const ALL: [Self; 8] =
         [Self::Bool, Self::Int, Self::Float, Self::String, Self::Entity, Self::List, Self::Map, Self::Any];
 
@@ -88,16 +90,25 @@ pub(crate) struct Schema {
 }
 
 impl Schema {
-    pub fn new(name: Name, mut fields: Vec<Field>) -> Self {
+    #[cfg(feature = "files")]
+    pub fn new(name: crate::name::Name, mut fields: Vec<Field>) -> Self {
         fields.sort_unstable_by_key(|field| field.name);
-        let info =
-            Info { rust_name: "a component declared in a file", ..Info::state::<Record>(name, Role::Component, None) };
-        Self { info: Arc::new(info), names: intern(fields.iter().map(|field| field.name)), fields }
+        let info = Info {
+            rust_name: "a component declared in a file",
+            ..Info::state::<Record>(name, crate::storage::Role::Component, None)
+        };
+        Self { info: Arc::new(info), names: super::record::intern(fields.iter().map(|field| field.name)), fields }
     }
 
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {
         let index = self.names.binary_search(&name).ok()?;
         Some((index, &self.fields[index]))
+    }
+
+    /// Whether a record, which may date from other content, conforms as it is.
+    fn fits(&self, record: &Record) -> bool {
+        let stays = |(field, value): (&Field, &Value)| field.accept(value.clone()).is_ok_and(|now| now.same(value));
+        std::ptr::eq(self.names, record.names) && self.fields.iter().zip(&record.values).all(stays)
     }
 
     /// Makes a record of a map, with defaults for the fields left out.
@@ -123,6 +134,29 @@ impl Schema {
 }
 
 impl World {
+    /// A part that was made under earlier content, as the present content has it; `None` if it is current.
+    pub(crate) fn renewed_part(&self, part: &Part) -> Result<Option<Part>, Error> {
+        let Some(record) = part.value.value().downcast_ref::<Record>() else { return Ok(None) };
+        let schema = self.schema(part.info.name.as_str())?;
+        if schema.fits(record) {
+            return Ok(None);
+        }
+        let what = format!("component `{}` has changed since this value was made", part.info.name);
+        let record = schema.conform(record.to_value()).map_err(|cause| Error::Value { what, cause })?;
+        Ok(Some(Part { info: part.info.clone(), value: record.into_prototype().into() }))
+    }
+
+    /// A descriptor with each of its records as the present content has it. One defined in code outlives a reload.
+    pub(crate) fn renewed(&self, prepared: &Arc<Prepared>) -> Result<Arc<Prepared>, Error> {
+        let renewed = prepared.parts.iter().map(|part| self.renewed_part(part)).collect::<Result<Vec<_>, _>>()?;
+        if renewed.iter().all(Option::is_none) {
+            return Ok(prepared.clone());
+        }
+        let parts = renewed.into_iter().zip(&prepared.parts).map(|(new, old)| new.unwrap_or_else(|| old.clone()));
+        let (ancestors, scripts) = (prepared.ancestors.clone(), prepared.scripts.clone());
+        Ok(Arc::new(Prepared { parts: parts.collect(), ancestors, scripts, ..**prepared }))
+    }
+
     pub(crate) fn schema(&self, name: &str) -> Result<&Schema, Error> {
         let schemas = self.content.as_ref().map(|content| &content.0.schemas);
         schemas.and_then(|schemas| schemas.get(name)).ok_or_else(|| {

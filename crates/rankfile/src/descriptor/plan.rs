@@ -9,6 +9,7 @@ use std::sync::Arc;
 use super::{Part, Prepared, register_base, sealed};
 use crate::bits::{IdMap, mix, type_key};
 use crate::component::info_of;
+use crate::content::Record;
 use crate::entity::Key;
 use crate::name::{Name, bare_name};
 use crate::storage::{Store, hook};
@@ -46,6 +47,9 @@ impl sealed::Outline for Probe {
 
     fn add_part(&mut self, part: &Part) {
         self.key = mix(self.key, part.info.name.id());
+        if let Some(record) = part.value.value().downcast_ref::<Record>() {
+            self.key = mix(self.key, record.layout());
+        }
         self.parent = part.parent().or(self.parent);
     }
 
@@ -143,7 +147,7 @@ impl<'w> Survey<'w> {
     }
 
     fn add_prepared(&mut self, id: DescriptorId) -> Result<(), Error> {
-        let prepared = self.world.prepared(id)?.clone();
+        let prepared = self.world.renewed(self.world.prepared(id)?)?;
         if prepared.is_abstract && self.spawning {
             let reason = "it is abstract, so it can be extended but not spawned".into();
             return Err(Error::Descriptor { name: id.name(), reason });
@@ -174,11 +178,27 @@ impl sealed::Outline for Survey<'_> {
     }
 
     fn add_part(&mut self, part: &Part) {
-        self.attempt(|survey| survey.world.store.register(&part.info).and_then(|id| survey.add_column(id)));
+        self.attempt(|survey| {
+            if survey.world.renewed_part(part)?.is_some() {
+                let cause = crate::ValueError::new("a reload has changed its fields: make the override again");
+                return Err(Error::Value { what: format!("component `{}`", part.info.name), cause });
+            }
+            survey.world.store.register(&part.info).and_then(|id| survey.add_column(id))
+        });
     }
 
     fn add_base<B: Base>(&mut self) {
-        self.attempt(|survey| register_base::<B>(&mut survey.world.store).map(|id| survey.plan.ancestors.push(id)));
+        self.attempt(|survey| {
+            let name = DescriptorId::of::<B>().name();
+            if survey.world.content.as_ref().is_some_and(|content| content.0.descriptors.contains_key(name)) {
+                return Err(Error::NameClash {
+                    name,
+                    first: "a descriptor in a file",
+                    second: std::any::type_name::<B>(),
+                });
+            }
+            register_base::<B>(&mut survey.world.store).map(|id| survey.plan.ancestors.push(id))
+        });
     }
 
     fn add_dynamic(&mut self, id: DescriptorId) {

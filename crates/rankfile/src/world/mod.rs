@@ -57,7 +57,7 @@ pub struct World {
     pub(crate) scripts: Scripts,
     pub(crate) content: Option<Content>,
     /// The content that takes over at each tick. Like inputs, it survives a restore.
-    pub(crate) reloads: BTreeMap<u64, Content>,
+    pub(crate) reloads: BTreeMap<u64, crate::content::Reload>,
     pub(crate) languages: Vec<crate::content::Compiler>,
     pub(crate) sums: Sums,
     pub(crate) migrations: crate::Migrations,

@@ -14,11 +14,15 @@ mod report;
 mod resolve;
 mod scripts;
 mod syntax;
+#[cfg(feature = "watch")]
+mod watch;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use describe::{Description, Origin};
+#[cfg(feature = "watch")]
+pub use watch::Watcher;
 
 use self::catalog::Catalog;
 use self::declare::Declarations;
@@ -93,10 +97,6 @@ impl World {
                 (0..*count).try_for_each(|_| world.try_spawn(None, descriptor.clone()).map(drop))
             })
         })
-    }
-
-    fn has_rust_script(&self, name: &str) -> bool {
-        self.scripts.types.get(name).is_some_and(|known| known.factory.is_some())
     }
 
     fn resolve_project<'p>(&self, project: &'p Project) -> Result<Resolution<'p>, Error> {
