@@ -31,7 +31,8 @@ fn desync(machine: &Machine) -> Option<(u64, &Save)> {
 #[test]
 fn a_planted_desync_is_kept_at_its_tick_and_the_field_is_named() {
     for (every, expected) in [(10, 140), (1, 138)] {
-        let mut table = planted(0, 2, patient().check_every(every));
+        // With this window and no loss, ggrs passes over no checksum.
+        let mut table = planted(0, 2, patient().check_every(every).max_prediction(32));
         table.loss = 0.0;
         table.play_to(250);
         let [(tick, good), (other_tick, bad)] = [0, 1].map(|at| desync(&table.machines[at]).unwrap());
