@@ -75,7 +75,8 @@ impl Term {
     /// Collects what is certain of every entity for which this term is `holds`.
     fn facts(&self, holds: bool, out: &mut Vec<(TypeId, bool)>) {
         match (self, holds) {
-            (Self::Has(subject), _) | (Self::Changed(subject), true) => out.push((subject.id, holds)),
+            // `Changed` proves nothing: a backlog can hold an entity that has lost the component.
+            (Self::Has(subject), _) => out.push((subject.id, holds)),
             (Self::Not(inner), _) => inner.facts(!holds, out),
             (Self::All(terms), true) | (Self::Any(terms), false) => {
                 terms.iter().for_each(|term| term.facts(holds, out))

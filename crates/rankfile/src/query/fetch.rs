@@ -91,6 +91,11 @@ pub unsafe trait Fetch: 'static {
 
 /// # Safety
 /// `borrows` must report no write.
+#[diagnostic::on_unimplemented(
+    message = "this view must be read-only",
+    label = "holds a `&mut` or a `Mut`",
+    note = "use `&T`; observers write through commands"
+)]
 pub unsafe trait ReadOnly: Fetch {}
 
 /// A fetch whose `Run` is made of plain slices.
@@ -451,7 +456,7 @@ presence!(
     Term::Has(Subject { id: TypeId::of::<IsA<B>>(), name: bare_name::<B>, register: register_base::<B> }),
     |source| source.store.id_of::<IsA<B>>().or_else(|| source.store.id_named(ancestor_name::<B>()))
 );
-// Its term claims that `T` is present, so it is only ever used beside `Has<T>`.
+// An entity stays in a backlog when it loses its `T`, so `Changed` pairs this with `Has<T>`.
 presence!(Backlog<T: Component>, (), true, Term::Changed(subject::<T>()), |source| {
     source.backlogs.iter().find(|backlog| backlog.0 == TypeId::of::<T>()).map(|backlog| backlog.1)
 });
