@@ -69,9 +69,13 @@ impl Cells {
         cell
     }
 
+    fn is_mostly_gaps(&self) -> bool {
+        self.len() > LEAF && self.used * 4 < self.len()
+    }
+
     fn append(&mut self, block: usize) -> usize {
         while self.labels.pop_if(|label| *label & USED == 0).is_some() {}
-        if self.len() > LEAF && self.used * 4 < self.len() {
+        if self.is_mostly_gaps() {
             return self.spread(block, 0..self.len(), self.used, |rank, _| rank);
         }
         self.labels.push(0);
@@ -82,6 +86,10 @@ impl Cells {
         let len = self.len();
         let tail = &self.labels[at..];
         if tail.len() <= LEAF {
+            // Shifting the tail adds a cell, however many gaps lie before it.
+            if self.is_mostly_gaps() {
+                return self.regrow(block, false);
+            }
             let count = 1 + tail.iter().filter(|&label| label & USED != 0).count();
             return self.spread(block, at..len, at + count, |rank, _| at + rank);
         }
