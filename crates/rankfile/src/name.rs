@@ -119,6 +119,7 @@ impl<'de> Deserialize<'de> for Name {
 }
 
 /// A type's name with every module path removed, so that moving a type does not rename it.
+/// Lifetimes go too: only some compilers print them.
 pub(crate) fn bare_name<T: ?Sized>() -> String {
     let mut bare = String::new();
     for part in std::any::type_name::<T>().split("::") {
@@ -126,7 +127,7 @@ pub(crate) fn bare_name<T: ?Sized>() -> String {
         bare.truncate(path);
         bare.push_str(part);
     }
-    bare
+    bare.replace("'_, ", "").replace("<'_>", "")
 }
 
 /// `name`, followed by the arguments of the generic type `T`.
