@@ -6,7 +6,7 @@ use super::observers::Signal;
 use crate::descriptor::{Probe, Stamper};
 use crate::error::or_panic;
 use crate::storage::{Role, Store, hook};
-use crate::{Descriptor, Entity, Error, Group, World};
+use crate::{Descriptor, Entity, Error, Group, Parent, World};
 
 impl World {
     /// Builds an entity, in its descriptor's group or else the default one.
@@ -107,9 +107,12 @@ impl World {
     /// group, disabled flag and scripts, which start afresh. Children are not copied.
     ///
     /// # Errors
-    /// If the entity is dead.
+    /// If the entity is dead, or its parent is and its own despawn is still queued.
     pub fn clone_entity(&mut self, original: Entity) -> Result<Entity, Error> {
         let from = self.slot_of(original, "clone")?;
+        if let Some(&Parent(parent)) = self.get::<Parent>(original).filter(|parent| !self.contains(parent.0)) {
+            return Err(Error::DeadParent { parent });
+        }
         let info = |id: usize| (id, self.store.columns[id].info.clone());
         let held: Vec<_> = self.store.held(from).map(info).filter(|(_, info)| info.role != Role::Backlog).collect();
         let group = self.store.group_of(from);
