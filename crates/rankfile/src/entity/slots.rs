@@ -245,6 +245,12 @@ impl Slots {
         self.pools.iter_mut().for_each(|pool| pool.open.shrink_to_fit());
     }
 
+    /// A number that each restore changes.
+    #[inline]
+    pub(crate) fn era(&self) -> u64 {
+        self.era
+    }
+
     /// Starts recording births, if that has not begun.
     pub(crate) fn record_births(&mut self, era: u64) {
         if self.era == 0 {

@@ -99,6 +99,8 @@ pub struct Schedule {
     presentation: bool,
     /// The world that the systems are bound to.
     world: Option<u64>,
+    /// That world's era when the systems were last started.
+    era: u64,
     threshold: Duration,
     profiling: bool,
     runs: u64,
@@ -114,6 +116,7 @@ impl Schedule {
             stages: Vec::new(),
             presentation: false,
             world: None,
+            era: 0,
             threshold,
             profiling: false,
             runs: 0,
@@ -208,7 +211,19 @@ impl Schedule {
     /// Binds all systems to `world`, if they were last used with another.
     #[inline]
     fn bind(&mut self, world: &mut World) -> Result<(), Error> {
-        if self.world == Some(world.id) { Ok(()) } else { self.rebind(world) }
+        if self.world != Some(world.id) {
+            self.rebind(world)?;
+        } else if self.era != world.store.slots.era() {
+            // A restored state may be older than a reader, which must not wait for its turn to start.
+            self.start(world);
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, world: &mut World) {
+        let systems = self.stages.iter_mut().flat_map(|stage| &mut stage.waves).flat_map(|wave| &mut wave.systems);
+        systems.for_each(|system| system.start(world));
+        self.era = world.store.slots.era();
     }
 
     #[cold]
@@ -224,8 +239,7 @@ impl Schedule {
             systems.into_iter().for_each(|system| stage.push(system));
             bound?;
         }
-        let systems = self.stages.iter_mut().flat_map(|stage| &mut stage.waves).flat_map(|wave| &mut wave.systems);
-        systems.for_each(|system| system.start(world));
+        self.start(world);
         self.world = Some(world.id);
         Ok(())
     }
