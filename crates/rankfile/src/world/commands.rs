@@ -87,6 +87,27 @@ impl<C: FnOnce(&mut World, &mut Spawned) -> Result<(), Error> + Send + Sync + 's
     }
 }
 
+/// In place of a lane: the next of the appended queues.
+const APPENDED: u32 = u32::MAX;
+
+/// Queues within a queue. They nest to any depth, so they are applied and dropped by loops.
+#[derive(Default)]
+struct Appended(VecDeque<Commands>);
+
+impl Appended {
+    fn clear(&mut self) {
+        while let Some(mut queue) = self.0.pop_front() {
+            self.0.append(&mut queue.appended.0);
+        }
+    }
+}
+
+impl Drop for Appended {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
 /// A queue of structural changes, for wherever there is no `&mut World`.
 ///
 /// Commands apply first in, first out, at [`World::apply`] or at the end of a system's stage.
@@ -111,8 +132,11 @@ impl<C: FnOnce(&mut World, &mut Spawned) -> Result<(), Error> + Send + Sync + 's
 /// ```
 #[derive(Default)]
 pub struct Commands {
-    /// The lane of each command.
+    /// The lane of each command, or `APPENDED`.
     order: Vec<u32>,
+    /// How much of `order` has been applied.
+    applied: usize,
+    appended: Appended,
     lanes: Vec<Box<dyn Lane>>,
     lane_ids: IdMap,
     /// Each queued despawn with the key of its base. It is never iterated.
@@ -225,7 +249,9 @@ impl Commands {
         base: u64,
         despawn: impl FnOnce(Entity, &mut World) -> Result<(), Error> + Send + Sync + 'static,
     ) {
-        if self.despawns.insert((target, base)) {
+        // A full set grows on `insert` even if it has the key.
+        if !self.despawns.contains(&(target, base)) {
+            self.despawns.insert((target, base));
             self.run_for(target, despawn);
             self.weight -= 1;
         }
@@ -317,16 +343,16 @@ impl Commands {
     /// Moves all of `other`'s commands to the end of this queue.
     pub fn append(&mut self, other: &mut Self) {
         if !other.is_empty() {
-            let mut other = std::mem::take(other);
-            self.weight += other.weight;
-            self.infallible(move |world| other.run_on(world));
+            self.weight += other.weight + 1;
+            self.order.push(APPENDED);
+            self.appended.0.push_back(std::mem::take(other));
         }
     }
 
     /// Drops every command unapplied.
     pub fn clear(&mut self) {
         self.order.clear();
-        self.weight = 0;
+        (self.applied, self.weight) = (0, 0);
         self.spawned.entities.clear();
         (self.spawned.batch, self.spawned.queued) = (0, 0);
         // Clearing costs the capacity, which a long chain of single despawns must not pay each time.
@@ -337,19 +363,37 @@ impl Commands {
         // Lanes must not outlast `order`, even if a destructor panics.
         let mut lanes = std::mem::take(&mut self.lanes);
         let ids = std::mem::take(&mut self.lane_ids);
+        let mut appended = std::mem::take(&mut self.appended);
         lanes.iter_mut().for_each(|lane| lane.clear());
-        (self.lanes, self.lane_ids) = (lanes, ids);
+        appended.clear();
+        (self.lanes, self.lane_ids, self.appended) = (lanes, ids, appended);
     }
 
     /// Applies and empties the queue. It must run within an operation.
     pub(super) fn run_on(&mut self, world: &mut World) {
         let mut commands = scopeguard::guard(self, Self::clear);
-        let Self { order, lanes, spawned, .. } = &mut **commands;
-        for &lane in &*order {
-            if let Err(error) = lanes[lane as usize].run_next(world, spawned) {
+        let mut entered = Vec::new();
+        loop {
+            if let Some(inner) = entered.last_mut().unwrap_or(&mut **commands).run_to_appended(world) {
+                entered.push(inner);
+            } else if entered.pop().is_none() {
+                return;
+            }
+        }
+    }
+
+    /// Applies commands up to the next appended queue, and returns that.
+    fn run_to_appended(&mut self, world: &mut World) -> Option<Self> {
+        for (position, &lane) in self.order.iter().enumerate().skip(self.applied) {
+            if lane == APPENDED {
+                self.applied = position + 1;
+                return self.appended.0.pop_front();
+            }
+            if let Err(error) = self.lanes[lane as usize].run_next(world, &mut self.spawned) {
                 world.queue.report(error);
             }
         }
+        None
     }
 }
 
