@@ -15,6 +15,8 @@ pub(crate) const VACANT: u32 = 1 << 31;
 /// In a place: it is in `parked`.
 const PARKED: u32 = 1 << 31;
 const STARTED: u32 = 1;
+/// Ranks grow with each attachment. Tests reach the end without two billion of them.
+const MAX_RANK: u32 = if cfg!(test) { 7 } else { u32::MAX >> 1 };
 
 /// A script with the name of its type.
 pub(crate) struct Attached {
@@ -27,7 +29,7 @@ pub(crate) struct Entry {
     pub entity: Entity,
     /// The slot of its id.
     pub slot: u32,
-    /// Its rank among the entity's scripts, doubled, plus `STARTED`.
+    /// A rank that ascends among the entity's scripts, doubled, plus `STARTED`.
     order: u32,
 }
 
@@ -71,7 +73,15 @@ struct Record {
     generation: u32,
     /// The slot of the entity's next script.
     next: u32,
+    /// The slot of the one before; for the first script, that of the last.
+    previous: u32,
     kind: Option<Name>,
+}
+
+impl Record {
+    fn vacant(generation: u32) -> Self {
+        Self { generation: generation | VACANT, next: NONE, previous: NONE, kind: None }
+    }
 }
 
 #[derive(Default)]
@@ -197,7 +207,7 @@ impl Scripts {
     pub fn insert(&mut self, entity: Entity, attached: Attached, parked: bool) -> ScriptId {
         let slot = self.free.first().unwrap_or(self.records.len());
         if slot == self.records.len() {
-            self.records.push(Record { generation: VACANT, next: NONE, kind: None });
+            self.records.push(Record::vacant(0));
             self.places.push(NONE);
         }
         self.free.remove(slot);
@@ -211,21 +221,44 @@ impl Scripts {
         if self.heads.len() <= entity.index() {
             self.heads.resize(entity.index() + 1, NONE);
         }
-        // Renumbering keeps the order, and keeps ranks below the number of the entity's scripts.
-        let (mut rank, mut last, mut next) = (0, NONE, self.heads[entity.index()]);
-        while next != NONE {
-            let entry = self.entry_mut(next);
-            entry.order = rank << 1 | entry.order & STARTED;
-            (rank, last, next) = (rank + 1, next, self.records[next as usize].next);
+        let head = self.heads[entity.index()];
+        let (mut last, mut rank) = (slot, 0);
+        if head == NONE {
+            self.heads[entity.index()] = slot;
+        } else {
+            last = mem::replace(&mut self.records[head as usize].previous, slot);
+            rank = match self.entry_mut(last).order >> 1 {
+                MAX_RANK => self.renumber(head),
+                rank => rank + 1,
+            };
+            self.records[last as usize].next = slot;
         }
-        *self.link_after(entity, last) = slot;
         let record = &mut self.records[slot as usize];
-        (record.next, record.kind) = (NONE, Some(attached.kind));
+        (record.previous, record.next, record.kind) = (last, NONE, Some(attached.kind));
         self.push(Entry { script: attached.script, entity, slot, order: rank << 1 | u32::from(started) }, parked);
     }
 
-    fn link_after(&mut self, entity: Entity, previous: u32) -> &mut u32 {
-        if previous == NONE { &mut self.heads[entity.index()] } else { &mut self.records[previous as usize].next }
+    /// Ranks the scripts of a list from zero, in the order that they have, and returns their number.
+    #[cold]
+    fn renumber(&mut self, mut slot: u32) -> u32 {
+        let mut rank = 0;
+        while slot != NONE {
+            let entry = self.entry_mut(slot);
+            entry.order = rank << 1 | entry.order & STARTED;
+            (rank, slot) = (rank + 1, self.records[slot as usize].next);
+        }
+        rank
+    }
+
+    fn unlink(&mut self, slot: u32, entity: Entity) {
+        let Record { previous, next, .. } = self.records[slot as usize];
+        let head = self.heads[entity.index()];
+        self.records[if next == NONE { head } else { next } as usize].previous = previous;
+        if slot == head {
+            self.heads[entity.index()] = next;
+        } else {
+            self.records[previous as usize].next = next;
+        }
     }
 
     fn push(&mut self, entry: Entry, parked: bool) {
@@ -259,8 +292,7 @@ impl Scripts {
 
     pub fn remove(&mut self, id: ScriptId) -> Option<Entry> {
         let entity = self.is_attached(id).then(|| self.entry(id.slot))??.entity;
-        let previous = self.all_on(entity.index()).map(|id| id.slot).take_while(|&slot| slot != id.slot).last();
-        *self.link_after(entity, previous.unwrap_or(NONE)) = self.records[id.slot as usize].next;
+        self.unlink(id.slot, entity);
         let record = &mut self.records[id.slot as usize];
         record.generation |= VACANT;
         if record.generation != u32::MAX {
@@ -368,11 +400,7 @@ impl Scripts {
         spares.resize_with(self.records.len().max(image.generations.len()), || None);
         self.forget_all(|entry| spares[entry.slot as usize] = Some(entry.script));
         self.records.clear();
-        self.records.extend(image.generations.iter().map(|generation| Record {
-            generation: generation | VACANT,
-            next: NONE,
-            kind: None,
-        }));
+        self.records.extend(image.generations.iter().copied().map(Record::vacant));
         self.places.resize(self.records.len(), NONE);
         let mut scripts = scopeguard::guard(&mut *self, Self::list_free);
         for stored in &image.scripts {
@@ -426,11 +454,10 @@ impl Scripts {
                 world.is_enabled(entry.entity),
                 "a script is in the wrong array"
             );
-            assert!(
-                self.all_on(entry.entity.index()).any(|id| id.slot == entry.slot),
-                "an entity does not list its script"
-            );
         }
+        let listed = (0..self.heads.len()).flat_map(|entity| self.all_on(entity).map(move |id| (entity, id.slot)));
+        let listed = listed.filter(|&(entity, slot)| self.entry(slot).is_some_and(|it| it.entity.index() == entity));
+        assert_eq!(listed.count(), self.entries().count(), "an entity does not list its script");
         let settled = self.active.iter().enumerate().filter(|(place, _)| !self.loose.contains(*place));
         assert!(settled.map(|(_, entry)| entry.key()).is_sorted(), "scripts are out of order");
         assert_eq!(

@@ -3,6 +3,8 @@
 
 mod array;
 mod context;
+#[cfg(test)]
+mod tests;
 
 use std::any::{Any, TypeId, type_name};
 use std::collections::BTreeMap;
