@@ -12,6 +12,7 @@ pub struct Options {
 
 impl Options {
     pub fn parse(input: &DeriveInput, attribute: &str, known: &[&'static str]) -> syn::Result<Self> {
+        refuse_inner(input, attribute)?;
         let mut name = input.ident.unraw().to_string();
         let mut flags = Vec::new();
         for attr in input.attrs.iter().filter(|attr| attr.path().is_ident(attribute)) {
@@ -38,6 +39,20 @@ impl Options {
     pub fn has(&self, flag: &str) -> bool {
         self.flags.contains(&flag)
     }
+}
+
+/// The compiler allows the attribute on fields and variants too, where it would do nothing.
+fn refuse_inner(input: &DeriveInput, attribute: &str) -> syn::Result<()> {
+    let (variants, fields): (Vec<_>, Vec<_>) = match &input.data {
+        Data::Struct(data) => (Vec::new(), data.fields.iter().collect()),
+        Data::Enum(data) => (data.variants.iter().collect(), data.variants.iter().flat_map(|it| &it.fields).collect()),
+        Data::Union(data) => (Vec::new(), data.fields.named.iter().collect()),
+    };
+    let mut inner = variants.iter().flat_map(|it| &it.attrs).chain(fields.iter().flat_map(|it| &it.attrs));
+    inner.find(|attr| attr.path().is_ident(attribute)).map_or(Ok(()), |attr| {
+        let message = format!("`#[{attribute}]` applies to a whole type: move it above `{}`", input.ident);
+        Err(syn::Error::new_spanned(attr, message))
+    })
 }
 
 pub fn struct_fields<'a>(input: &'a DeriveInput, derive: &str) -> syn::Result<&'a Fields> {
