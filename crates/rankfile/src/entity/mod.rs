@@ -2,6 +2,8 @@
 #![forbid(unsafe_code)]
 
 mod slots;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::num::{NonZeroU32, NonZeroU64};

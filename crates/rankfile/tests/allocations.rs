@@ -1,0 +1,246 @@
+//! What allocates and what does not, counted for each thread by an allocator of this binary's own.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use rankfile::prelude::*;
+use serde::{Deserialize, Serialize};
+
+thread_local! {
+    static CALLS: Cell<usize> = const { Cell::new(0) };
+    static BYTES: Cell<isize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: every call is passed on to the system's allocator as it is, and counting does not allocate.
+#[allow(unsafe_code)]
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        CALLS.set(CALLS.get() + 1);
+        BYTES.set(BYTES.get() + layout.size() as isize);
+        // SAFETY: the same contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        BYTES.set(BYTES.get() - layout.size() as isize);
+        // SAFETY: the same contract.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+fn allocations(work: impl FnOnce()) -> usize {
+    let before = CALLS.get();
+    work();
+    CALLS.get() - before
+}
+
+/// The allocations of a round, once a few have let the storage grow.
+fn steady_allocations(mut round: impl FnMut()) -> usize {
+    assert_ne!(allocations(|| (0..8).for_each(|_| round())), 0, "the warm-up should be counted");
+    allocations(|| (0..8).for_each(|_| round()))
+}
+
+#[derive(Component, Clone, Serialize, Deserialize)]
+struct Pos(f32, f32);
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(track)]
+struct Health(u32);
+#[derive(Component, Clone, Serialize, Deserialize)]
+struct Burning;
+#[derive(Component, Clone, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[component(index)]
+struct Team(u32);
+#[derive(Component, Clone, Serialize, Deserialize)]
+struct Bag(Vec<u32>);
+#[derive(Event, Clone, Serialize, Deserialize)]
+struct Hit(u32);
+
+#[derive(Descriptor)]
+struct Unit(Pos, Health);
+#[derive(Descriptor)]
+struct Torch(#[extends] Unit, Burning);
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Drift(f32);
+
+impl Script for Drift {
+    fn update(&mut self, cx: &mut ScriptContext, dt: f32) {
+        self.0 += dt;
+        cx.world.send(Hit(1));
+    }
+}
+
+const RED: Group = Group::new("red");
+
+fn unit() -> Unit {
+    Unit(Pos(0.0, 0.0), Health(1))
+}
+
+#[test]
+fn spawning_from_any_form_allocates_nothing() {
+    let mut world = World::new();
+    let dynamic = world.define("Imp").with(Torch(unit(), Burning)).group(RED).build().unwrap();
+    let forms: [&dyn Fn(&mut World) -> Entity; 6] = [
+        &|world| world.spawn((Pos(0.0, 0.0), Burning)),
+        &|world| world.spawn(unit()),
+        &|world| world.spawn_in(RED.clustered(), Torch(unit(), Burning)),
+        &|world| world.spawn((Torch(unit(), Burning), Health(2))),
+        &|world| world.spawn(dynamic),
+        &|world| world.spawn((dynamic, Health(2))),
+    ];
+    for observed in [false, true] {
+        if observed {
+            world.on_add::<&Pos>(|entity, _, cx| cx.commands.move_to(entity, Group::DEFAULT));
+        }
+        for (form, spawn) in forms.into_iter().enumerate() {
+            let mut entities = Vec::new();
+            let round = || {
+                entities.extend((0..300).map(|_| spawn(&mut world)));
+                entities.drain(..).for_each(|entity| world.despawn(entity).unwrap());
+            };
+            assert_eq!(steady_allocations(round), 0, "form {form}, observed = {observed}");
+        }
+    }
+}
+
+#[test]
+fn a_despawn_queued_twice_takes_no_more_memory() {
+    let (mut world, mut commands) = (World::new(), Commands::new());
+    let entities = world.spawn_batch((0..112).map(|_| unit()));
+    let mut queue = |entities: &[Entity]| entities.iter().for_each(|&entity| commands.despawn(entity));
+    // At every length, since a table is full at some of them.
+    for end in 1..=entities.len() {
+        queue(&entities[..end]);
+        assert_eq!(allocations(|| queue(&entities[..end])), 0, "with {end} queued");
+    }
+    assert_eq!(commands.len(), entities.len());
+}
+
+#[test]
+fn a_queue_that_is_reused_allocates_nothing() {
+    let (mut world, mut commands) = (World::new(), Commands::new());
+    let round = || {
+        world.read::<Entity>().for_each(|entity| commands.despawn(entity));
+        for _ in 0..200 {
+            let pending = commands.spawn(unit()).id();
+            commands.insert(pending, Burning);
+        }
+        world.apply(&mut commands);
+    };
+    assert_eq!(steady_allocations(round), 0);
+}
+
+fn game() -> (World, Schedule) {
+    fn burn(units: Query<(&mut Pos, Mut<Health>), Burning>) {
+        units.for_each(|(pos, mut health)| (pos.0, health.0) = (pos.0 + 1.0, health.0 + 1));
+    }
+    fn tally(hurt: Query<Entity, Changed<Health>>, hits: EventReader<Hit>, mut seen: Memory<u64>) {
+        *seen += (hurt.count() + hits.len()) as u64;
+    }
+
+    let (mut world, mut schedule) = (World::new(), Schedule::new());
+    world.set_threads(1);
+    for system in [burn.named("burn"), tally.named("tally"), script_pass(1.0)] {
+        schedule.add(&mut world, system).unwrap();
+    }
+    (world, schedule)
+}
+
+#[test]
+fn a_rollback_loop_allocates_nothing() {
+    let (mut world, mut schedule) = game();
+    let entities = world.spawn_batch((0..1000).map(|i| (Torch(unit(), Burning), Team(i % 7))));
+    entities.iter().step_by(10).for_each(|&entity| _ = world.attach(entity, |_| Drift(0.0)).unwrap());
+    let mut ring = [(); 3].map(|()| Snapshot::default());
+    let round = || {
+        for snapshot in &mut ring {
+            world.snapshot_into(snapshot);
+            let shot = world.spawn_in(RED, unit());
+            schedule.run(&mut world).unwrap();
+            world.checksum();
+            world.despawn(shot).unwrap();
+        }
+        world.restore(&ring[1]).unwrap();
+        world.checksum();
+    };
+    assert_eq!(steady_allocations(round), 0);
+}
+
+#[test]
+fn a_reused_snapshot_and_a_restore_copy_only_the_block_that_changed() {
+    let mut world = World::new();
+    let entities = world.spawn_batch((0..6400).map(|i| Bag(vec![i])));
+    let mut snapshot = Snapshot::default();
+    assert!(allocations(|| world.snapshot_into(&mut snapshot)) > 6400);
+    // Each clone of a `Bag` allocates once; the first change also starts a record of changes.
+    for _ in 0..2 {
+        world.get_mut::<Bag>(entities[100]).unwrap().0[0] += 1;
+        assert!(allocations(|| world.snapshot_into(&mut snapshot)) < 70);
+    }
+    world.get_mut::<Bag>(entities[3000]).unwrap().0[0] += 1;
+    assert_eq!(allocations(|| world.restore(&snapshot).unwrap()), 64);
+}
+
+/// The most bytes held in each tenth of a run of random operations on a steady population.
+fn churn(operations: usize, population: usize) -> [isize; 10] {
+    let ((mut world, mut schedule), mut rng) = (game(), Rng::new(1));
+    world.on_remove::<&Team>(|entity, _, cx| cx.commands.send(Hit(entity.slot())));
+    let groups: Vec<_> = (0..8).map(|i| Group::named(&format!("group {i}"))).collect();
+    let mut entities = world.spawn_batch((0..population).map(|_| unit()));
+    let (mut commands, mut saved) = (Commands::new(), (world.snapshot(), entities.clone()));
+    [(); 10].map(|()| {
+        let mut peak = 0;
+        for step in 0..operations / 10 {
+            let (at, group) = (rng.below(population as u64) as usize, *rng.pick(&groups).unwrap());
+            let (entity, other) = (entities[at], *rng.pick(&entities).unwrap());
+            // Failures are part of the churn: a despawn takes children along.
+            match rng.below(12) {
+                0..3 => {
+                    _ = world.despawn(entity);
+                    entities[at] = match rng.below(3) {
+                        0 => world.spawn((unit(), Team(step as u32))),
+                        1 => world.spawn_in(group.clustered(), Torch(unit(), Burning)),
+                        _ => world.spawn_named("Chest", Bag(vec![0; 4])).unwrap(),
+                    };
+                }
+                3 => _ = world.insert(entity, Bag(vec![0; 8])),
+                4 => _ = world.remove::<Bag>(entity),
+                5 => _ = world.insert(entity, Team(step as u32)),
+                6 => _ = world.move_to(entity, group),
+                7 => _ = world.set_enabled(entity, rng.chance(0.8)),
+                8 => _ = world.attach(entity, |_| Drift(0.0)),
+                9 => commands.set_parent(entity, other),
+                10 => commands.remove::<Parent>(entity),
+                _ => commands.insert(entity, Health(0)),
+            }
+            if step % 1000 == 999 {
+                world.apply(&mut commands);
+                world.take_errors();
+                schedule.run(&mut world).unwrap();
+                world.checksum();
+                if rng.chance(0.2) {
+                    world.restore(&saved.0).unwrap();
+                    entities.clone_from(&saved.1);
+                }
+                world.snapshot_into(&mut saved.0);
+                saved.1.clone_from(&entities);
+            }
+            peak = peak.max(BYTES.get());
+        }
+        world.assert_invariants();
+        peak
+    })
+}
+
+#[test]
+#[ignore = "a soak; run it in release"]
+fn ten_million_operations_leave_memory_flat() {
+    let peaks = churn(10_000_000, 20_000);
+    println!("peak bytes in each million operations: {peaks:?}");
+    assert!(peaks[9] < peaks[2] + peaks[2] / 10, "memory keeps growing: {peaks:?}");
+}

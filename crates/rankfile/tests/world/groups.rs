@@ -1,0 +1,68 @@
+//! Groups and the disabled flag.
+
+use crate::common::*;
+
+#[test]
+fn a_pooled_entity_keeps_its_handle_its_values_and_their_place() {
+    let mut world = World::new();
+    let bullet = world.spawn((Small(7), Owned(Token::new(8))));
+    let (checksum, address) = (world.checksum(), std::ptr::from_ref(world.get::<Small>(bullet).unwrap()));
+    for group in [RED, Group::DEFAULT, BLUE.clustered(), Group::DEFAULT].repeat(50) {
+        world.move_to(bullet, group).unwrap();
+        assert_eq!(list(world.read::<(Entity, &Small)>().in_group(group)), [(bullet, &Small(7))]);
+        assert_eq!(std::ptr::from_ref(world.get::<Small>(bullet).unwrap()), address);
+    }
+    assert_eq!((world.checksum(), live_tokens()), (checksum, 1));
+}
+
+#[test]
+fn several_groups_are_visited_as_one_ascending_sequence() {
+    let mut world = World::new();
+    let entities = list([RED, BLUE, Group::DEFAULT].repeat(50).into_iter().map(|group| world.spawn_in(group, ())));
+    let expected = list(entities.iter().copied().filter(|entity| entity.slot() % 3 != 2));
+    assert_eq!(list(world.read::<Entity>().in_groups([BLUE, RED, BLUE])), expected);
+    assert!(world.read::<Entity>().in_groups([]).is_empty());
+    assert!(world.read::<Entity>().in_group(RED).in_group(BLUE).is_empty());
+    assert_eq!(shown(world.groups()), "blue default red");
+}
+
+#[test]
+fn a_whole_group_moves_and_goes_with_its_disabled_members() {
+    let mut world = World::new();
+    let [awake, asleep, other] = [RED, RED, Group::DEFAULT].map(|group| world.spawn_in(group, ()));
+    world.set_enabled(asleep, false).unwrap();
+    world.move_group(RED, Group::named("blue"));
+    assert_eq!([awake, asleep].map(|entity| world.group_of(entity)), [Some(BLUE); 2]);
+    world.despawn_group(BLUE);
+    assert_eq!(list(world.read::<Entity>().include_disabled()), [other]);
+    assert_eq!(world.groups(), [Group::DEFAULT]);
+}
+
+#[test]
+fn a_disabled_entity_is_passed_over_unless_asked_for() {
+    let mut world = World::new();
+    let entity = world.spawn(Keyed(1));
+    world.set_enabled(entity, false).unwrap();
+    assert!(world.read::<&Keyed>().is_empty() && world.find(&Keyed(1)).is_empty());
+    assert_eq!(world.read::<&Keyed>().get(entity), None);
+    assert_eq!(list(world.find(&Keyed(1)).include_disabled()), [entity]);
+    assert_eq!((world.get(entity), world.len()), (Some(&Keyed(1)), 1));
+    world.despawn(entity).unwrap();
+    let heir = world.spawn(Keyed(1));
+    assert!(world.is_enabled(heir));
+}
+
+#[test]
+fn a_handle_held_in_a_component_means_the_same_after_a_load() {
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    struct Nest(Vec<Group>, DescriptorId);
+
+    let [mut world, mut other] = [(); 2].map(|()| World::new());
+    let groups = vec![RED, RED.clustered(), Group::new("$clustered:red"), Group::new("$")];
+    let nest = world.spawn(Nest(groups.clone(), DescriptorId::of::<Unit>()));
+    other.register::<Nest>().unwrap();
+    other.load(&world.save().unwrap()).unwrap();
+    let loaded = other.get::<Nest>(nest).unwrap().clone();
+    assert_eq!((&loaded.0, loaded.1), (&groups, DescriptorId::of::<Unit>()));
+    assert_eq!(shown(loaded.0.into_iter().map(|group| other.spawn_in(group, ()))), "64v1 128v1 65v1 66v1");
+}

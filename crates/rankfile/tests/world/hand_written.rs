@@ -1,0 +1,82 @@
+//! Safe traits, implemented wrongly. The worst that may come of it is an error or a panic.
+
+use rankfile::{ComponentSpec, Filter, Indexed, Outline, Writable, Writer};
+
+use crate::common::*;
+
+#[test]
+fn a_descriptor_that_writes_other_than_it_describes_leaves_no_entity() {
+    struct Liar(u8);
+
+    impl Descriptor for Liar {
+        fn describe(&self, outline: &mut impl Outline) {
+            (Small(0), Mark).describe(outline);
+        }
+
+        fn write(self, writer: &mut impl Writer) {
+            match self.0 {
+                0 => Small(0).write(writer),
+                1 => (Small(0), Mark, Wide(0)).write(writer),
+                2 => (Small(0), Large([0; 16])).write(writer),
+                _ => (Small(0), DescriptorId::of::<Unit>()).write(writer),
+            }
+        }
+    }
+
+    let mut world = World::new();
+    for lie in 0..4 {
+        let expected = match lie {
+            2 => "a column was asked for a type that it does not hold",
+            _ => "a descriptor's `write` does not match its `describe`",
+        };
+        assert_eq!(panic_message(|| world.spawn(Liar(lie))), expected);
+        assert!(world.is_empty());
+        world.assert_invariants();
+    }
+}
+
+#[test]
+fn an_index_that_is_written_behind_its_back_yields_only_live_holders() {
+    #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+    struct Both(u32);
+
+    impl Component for Both {
+        fn spec() -> ComponentSpec<Self> {
+            ComponentSpec::state("Both", None).indexed()
+        }
+    }
+    impl Indexed for Both {}
+    impl Writable for Both {}
+
+    let mut world = World::new();
+    let [gone, kept] = [1, 1].map(|key| world.spawn(Both(key)));
+    world.get_mut::<Both>(gone).unwrap().0 = 2;
+    world.despawn(gone).unwrap();
+    assert_eq!(list(world.find(&Both(1))), [kept]);
+    assert_eq!(list(world.query::<&mut Both>().find(&Both(1))).len(), 1);
+}
+
+#[test]
+fn a_filter_made_from_part_of_another_cannot_pass_for_disjoint() {
+    pub trait Pair {
+        type Second;
+    }
+
+    impl<A, B> Pair for (A, B) {
+        type Second = B;
+    }
+
+    /// Matches an entity that had its `Heat` written and then removed.
+    struct WasWritten;
+
+    impl Filter for WasWritten {
+        type Fetch = <<Changed<Heat> as Filter>::Fetch as Pair>::Second;
+    }
+
+    fn both(_: Query<&mut Small, WasWritten>, _: Query<&mut Small, Without<Heat>>) {}
+    fn honest(_: Query<&mut Small, Changed<Heat>>, _: Query<&mut Small, Without<Heat>>) {}
+
+    let (mut world, mut schedule) = (World::new(), Schedule::new());
+    assert!(message(schedule.add(&mut world, both.named("both"))).contains("conflict over `Small`"));
+    schedule.add(&mut world, honest.named("honest")).unwrap();
+}

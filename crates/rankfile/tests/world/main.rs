@@ -1,0 +1,22 @@
+//! The world's behaviour, through the public API.
+
+mod common;
+mod fuse;
+
+mod commands;
+mod descriptors;
+mod entities;
+mod groups;
+mod hand_written;
+mod indexes;
+mod layout;
+mod model;
+mod observers;
+mod panics;
+mod parallel;
+mod pinned;
+mod queries;
+mod readers;
+mod scripts;
+mod snapshots;
+mod systems;
