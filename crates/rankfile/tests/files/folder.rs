@@ -1,0 +1,66 @@
+//! Reading folders from disk.
+
+use std::fs;
+use std::path::Path;
+
+use rankfile::{Error, Project};
+
+use crate::{assert_one, listed};
+
+fn write(folder: &Path, name: &str, bytes: &[u8]) {
+    fs::create_dir_all(folder.join(name).parent().unwrap()).unwrap();
+    fs::write(folder.join(name), bytes).unwrap();
+}
+
+fn paths(folder: &Path) -> Vec<String> {
+    Project::read(folder).unwrap().files().map(|(path, _)| path.to_owned()).collect()
+}
+
+#[test]
+fn source_files_are_found_at_any_depth_and_hidden_ones_are_not() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in
+        ["b.toml", "A.TOML", "ai/x/y.rhai", "notes.txt", ".hidden.toml", ".git/c.toml", "b.toml~", "d.toml/e.png"]
+    {
+        write(folder.path(), name, b"");
+    }
+    assert_eq!(paths(folder.path()), ["A.TOML", "ai/x/y.rhai", "b.toml"]);
+}
+
+#[test]
+fn what_is_not_a_folder_is_an_error() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "a.toml", b"");
+    for name in ["missing", "a.toml"] {
+        assert!(matches!(Project::read(folder.path().join(name)), Err(Error::Io { .. })));
+    }
+}
+
+#[test]
+fn every_file_that_is_not_utf8_is_named_with_its_line() {
+    let folder = tempfile::tempdir().unwrap();
+    write(folder.path(), "a.toml", b"\n\n# caf\xe9");
+    write(folder.path(), "b.toml", b"\xff\xfe#\0");
+    let advice = "this is not UTF-8: save the file as UTF-8";
+    assert_eq!(listed(Project::read(folder.path())), [format!("a.toml:3: {advice}"), format!("b.toml:1: {advice}")]);
+}
+
+#[test]
+fn a_large_file_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::File::create(folder.path().join("big.toml")).unwrap().set_len(20 << 20).unwrap();
+    assert_one(listed(Project::read(folder.path())), "big.toml:1: the file is larger than 8 MiB");
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_followed_an_editors_lock_is_skipped_and_a_loop_is_an_error() {
+    use std::os::unix::fs::symlink;
+    let (folder, shared) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    write(shared.path(), "a.toml", b"");
+    symlink(shared.path(), folder.path().join("shared")).unwrap();
+    symlink("nowhere", folder.path().join(".#b.toml")).unwrap();
+    assert_eq!(paths(folder.path()), ["shared/a.toml"]);
+    symlink(folder.path(), folder.path().join("again")).unwrap();
+    assert!(matches!(Project::read(folder.path()), Err(Error::Io { .. })));
+}
