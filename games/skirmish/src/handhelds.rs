@@ -1,6 +1,6 @@
 //! What units carry. A handheld is an entity of its own, found through the index on its owner.
 
-use rankfile::prelude::*;
+use rankfile::{Error, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::units::Unit;
@@ -45,7 +45,10 @@ struct Potion {
     cure: Cure,
 }
 
-pub fn observe(world: &mut World) {
+pub fn install(world: &mut World) -> Result<(), Error> {
+    // A save can hold only types that the world knows, and no system or descriptor names this one.
+    world.register::<Owner>()?;
+
     world.on_add::<&Kit>(|unit, kit, cx| {
         let base = || Handheld { owner: Owner(unit) };
         if kit.shield > 0 {
@@ -62,14 +65,15 @@ pub fn observe(world: &mut World) {
             cx.commands.despawn_as::<Handheld>(handheld);
         }
     });
+    Ok(())
 }
 
-/// A system's access to handhelds. The `&Owner` lets it search by owner.
-pub type Gear<'w> = Query<'w, (Entity, &'static Owner, Option<&'static mut Blocks>, Option<&'static mut Cure>)>;
+/// A system's access to handhelds.
+pub type Gear<'w> = Query<'w, (Entity, Option<&'static mut Blocks>, Option<&'static mut Cure>)>;
 
 /// Whether the unit's shield takes a blow.
 pub fn block(gear: &mut Gear, unit: Entity, commands: &mut Commands) -> bool {
-    for (shield, _, blocks, _) in gear.reborrow().find(&Owner(unit)) {
+    for (shield, blocks, _) in gear.reborrow().find(&Owner(unit)) {
         // A broken shield is still here until the stage's commands apply.
         if let Some(Blocks(left @ 1..)) = blocks {
             *left -= 1;
@@ -84,7 +88,7 @@ pub fn block(gear: &mut Gear, unit: Entity, commands: &mut Commands) -> bool {
 
 /// Empties the unit's potion, and returns the health that it held.
 pub fn drink(gear: &mut Gear, unit: Entity, commands: &mut Commands) -> u32 {
-    for (potion, _, _, cure) in gear.reborrow().find(&Owner(unit)) {
+    for (potion, _, cure) in gear.reborrow().find(&Owner(unit)) {
         if let Some(Cure(left)) = cure {
             commands.despawn(potion);
             return std::mem::take(left);

@@ -41,7 +41,7 @@ pub fn game() -> Result<(World, Schedule), Error> {
     let mut world = World::new();
     scripts::register(&mut world)?;
     units::define(&mut world)?;
-    handhelds::observe(&mut world);
+    handhelds::install(&mut world)?;
     world.insert_resource(field::Grid::default());
 
     let mut schedule = Schedule::new();

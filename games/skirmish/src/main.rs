@@ -21,7 +21,7 @@ struct Options {
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = value_parser!(u32).range(..=i64::from(MAX_UNITS)))]
     entities: u32,
     /// Ticks to run; with --load, further ticks
-    #[arg(long, value_name = "N", default_value_t = 500)]
+    #[arg(long, value_name = "N", default_value_t = 300)]
     ticks: u64,
     /// Decides the armies and the luck of the battle
     #[arg(long, value_name = "N", default_value_t = 0)]

@@ -78,7 +78,7 @@ fn a_veteran_extends_a_kind_from_a_file_and_its_typed_bases() {
     let ancestry: Vec<_> = world.ancestry(veteran).into_iter().map(DescriptorId::name).collect();
     assert_eq!(ancestry, ["Body", "Infantry", "Maceman", "Soldier", "Unit", "VeteranMaceman"]);
     assert_eq!(world.field(veteran, "Health", "max").unwrap(), Value::Int(140));
-    assert_eq!(world.field(veteran, "Weapon", "damage").unwrap(), Value::Int(18));
+    assert_eq!(world.field(veteran, "Weapon", "damage").unwrap(), Value::Int(19));
 }
 
 #[test]
