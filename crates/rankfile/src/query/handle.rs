@@ -169,6 +169,10 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     /// Keeps the entities whose indexed component lies in `range`, in entity order.
     pub fn find_range<T: Indexed>(self, range: impl RangeBounds<T>) -> Self {
         let found = self.store().find(&range);
+        self.among(found)
+    }
+
+    pub(crate) fn among(self, found: crate::bits::SlotSet) -> Self {
         self.narrow(Set::Found(Arc::new(found)))
     }
 

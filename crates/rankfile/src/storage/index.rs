@@ -14,6 +14,8 @@ pub(crate) trait Index: Any + Send + Sync {
     fn update(&mut self, column: &Column, block: usize, mask: u64, enter: bool);
     fn clear(&mut self);
     fn holders(&self) -> usize;
+    /// The holders of `value`, which is of the index's type.
+    fn find(&self, store: &Store, value: &dyn Any) -> SlotSet;
 }
 
 impl dyn Index {
@@ -44,6 +46,11 @@ impl<T: Ord + Clone + Send + Sync + 'static> Index for Sorted<T> {
 
     fn holders(&self) -> usize {
         self.0.values().map(|word| word.count_ones() as usize).sum()
+    }
+
+    fn find(&self, store: &Store, value: &dyn Any) -> SlotSet {
+        let value: &T = value.downcast_ref().expect("an index is given only values of its type");
+        store.find::<T>(&(value..=value))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::descriptor::Part;
 use crate::name::Name;
 use crate::storage::{Held, Role, hook};
 use crate::value::{Decoder, Encoder};
-use crate::{Entity, Error, Parent, Value, ValueError, World};
+use crate::{Entity, Error, Parent, Query, Value, ValueError, World};
 
 /// The size of one component's column. See [`World::component_stats`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -209,6 +209,27 @@ impl World {
     pub fn remove_named(&mut self, entity: Entity, component: &str) -> Result<(), Error> {
         let (slot, id) = (self.slot_of(entity, "remove from")?, self.named_column(component)?);
         self.remove_hooked(entity, id, &mut |store| store.discard(id, slot / BLOCK, bit(slot)))
+    }
+
+    /// [`find`](Self::find) by name.
+    ///
+    /// ```
+    /// # use rankfile::prelude::*;
+    /// let mut world = World::new();
+    /// let ship = world.spawn(());
+    /// let turret = world.spawn(Parent(ship));
+    /// assert!(world.find_named("Parent", ship.into())?.into_iter().eq([turret]));
+    /// # Ok::<(), rankfile::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the name is unknown, the component is not indexed, or the value does not fit it.
+    pub fn find_named(&self, component: &str, value: Value) -> Result<Query<'_, Entity>, Error> {
+        let id = self.state_column(component)?;
+        let index = self.store.columns[id].index.as_ref().ok_or_else(|| {
+            misfit("component", component)(ValueError::new("it is not indexed: add `#[component(index)]` to its type"))
+        })?;
+        Ok(self.read().among(index.find(&self.store, self.part(id, value)?.value.value())))
     }
 
     /// The names of the resources that are state and have a value, sorted.

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::descriptor::Probe;
-use crate::{Component, Descriptor, Entity, Error, Query, World};
+use crate::{Component, Descriptor, Entity, Error, Filter, Query, View, World};
 
 const CAPACITY: usize = 32;
 
@@ -100,6 +100,13 @@ impl<'de> Deserialize<'de> for TypeName {
     }
 }
 
+impl<V: View, F: Filter> Query<'_, V, F> {
+    /// Keeps the entities whose type name starts with `base`.
+    pub fn find_derived(self, base: &TypeName) -> Self {
+        self.find_range(base.family())
+    }
+}
+
 impl World {
     /// Spawns an entity with a type name.
     ///
@@ -127,7 +134,7 @@ impl World {
 
     /// The entities whose type name starts with `base`. For an exact name, use [`find`](Self::find).
     pub fn find_derived(&self, base: &TypeName) -> Query<'_, Entity> {
-        self.find_range(base.family())
+        self.read().find_derived(base)
     }
 
     /// Refuses a change to column `id` that would replace or remove a type name.
