@@ -18,5 +18,6 @@ page!(descriptors, "docs/descriptors.md");
 page!(observers_and_commands, "docs/observers-and-commands.md");
 page!(systems, "docs/systems.md");
 page!(scripts, "docs/scripts.md");
+page!(rhai, "docs/rhai.md");
 page!(coming_from, "docs/coming-from.md");
 page!(rollback, "docs/rollback.md");

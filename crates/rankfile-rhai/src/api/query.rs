@@ -1,0 +1,96 @@
+//! Finding entities. Results ascend, like every iteration.
+
+use rankfile::{Entity, Group, Query, TypeName, World};
+use rhai::{Array, Dynamic, ImmutableString, Map, Module};
+
+use super::{export, refusal, short_name};
+use crate::check::hint;
+use crate::limits::ITEMS;
+use crate::{Fallible, call, meter};
+
+const KEYS: [&str; 9] = ["with", "without", "group", "is_a", "name", "base_name", "parent", "index", "disabled"];
+
+fn text(key: &str, value: &Dynamic) -> Fallible<ImmutableString> {
+    value.clone().into_immutable_string().map_err(|_| refusal(format_args!("`{key}` takes a name in quotes")))
+}
+
+/// One name, or an array of them.
+fn names(key: &str, value: &Dynamic) -> Fallible<Vec<ImmutableString>> {
+    match value.as_array_ref() {
+        Ok(items) => items.iter().map(|item| text(key, item)).collect(),
+        Err(_) => Ok(vec![text(key, value)?]),
+    }
+}
+
+fn narrow<'w>(
+    cx: (&World, Entity),
+    mut query: Query<'w, Entity>,
+    key: &str,
+    value: &Dynamic,
+) -> Fallible<Query<'w, Entity>> {
+    let (world, me) = cx;
+    let type_name = || TypeName::new(&text(key, value)?).map_err(refusal);
+    Ok(match key {
+        "with" | "without" => {
+            for name in names(key, value)? {
+                // A query takes an unknown name for a component that nobody has, which would hide a typo.
+                world.has_named(me, &name).map_err(refusal)?;
+                meter::spend(1);
+                query = if key == "with" { query.with_named(&name) } else { query.without_named(&name) };
+            }
+            query
+        }
+        "group" => {
+            let names = names(key, value)?;
+            meter::spend(names.len() as u64);
+            query.in_groups(names.iter().map(|name| short_name(name).map(Group::named)).collect::<Fallible<Vec<_>>>()?)
+        }
+        "is_a" => query.built_from(world.descriptor(&text(key, value)?).map_err(refusal)?),
+        "name" => query.find(&type_name()?),
+        "base_name" => query.find_derived(&type_name()?),
+        "parent" => query.find(&rankfile::Parent(*value.read_lock().ok_or("`parent` takes an entity")?)),
+        "disabled" if value.as_bool().map_err(|_| "`disabled` takes true or false")? => query.include_disabled(),
+        "disabled" | "index" => query,
+        _ => return Err(refusal(format_args!("a filter has no key `{key}`{}", hint(key, KEYS)))),
+    })
+}
+
+/// Hands over what a filter matches. It is a component's name, an array of them, or a map with [`KEYS`].
+fn select<R>(filter: &Dynamic, finish: impl FnOnce(Query<'_, Entity>) -> Fallible<R>) -> Fallible<R> {
+    call::with(|cx, _| {
+        let (world, me) = (&*cx.world, cx.entity);
+        let Ok(filter) = filter.as_map_ref() else { return finish(narrow((world, me), world.read(), "with", filter)?) };
+        let start = match filter.get("index").map(Dynamic::as_map_ref) {
+            None => world.read(),
+            Some(index) => {
+                let index = index.ok().filter(|index| index.len() == 1);
+                let (component, value) = (index.as_deref().and_then(Map::first_key_value))
+                    .ok_or("`index` takes one component and its value, like `#{ Owner: 7 }`")?;
+                world.find_named(component, export(value)?).map_err(refusal)?
+            }
+        };
+        finish(filter.iter().try_fold(start, |query, (key, value)| narrow((world, me), query, key, value))?)
+    })
+}
+
+fn list(query: Query<'_, Entity>) -> Fallible<Array> {
+    let found: Array = query.into_iter().take(ITEMS + 1).map(Dynamic::from).collect();
+    meter::spend(found.len() as u64 / 4);
+    if found.len() > ITEMS {
+        return Err(refusal(format_args!("more than {ITEMS} entities match: narrow the filter, or use `count`")));
+    }
+    Ok(found)
+}
+
+pub(super) fn register(module: &mut Module) {
+    functions! { module:
+        "query" => |filter: Dynamic| select(&filter, list);
+        "first" => |filter: Dynamic| select(&filter, |query| Ok(query.into_iter().next().map_or(Dynamic::UNIT, Dynamic::from)));
+        "count" => |filter: Dynamic| select(&filter, |query| {
+            let count = query.count();
+            meter::spend(count as u64 / 64);
+            Ok(count as i64)
+        });
+        "children" => |parent: Entity| call::with(|cx, _| list(cx.world.children(parent)));
+    }
+}

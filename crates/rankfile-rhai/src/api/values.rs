@@ -1,0 +1,112 @@
+//! What a script reads and writes at once: components, resources, facts about entities, events and the log.
+
+use rankfile::{Entity, Error, Parent, TypeName, Value, World};
+use rhai::{Array, Dynamic, Module, NativeCallContext};
+
+use super::{export, import, refusal};
+use crate::data::to_dynamic;
+use crate::{Fallible, call};
+
+fn read<T>(read: impl FnOnce(&World) -> Result<T, Error>) -> Fallible<T> {
+    call::with(|cx, _| read(&cx.world).map_err(refusal))
+}
+
+fn get(entity: Entity, component: &str, path: &str) -> Fallible<Dynamic> {
+    call::with(|cx, _| import(cx.world.field(entity, component, path)))
+}
+
+fn resource(name: &str, path: &str) -> Fallible<Dynamic> {
+    call::with(|cx, _| import(cx.world.resource_field(name, path)))
+}
+
+/// What to write at `path`, given a way to read. A map for the whole keeps the fields that it leaves out.
+fn prepare(path: &str, value: &Dynamic, read: impl Fn(&str) -> Result<Value, Error>) -> Fallible<Value> {
+    match (export(value)?, path.split_once('.')) {
+        (Value::Map(given), _) if path.is_empty() => match read("").map_err(refusal)? {
+            Value::Map(mut whole) if given.keys().all(|field| whole.contains_key(field)) => {
+                whole.extend(given);
+                Ok(Value::Map(whole))
+            }
+            // Another variant of an enum, or a mistake that the world will name.
+            _ => Ok(Value::Map(given)),
+        },
+        // Writing part after part must not grow a field past what one value may hold.
+        (value @ (Value::Map(_) | Value::List(_) | Value::String(_)), Some((field, rest))) => {
+            let mut whole = read(field).map_err(refusal)?;
+            if let Some(part) = whole.get_mut(rest) {
+                *part = value.clone();
+            }
+            import(Ok(whole)).map(|_| value)
+        }
+        (value, _) => Ok(value),
+    }
+}
+
+fn set(entity: Entity, component: &str, path: &str, value: Dynamic) -> Fallible<()> {
+    call::with(|cx, _| {
+        let value = prepare(path, &value, |path| cx.world.field(entity, component, path))?;
+        cx.world.set_field(entity, component, path, value).map_err(refusal)
+    })
+}
+
+fn set_resource(name: &str, path: &str, value: Dynamic) -> Fallible<()> {
+    call::with(|cx, _| {
+        let value = prepare(path, &value, |path| cx.world.resource_field(name, path))?;
+        cx.world.set_resource_field(name, path, value).map_err(refusal)
+    })
+}
+
+fn send(event: &str, value: Dynamic) -> Fallible<()> {
+    call::with(|cx, effects| {
+        effects.act()?;
+        cx.world.send_named(event, &export(&value)?).map_err(refusal)
+    })
+}
+
+fn or_unit(value: Option<impl Into<Value>>) -> Dynamic {
+    to_dynamic(value.map_or(Value::Null, Into::into))
+}
+
+pub(super) fn register(module: &mut Module) {
+    functions! { module:
+        "me" => || call::with(|cx, _| Ok(cx.entity));
+        "tick" => || read(|world| Ok(world.tick().cast_signed()));
+        "log" => |context: NativeCallContext, value: Dynamic| {
+            context.call_native_fn::<Dynamic>("to_string", (value,)).map(|text| call::log(&text.to_string()))
+        };
+
+        "get" => get;
+        "get" => |entity: Entity, component: &str| get(entity, component, "");
+        "set" => set;
+        "set" => |entity: Entity, component: &str, value: Dynamic| set(entity, component, "", value);
+        "resource" => resource;
+        "resource" => |name: &str| resource(name, "");
+        "set_resource" => set_resource;
+        "set_resource" => |name: &str, value: Dynamic| set_resource(name, "", value);
+        "send" => send;
+        "send" => |event: &str| send(event, Dynamic::from_map(Default::default()));
+
+        "has" => |entity: Entity, component: &str| read(|world| world.has_named(entity, component));
+        "is_alive" => |entity: Entity| read(|world| Ok(world.contains(entity)));
+        "is_alive" => |(): ()| false;
+        "is_enabled" => |entity: Entity| read(|world| Ok(world.is_enabled(entity)));
+        "is_a" => |entity: Entity, base: &str| read(|world| Ok(world.is_built_from(entity, world.descriptor(base)?)));
+        "group" => |entity: Entity| read(|world| Ok(or_unit(world.group_of(entity).map(|group| group.name()))));
+        "parent" => |entity: Entity| read(|world| Ok(or_unit(world.get::<Parent>(entity).map(|parent| parent.0))));
+        "type_name" => |entity: Entity| read(|world| Ok(or_unit(world.get::<TypeName>(entity).map(TypeName::as_str))));
+        "components" => |entity: Entity| {
+            read(|world| Ok(world.components_of(entity).into_iter().map(Dynamic::from).collect::<Array>()))
+        };
+
+        "to_string" => |entity: Entity| entity.to_string();
+        "to_debug" => |entity: Entity| entity.to_string();
+        "print" => |entity: Entity| entity.to_string();
+        "debug" => |entity: Entity| entity.to_string();
+        "==" => |a: Entity, b: Entity| a == b;
+        "!=" => |a: Entity, b: Entity| a != b;
+        "<" => |a: Entity, b: Entity| a < b;
+        "<=" => |a: Entity, b: Entity| a <= b;
+        ">" => |a: Entity, b: Entity| a > b;
+        ">=" => |a: Entity, b: Entity| a >= b;
+    }
+}

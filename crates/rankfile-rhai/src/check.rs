@@ -1,0 +1,188 @@
+//! Mistakes that Rhai's parser accepts, and the places where guards belong.
+
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
+use rhai::{AST, ASTFlags, ASTNode, Expr, FnCallExpr, Position, Stmt};
+
+use crate::engine::engine;
+
+/// Each hook's name and number of parameters.
+pub(crate) const HOOKS: [(&str, usize); 3] = [("start", 0), ("update", 1), ("stop", 0)];
+
+/// The methods that call a closure and do not keep it. A closure that captures variables may go nowhere else:
+/// one that is stored can own itself, and would never be freed.
+const CALLERS: [&str; 18] = [
+    "all",
+    "dedup",
+    "drain",
+    "filter",
+    "find",
+    "find_map",
+    "for_each",
+    "index_of",
+    "map",
+    "order",
+    "order_by",
+    "reduce",
+    "reduce_rev",
+    "retain",
+    "some",
+    "sort",
+    "sort_by",
+    "zip",
+];
+
+static BUILT_IN: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
+    let registered =
+        engine(Default::default()).collect_fn_metadata(None, |it| Some(it.metadata.name.to_string()), true);
+    let keywords = ["call", "type_of", "is_def_var", "is_def_fn"].map(String::from);
+    registered.into_iter().chain(keywords).collect()
+});
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    pub mistakes: Vec<(Position, String)>,
+    /// The opening brace of each loop, and of each function that the script itself may call.
+    pub guards: Vec<Position>,
+}
+
+/// Of two names that are as near, the first in the alphabet.
+pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let length = name.chars().count();
+    let near = known.into_iter().filter(|known| length <= 64 && known.len().abs_diff(name.len()) <= 2);
+    let scored = near.map(|known| (strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase()), known));
+    scored.filter(|&(distance, _)| distance <= (length / 3).clamp(1, 2)).min().map(|(_, known)| known)
+}
+
+pub(crate) fn hint<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, known).map(|known| format!("; did you mean `{known}`?")).unwrap_or_default()
+}
+
+struct Checker<'a> {
+    /// Each function's name, once for each overload.
+    functions: Vec<&'a str>,
+    constants: BTreeSet<&'a str>,
+    /// The names of what is called or pointed to.
+    used: BTreeSet<String>,
+    found: Findings,
+}
+
+/// More are not worth the search for hints.
+const MAX_MISTAKES: usize = 100;
+
+pub(crate) fn check(ast: &AST) -> Findings {
+    // Rhai keeps functions in hash order.
+    let mut functions: Vec<_> = ast.iter_fn_def().collect();
+    functions.sort_by_key(|function| (function.body.start_position(), &function.name));
+    let mut checker = Checker {
+        functions: functions.iter().map(|function| function.name.as_str()).collect(),
+        constants: BTreeSet::new(),
+        used: BTreeSet::new(),
+        found: Findings::default(),
+    };
+    for statement in ast.statements() {
+        match statement {
+            Stmt::Var(var, flags, _) if flags.contains(ASTFlags::CONSTANT) => _ = checker.constants.insert(&var.0.name),
+            Stmt::Noop(_) => {}
+            other => checker.refuse(
+                other.position(),
+                "only `fn` and `const` can stand outside a function: move this into `start`, and keep fields on `this`",
+            ),
+        }
+    }
+    ast.walk(&mut |path| checker.visit(path));
+
+    for function in functions.iter().filter(|function| !function.name.starts_with("anon$")) {
+        let (name, brace) = (function.name.as_str(), function.body.start_position());
+        let used = checker.used.contains(name);
+        if used {
+            checker.found.guards.push(brace);
+        }
+        if let Some(&(_, parameters)) = HOOKS.iter().find(|hook| hook.0 == name) {
+            if function.params.len() != parameters {
+                let list = if parameters == 0 { "" } else { "dt" };
+                checker.refuse(brace, format!("`{name}` has the wrong parameters: write `fn {name}({list})`"));
+            }
+        } else if let Some(hook) = nearest(name, HOOKS.map(|hook| hook.0))
+            && !used
+            && !checker.functions.contains(&hook)
+        {
+            checker.refuse(brace, format!("`{name}` is never called; did you mean the hook `{hook}`?"));
+        }
+    }
+    if checker.found.mistakes.is_empty()
+        && let Some(first) = functions.first()
+        && !HOOKS.iter().any(|hook| checker.functions.contains(&hook.0))
+    {
+        let message = "nothing here would ever run: define `fn start()`, `fn update(dt)` or `fn stop()`";
+        checker.refuse(first.body.start_position(), message);
+    }
+    checker.found.mistakes.sort();
+    checker.found.mistakes.dedup();
+    checker.found
+}
+
+impl Checker<'_> {
+    fn refuse(&mut self, position: Position, message: impl Into<String>) {
+        self.found.mistakes.push((position, message.into()));
+    }
+
+    fn visit(&mut self, path: &[ASTNode]) -> bool {
+        match path[path.len() - 1] {
+            ASTNode::Stmt(Stmt::While(flow, _) | Stmt::Do(flow, ..)) => self.found.guards.push(flow.body.position()),
+            ASTNode::Stmt(Stmt::For(parts, _)) => self.found.guards.push(parts.2.body.position()),
+            // Rhai's walk passes over this one.
+            ASTNode::Stmt(Stmt::BreakLoop(Some(value), ..)) => {
+                _ = value.walk(&mut Vec::new(), &mut |path| self.visit(path))
+            }
+            ASTNode::Stmt(Stmt::FnCall(call, at))
+            | ASTNode::Expr(Expr::FnCall(call, at) | Expr::MethodCall(call, at)) => {
+                self.call(call, *at, path);
+            }
+            ASTNode::Expr(Expr::Variable(variable, None, at)) if variable.0.is_none() => self.global(&variable.1, *at),
+            _ => {}
+        }
+        true
+    }
+
+    fn call(&mut self, call: &FnCallExpr, at: Position, path: &[ASTNode]) {
+        let name = call.name.as_str();
+        if name == "curry" {
+            // The parser turns a closure that captures into a block that ends in this call.
+            if let [.., ASTNode::Expr(Expr::MethodCall(method, _)), ASTNode::Expr(closure), _, _] = path
+                && CALLERS.contains(&method.name.as_str())
+                && !self.functions.contains(&method.name.as_str())
+                && std::ptr::eq(&method.args[usize::from(method.name == "zip").min(method.args.len() - 1)], *closure)
+            {
+                return;
+            }
+            let message = "a closure that uses outside variables cannot be kept: write it straight into a method such \
+                           as `list.filter(..)`, or pass the variables as arguments";
+            self.refuse(at, message);
+        } else if self.functions.contains(&name) {
+            self.used.insert(name.into());
+        } else if call.op_token.is_none() && !BUILT_IN.contains(name) && self.found.mistakes.len() < MAX_MISTAKES {
+            let hint = hint(name, BUILT_IN.iter().map(String::as_str).chain(self.functions.iter().copied()));
+            self.refuse(at, format!("unknown function `{name}`{hint}"));
+        }
+    }
+
+    /// A variable that no `let` or parameter declares.
+    fn global(&mut self, name: &str, at: Position) {
+        match self.functions.iter().filter(|&&function| function == name).count() {
+            _ if self.constants.contains(name) => {}
+            0 if self.found.mistakes.len() < MAX_MISTAKES => {
+                let hint = match name {
+                    "me" => "; did you mean `me()`?".into(),
+                    _ => hint(name, self.constants.iter().copied()),
+                };
+                self.refuse(at, format!("unknown variable `{name}`{hint}"));
+            }
+            0 => {}
+            1 => _ = self.used.insert(name.into()),
+            // Rhai would pick one in hash order.
+            _ => self.refuse(at, format!("several functions are named `{name}`: rename one to pass it as a value")),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The engine: built raw, with only what gives the same result everywhere, and every limit set.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use rhai::packages::{
+    ArithmeticPackage, BasicArrayPackage, BasicIteratorPackage, BasicMapPackage, BasicStringPackage, LogicPackage,
+    MoreStringPackage, Package,
+};
+use rhai::{Dynamic, Engine, Module, OptimizationLevel, Token};
+
+use crate::{api, call, limits, meter};
+
+/// A file's constants, each with the cost of copying it.
+pub(crate) type Constants = BTreeMap<String, (Dynamic, u64)>;
+
+/// Later modules take precedence. Left out are Rhai's maths (the platform's), its core functions (`sleep`,
+/// and reflection in hash order), time, blobs and bit fields.
+static MODULES: LazyLock<[Arc<Module>; 8]> = LazyLock::new(|| {
+    [
+        ArithmeticPackage::new().as_shared_module(),
+        LogicPackage::new().as_shared_module(),
+        BasicIteratorPackage::new().as_shared_module(),
+        BasicStringPackage::new().as_shared_module(),
+        MoreStringPackage::new().as_shared_module(),
+        BasicArrayPackage::new().as_shared_module(),
+        BasicMapPackage::new().as_shared_module(),
+        Arc::new(api::module()),
+    ]
+});
+
+/// Each symbol that is turned off, and what to do without it.
+pub(crate) const DISABLED: [(&str, &str); 7] = [
+    ("**", "it differs between platforms, so use `pow(x, y)`"),
+    ("**=", "it differs between platforms, so use `pow(x, y)`"),
+    ("eval", "all code is compiled when the file is loaded"),
+    ("import", "each script is one file"),
+    ("export", "each script is one file"),
+    ("curry", "write a closure"),
+    ("Fn", "write the function's name, or a closure"),
+];
+
+#[allow(deprecated, reason = "Rhai marks its hooks as deprecated to say that they may change")]
+pub(crate) fn engine(constants: Constants) -> Engine {
+    let mut engine = Engine::new_raw();
+    for module in &*MODULES {
+        engine.register_global_module(module.clone());
+    }
+    for (symbol, _) in DISABLED {
+        engine.disable_symbol(symbol);
+    }
+    engine
+        // The optimiser would remove the guards.
+        .set_optimization_level(OptimizationLevel::None)
+        .set_max_strings_interned(0)
+        .set_max_operations(0)
+        .set_max_call_levels(limits::CALL_DEPTH)
+        .set_max_expr_depths(limits::SYNTAX_DEPTH, limits::SYNTAX_DEPTH)
+        .set_max_functions(limits::FUNCTIONS)
+        .set_max_variables(limits::VARIABLES)
+        .set_max_array_size(limits::ITEMS)
+        .set_max_map_size(limits::ITEMS)
+        .set_max_string_size(limits::TEXT_BYTES)
+        .on_progress(|_| meter::spend(1).then_some(Dynamic::UNIT))
+        .on_print(call::log)
+        .on_debug(|text, _, _| call::log(text))
+        .on_parse_token(|token, _, _| match token {
+            Token::Reserved(word) if matches!(word.as_str(), "spawn" | "with") => Token::Identifier(word),
+            token => token,
+        })
+        .on_var(move |name, index, context| {
+            // Only a name that no `let` or parameter declares has no index.
+            if index == 0 {
+                if let Some(line) = name.strip_prefix(meter::GUARD).and_then(|line| line.parse().ok()) {
+                    meter::pass_guard(line);
+                    return meter::audit(&context).map(|()| Some(Dynamic::UNIT));
+                }
+                if let Some((value, cost)) = constants.get(name) {
+                    meter::spend(*cost);
+                    return Ok(Some(value.clone()));
+                }
+            }
+            meter::audit(&context).map(|()| None)
+        });
+    engine
+}

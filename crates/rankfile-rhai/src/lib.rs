@@ -1,0 +1,105 @@
+//! [Rhai](https://rhai.rs) scripts for [`rankfile`]: deterministic, limited and reloadable.
+//!
+//! A script is code only. What it keeps on `this` is plain data and part of the world's state, so
+//! snapshots, checksums, saves and replays are exact, and a reload swaps the code under it.
+//!
+//! ```
+//! use rankfile::{Project, World};
+//! use rankfile_rhai::Rhai;
+//!
+//! let fuse = "
+//!     fn start() { this.left = 1.0; }
+//!     fn update(dt) {
+//!         this.left -= dt;
+//!         if this.left <= 0.0 { me().despawn(); }
+//!     }";
+//!
+//! let mut world = World::new();
+//! world.register_language(Rhai::new())?;
+//! let content = world.compile(&Project::from_files([("fuse.rhai", fuse)]))?;
+//! world.set_content(content)?;
+//!
+//! let bomb = world.spawn(());
+//! world.attach_named(bomb, "fuse")?;
+//! world.run_scripts(0.5);
+//! world.run_scripts(0.5);
+//! assert!(!world.contains(bomb));
+//! # Ok::<(), rankfile::Error>(())
+//! ```
+//!
+//! The manual's page on Rhai lists what a script can call, and the limits.
+#![forbid(unsafe_code)]
+
+mod api;
+mod call;
+mod check;
+mod code;
+mod data;
+mod engine;
+mod limits;
+mod log;
+mod meter;
+mod script;
+
+use std::fmt;
+use std::sync::Arc;
+
+use rankfile::{Diagnostic, Entity, Language};
+
+pub use code::RhaiCode;
+pub use log::LogLine;
+pub use script::RhaiScript;
+
+type Fallible<T> = Result<T, Box<rhai::EvalAltResult>>;
+
+/// The language of `.rhai` files. Hand it to [`World::register_language`](rankfile::World::register_language).
+#[derive(Clone)]
+pub struct Rhai {
+    sink: log::Sink,
+}
+
+impl Rhai {
+    /// The language, with log lines going to standard error.
+    pub fn new() -> Self {
+        Self { sink: Arc::new(|line| eprintln!("{line}")) }
+    }
+
+    /// Sends what scripts give to `log`, `print` and `debug` to `sink`.
+    ///
+    /// Logging is not state: ticks that are run again after a restore log again.
+    ///
+    /// ```
+    /// let rhai = rankfile_rhai::Rhai::new().on_log(|line| println!("{}: {}", line.entity, line.text));
+    /// ```
+    #[must_use]
+    pub fn on_log(mut self, sink: impl Fn(&LogLine) + Send + Sync + 'static) -> Self {
+        self.sink = Arc::new(sink);
+        self
+    }
+}
+
+impl Default for Rhai {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Rhai {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Rhai").finish_non_exhaustive()
+    }
+}
+
+impl Language for Rhai {
+    const EXTENSION: &'static str = "rhai";
+    type Code = RhaiCode;
+    type Script = RhaiScript;
+
+    fn compile(&self, path: &str, text: &str) -> Result<RhaiCode, Vec<Diagnostic>> {
+        RhaiCode::compile(path, text, self.sink.clone())
+    }
+
+    fn create(&self, name: &'static str, _: Entity) -> RhaiScript {
+        RhaiScript::new(name)
+    }
+}

@@ -1,0 +1,42 @@
+//! Text that leaves a script. It is one line of bounded length, without control characters.
+
+use std::fmt;
+use std::sync::Arc;
+
+use rankfile::Entity;
+
+use crate::limits::MESSAGE_CHARS;
+
+pub(crate) type Sink = Arc<dyn Fn(&LogLine) + Send + Sync>;
+
+/// What a script logged. It displays as `[tick 3] haunt.rhai on 12v1: boo`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LogLine {
+    /// The tick during which it was logged.
+    pub tick: u64,
+    /// The entity whose script logged it.
+    pub entity: Entity,
+    /// The script's file within the project, with control characters escaped.
+    pub path: String,
+    /// The text, with control characters escaped, cut off after 1,000 characters.
+    pub text: String,
+}
+
+impl fmt::Display for LogLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[tick {}] {} on {}: {}", self.tick, self.path, self.entity, self.text)
+    }
+}
+
+pub(crate) fn plain(text: &str) -> String {
+    let mut line = String::new();
+    let mut chars = text.chars();
+    for c in chars.by_ref().take(MESSAGE_CHARS) {
+        if c.is_control() { line.extend(c.escape_debug()) } else { line.push(c) }
+    }
+    if chars.next().is_some() {
+        line.push('…');
+    }
+    line
+}

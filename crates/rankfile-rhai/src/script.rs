@@ -1,0 +1,154 @@
+//! A script as the world holds it. Between calls its fields are plain data within the limits: a call that
+//! fails leaves them as they were.
+
+use std::borrow::Cow;
+use std::cell::Cell;
+
+use rankfile::{Checksum, Script, ScriptContext, Value};
+use rhai::{CallFnOptions, Dynamic, FuncArgs, Identifier, Map, Scope};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::call::{self, Effects};
+use crate::check::HOOKS;
+use crate::code::failure;
+use crate::data::{Size, to_dynamic, to_value};
+use crate::log::plain;
+use crate::{LogLine, Rhai, RhaiCode, meter};
+
+const START: usize = 0;
+const UPDATE: usize = 1;
+const STOP: usize = 2;
+
+/// One entity's instance of a `.rhai` file. Reach it with [`World::script`](rankfile::World::script).
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RhaiScript {
+    script: Cow<'static, str>,
+    #[serde(serialize_with = "write_fields", deserialize_with = "read_fields")]
+    fields: Dynamic,
+    /// Whether `start` has succeeded.
+    started: bool,
+    /// The hash of the content under which it failed.
+    failed_under: Option<Checksum>,
+}
+
+fn write_fields<S: Serializer>(fields: &Dynamic, serializer: S) -> Result<S::Ok, S::Error> {
+    to_value(fields).serialize(serializer)
+}
+
+fn read_fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Dynamic, D::Error> {
+    let mut fields = to_dynamic(Value::deserialize(deserializer)?);
+    settle(&mut fields).map_err(de::Error::custom)?;
+    Ok(fields)
+}
+
+/// Brings fields to the form in which a save would give them back.
+#[inline]
+fn settle(fields: &mut Dynamic) -> Result<(), String> {
+    if !fields.is_map() {
+        return Err("`this` must stay a map: assign to its fields".into());
+    }
+    if Size::default().measure_plain(fields).map_err(|unfit| unfit.of("`this`"))? {
+        *fields = to_dynamic(to_value(fields));
+    }
+    Ok(())
+}
+
+fn content_hash(cx: &ScriptContext<'_>) -> Checksum {
+    cx.world.content().map_or(0.into(), |content| content.hash())
+}
+
+/// Kept from call to call, so that a call allocates nothing of its own.
+#[derive(Default)]
+struct Scratch {
+    scope: Scope<'static>,
+    fields_before: Vec<(Identifier, Dynamic)>,
+}
+
+thread_local!(static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(None) });
+
+impl RhaiScript {
+    pub(crate) fn new(name: &'static str) -> Self {
+        Self { script: name.into(), fields: Dynamic::from_map(Map::new()), started: false, failed_under: None }
+    }
+
+    /// The stem of its file: `haunt` for `ai/haunt.rhai`.
+    pub fn stem(&self) -> &str {
+        &self.script
+    }
+
+    /// What it keeps on `this`, as a map.
+    pub fn fields(&self) -> Value {
+        to_value(&self.fields)
+    }
+
+    /// Whether it has failed, and waits for a reload that changes the content.
+    pub fn has_failed(&self) -> bool {
+        self.failed_under.is_some()
+    }
+
+    #[cold]
+    fn fail(&mut self, cx: &mut ScriptContext<'_>, message: &str) {
+        self.failed_under = Some(content_hash(cx));
+        cx.fail(plain(message));
+    }
+
+    /// Calls a hook, if the file has it. Returns whether all went well.
+    #[inline]
+    fn call(&mut self, cx: &mut ScriptContext<'_>, code: &RhaiCode, hook: usize, arguments: impl FuncArgs) -> bool {
+        let Some(line) = code.hooks[hook] else { return true };
+        let mut scratch = SCRATCH.take().unwrap_or_default();
+        let Scratch { scope, fields_before } = &mut *scratch;
+        let fields = self.fields.as_map_ref().expect("the fields are a map");
+        fields_before.extend(fields.iter().map(|(name, value)| (name.clone(), value.clone())));
+        drop(fields);
+
+        let mut effects = Effects::default();
+        meter::begin(line);
+        let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(&mut self.fields);
+        let result = call::enter(cx, &mut effects, || {
+            code.engine.call_fn_with_options::<Dynamic>(options, scope, &code.ast, HOOKS[hook].0, arguments)
+        });
+        let failure = failure(result.as_ref().err().map(|error| &**error))
+            .or_else(|| settle(&mut self.fields).err().map(|reason| (line, reason)));
+
+        for text in effects.log {
+            (code.sink)(&LogLine { tick: cx.world.tick(), entity: cx.entity, path: code.path.clone(), text });
+        }
+        if let Some((line, reason)) = &failure {
+            scope.clear();
+            self.fields = Dynamic::from_map(fields_before.drain(..).collect());
+            self.fail(cx, &format!("{}:{line}: {reason}", code.path));
+        } else if let Some(commands) = &mut effects.commands {
+            cx.commands.append(commands);
+        }
+        fields_before.clear();
+        SCRATCH.set(Some(scratch));
+        failure.is_none()
+    }
+}
+
+impl Script for RhaiScript {
+    /// The file's `start` runs from here, so that one that failed is tried again after a reload.
+    fn update(&mut self, cx: &mut ScriptContext<'_>, dt: f32) {
+        if let Some(hash) = self.failed_under {
+            if hash == content_hash(cx) {
+                return;
+            }
+            self.failed_under = None;
+        }
+        let Some(code) = cx.world.script_code::<Rhai>(&self.script) else {
+            let message = format!("the project has no `{}.rhai`: bring it back, or detach the script", self.script);
+            return self.fail(cx, &message);
+        };
+        self.started = self.started || self.call(cx, &code, START, ());
+        if self.started {
+            self.call(cx, &code, UPDATE, (f64::from(dt),));
+        }
+    }
+
+    fn stop(&mut self, cx: &mut ScriptContext<'_>) {
+        if let Some(code) = cx.world.script_code::<Rhai>(&self.script).filter(|_| self.started) {
+            self.call(cx, &code, STOP, ());
+        }
+    }
+}
