@@ -45,3 +45,8 @@ pub(crate) fn runs(mut word: u64) -> impl Iterator<Item = std::ops::Range<usize>
         })
     })
 }
+
+/// Marks the path that calls it as rare.
+#[cold]
+#[inline(always)]
+pub(crate) fn cold() {}

@@ -52,7 +52,8 @@ impl<V: Copy + Default> BlockTable<V> {
         }
     }
 
-    #[inline]
+    #[cold]
+    #[inline(never)]
     pub fn get_sparse(&self, block: usize) -> Entry<V> {
         match self.sparse.get(self.rank(block)) {
             Some(&(found, entry)) if found as usize == block => entry,
@@ -84,10 +85,17 @@ impl<V: Copy + Default> BlockTable<V> {
         self.get_sparse_mut(block)
     }
 
+    #[cold]
     #[inline(never)]
     fn get_sparse_mut(&mut self, block: usize) -> Option<&mut Entry<V>> {
         let at = self.rank(block);
         self.sparse.get_mut(at).filter(|(found, _)| *found as usize == block).map(|(_, entry)| entry)
+    }
+
+    /// As `get_mut`, but `None` if the table is sparse, and with the entry of an unoccupied block.
+    #[inline(always)]
+    pub fn flat_mut(&mut self, block: usize) -> Option<&mut Entry<V>> {
+        self.flat.get_mut(block)
     }
 
     /// Adds a block that is not occupied.

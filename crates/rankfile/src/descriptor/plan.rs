@@ -12,7 +12,7 @@ use crate::component::info_of;
 use crate::content::Record;
 use crate::entity::Key;
 use crate::name::{Name, bare_name};
-use crate::storage::{Store, hook};
+use crate::storage::{MISMATCH, Row, Store, hook};
 use crate::{Base, Component, Descriptor, DescriptorId, Entity, Error, Group, IsA, Parent, World};
 
 /// A value that a later one overrides.
@@ -260,11 +260,9 @@ pub(crate) struct Stamper<'a> {
 }
 
 impl Stamper<'_> {
-    pub const MISMATCH: &'static str = "a descriptor's `write` does not match its `describe`";
-
     #[inline(always)]
     fn next_column(&mut self) -> Option<usize> {
-        let &step = self.steps.next().expect(Self::MISMATCH);
+        let &step = self.steps.next().expect(MISMATCH);
         (step != SKIP).then_some(step as usize)
     }
 }
@@ -286,8 +284,24 @@ impl sealed::Writer for Stamper<'_> {
 
     #[inline]
     fn put_dynamic(&mut self, _id: DescriptorId) {
-        for part in &self.dynamics.next().expect(Self::MISMATCH).parts {
+        for part in &self.dynamics.next().expect(MISMATCH).parts {
             self.put_part(part);
         }
+    }
+}
+
+/// Only plans without dynamic parts are written as rows.
+impl sealed::Writer for Row<'_> {
+    #[inline(always)]
+    fn put<T: Component>(&mut self, value: T) {
+        self.push(value);
+    }
+
+    fn put_part(&mut self, _part: &Part) {
+        panic!("{MISMATCH}");
+    }
+
+    fn put_dynamic(&mut self, _id: DescriptorId) {
+        panic!("{MISMATCH}");
     }
 }

@@ -35,6 +35,9 @@ pub(crate) const SERDE_NAME: &str = "$rankfile::Entity";
 pub struct Entity(NonZeroU64);
 
 impl Entity {
+    /// The lowest handle.
+    pub(crate) const FIRST: Self = Self(NonZeroU64::MIN);
+
     #[inline(always)]
     pub(crate) fn new(slot: usize, generation: NonZeroU32) -> Self {
         Self(NonZeroU64::from(generation) | (slot as u64) << 32)

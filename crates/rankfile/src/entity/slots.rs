@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use super::Entity;
-use crate::bits::{BLOCK, IdMap, Journal, SlotSet, bit, ones};
+use crate::bits::{BLOCK, IdMap, Journal, SlotSet, bit, ones, runs};
 use crate::name::Name;
 
 /// Set in the generation of a slot with no entity. Alone, it marks a slot never used.
@@ -159,15 +159,39 @@ impl Slots {
         if block.free == 0 {
             self.pools[pool].remove(index);
         }
-        let generation = &mut self.generations[slot];
-        *generation = NonZeroU32::MIN.saturating_add(generation.get() & !DEAD.get());
-        let entity = Entity::new(slot, *generation);
+        self.len += 1;
+        self.journal.mark_mut(index);
+        self.revive(slot)
+    }
+
+    #[inline(always)]
+    fn revive(&mut self, slot: usize) -> Entity {
         if let Some(birth) = self.births.get_mut(slot) {
             *birth = self.era;
         }
-        self.len += 1;
+        let generation = &mut self.generations[slot];
+        *generation = NonZeroU32::MIN.saturating_add(generation.get() & !DEAD.get());
+        Entity::new(slot, *generation)
+    }
+
+    #[inline]
+    pub(crate) fn free(&self, block: usize) -> u64 {
+        self.blocks[block].free
+    }
+
+    /// Takes the lowest free slots of a block that has a key, as `allocate` would one by one.
+    pub(crate) fn allocate_all(&mut self, index: usize, word: u64, entities: &mut Vec<Entity>) {
+        let block = &mut self.blocks[index];
+        block.alive |= word;
+        block.free &= !word;
+        if block.free == 0 {
+            self.pools[block.pool as usize].remove(index);
+        }
+        self.len += word.count_ones() as usize;
         self.journal.mark_mut(index);
-        entity
+        for run in runs(word) {
+            entities.extend(run.map(|offset| self.revive(index * BLOCK + offset)));
+        }
     }
 
     #[cold]

@@ -64,6 +64,10 @@ pub unsafe trait Fetch: 'static {
 
     fn skip(cell: Self::Cell, slots: usize) -> Self::Cell;
 
+    /// Hints that the values of `slots` slots from `cell` will be needed soon. They need not exist.
+    #[inline(always)]
+    fn prefetch(_cell: Self::Cell, _slots: usize) {}
+
     /// # Safety
     /// The slot at `cell` must match, and for `'a` the caller must have the access that `borrows`
     /// reports to its values.
@@ -136,17 +140,9 @@ impl<'w, T: 'static> Cursor<'w, T> {
 
     #[inline(always)]
     fn cell(&self, block: usize) -> (u64, *mut T) {
-        let entry = match self.flat.get(block) {
-            Some(entry) => *entry,
-            None => sparse_entry(self.column, block),
-        };
+        let entry = self.flat.get(block).copied().unwrap_or_else(|| self.column.table().get_sparse(block));
         (entry.word, self.data.wrapping_add(entry.value as usize))
     }
-}
-
-#[cold]
-fn sparse_entry(column: &Column, block: usize) -> Entry<u32> {
-    column.table().get_sparse(block)
 }
 
 #[inline(always)]
@@ -252,7 +248,21 @@ macro_rules! reference {
             #[inline(always)]
             unsafe fn item<'a>(cell: *mut T) -> Self::Item<'a> {
                 // SAFETY: the slot has a value, and the caller has this access to it.
-                unsafe { &$($mut)? *cell }
+                unsafe {
+                    std::hint::assert_unchecked(!cell.is_null());
+                    &$($mut)? *cell
+                }
+            }
+
+            #[cfg(target_arch = "x86_64")]
+            #[inline(always)]
+            fn prefetch(cell: *mut T, slots: usize) {
+                use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+                // Past the first kibibyte the processor has found the stream, or little of it is used.
+                for offset in (0..(slots * size_of::<T>()).min(1024)).step_by(64) {
+                    // SAFETY: a prefetch accesses nothing, and every x86-64 processor has SSE.
+                    unsafe { _mm_prefetch::<_MM_HINT_T0>(cell.wrapping_byte_add(offset).cast()) };
+                }
             }
 
             #[inline(always)]
@@ -552,6 +562,11 @@ macro_rules! tuple {
             #[inline(always)]
             fn skip(cell: Self::Cell, slots: usize) -> Self::Cell {
                 ($($part::skip(cell.$at, slots),)*)
+            }
+
+            #[inline(always)]
+            fn prefetch(cell: Self::Cell, slots: usize) {
+                $($part::prefetch(cell.$at, slots);)*
             }
 
             #[inline(always)]

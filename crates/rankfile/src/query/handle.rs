@@ -38,6 +38,7 @@ use crate::{DescriptorId, Entity, Error, Group, Indexed};
 #[must_use = "a query does nothing until it is used"]
 pub struct Query<'w, V: View, F: Filter = ()> {
     pub(super) matcher: Matcher<'w, V::Fetch, F::Fetch>,
+    generations: &'w [std::num::NonZeroU32],
     view: PhantomData<fn() -> V>,
 }
 
@@ -51,7 +52,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     /// writes, the indexes must not be in doubt, or `find` would read the columns.
     #[inline(always)]
     pub(super) unsafe fn new(source: Source<'w>, scope: Scope<'w>) -> Self {
-        Self { matcher: Matcher::new(source, scope), view: PhantomData }
+        Self { matcher: Matcher::new(source, scope), generations: source.store.slots.generations(), view: PhantomData }
     }
 
     /// # Safety
@@ -107,7 +108,11 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     fn filter<G: Filter>(self) -> Query<'w, V, (F, G)> {
         const { no_changes::<G::Fetch>() };
         let Matcher { source, view, filter, scope } = self.matcher;
-        Query { matcher: Matcher { source, view, filter: (filter, G::Fetch::state(source)), scope }, view: PhantomData }
+        Query {
+            matcher: Matcher { source, view, filter: (filter, G::Fetch::state(source)), scope },
+            generations: self.generations,
+            view: PhantomData,
+        }
     }
 
     /// Keeps the entities that have the component `G`, or that match the filter `G`.
@@ -211,7 +216,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(V::Item<'w>)) {
         // SAFETY: the query has the access, and ends here.
-        unsafe { self.matcher.for_each(Position::default(), usize::MAX, move |raw| visit(V::assemble(raw))) }
+        unsafe { self.matcher.walker().for_each(Position::default(), usize::MAX, move |raw| visit(V::assemble(raw))) }
     }
 
     /// Visits the matches as slices of equal length, at most 64 entities at a time, for SIMD by hand.
@@ -233,17 +238,17 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         V: SliceView,
     {
         // SAFETY: the query has the access, and ends here.
-        unsafe { self.matcher.for_each_run(visit) }
+        unsafe { self.matcher.walker().for_each_run(visit) }
     }
 
     /// How many entities match.
     pub fn count(&self) -> usize {
-        self.matcher.count(Position::default())
+        self.matcher.walker().count(Position::default())
     }
 
     /// Whether no entity matches.
     pub fn is_empty(&self) -> bool {
-        self.matcher.next_block(&mut Position::default()).is_none()
+        self.matcher.walker().next_block(&mut Position::default()).is_none()
     }
 
     /// Whether the entity is alive and matches.
@@ -254,10 +259,10 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
 
     #[inline(always)]
     fn locate(&self, entity: Entity) -> Option<<V::Fetch as Fetch>::Cell> {
-        if !self.store().slots.contains(entity) {
+        if self.generations.get(entity.index()).is_none_or(|found| found.get() != entity.generation()) {
             return None;
         }
-        let (word, cell) = self.matcher.candidates(entity.index() / BLOCK);
+        let (word, cell) = self.matcher.walker().candidates(entity.index() / BLOCK);
         (word & bit(entity.index()) != 0).then(|| V::Fetch::skip(cell, entity.index() % BLOCK))
     }
 

@@ -1,4 +1,4 @@
-//! Queries. The unsafe code is in `fetch`, `walk`, `handle`, `parallel` and `lease`.
+//! Queries. The unsafe code is in `fetch`, which makes references, and in the files that call it.
 
 mod access;
 #[allow(unsafe_code)]
@@ -6,17 +6,20 @@ mod fetch;
 #[allow(unsafe_code)]
 mod handle;
 #[allow(unsafe_code)]
+mod iter;
+#[allow(unsafe_code)]
 mod lease;
 #[allow(unsafe_code)]
 mod parallel;
+#[allow(unsafe_code)]
+mod pass;
 mod scope;
 mod view;
-#[allow(unsafe_code)]
 mod walk;
 
 pub(crate) use access::{Access, Subject, Term};
 pub(crate) use fetch::{Fetch, Source};
 pub use handle::Query;
+pub use iter::Iter;
 pub(crate) use lease::{Claim, Lease, Team};
 pub use view::{Changed, Filter, IsA, Item, Mut, Or, Raw, ReadView, SliceView, View, With, Without};
-pub use walk::Iter;

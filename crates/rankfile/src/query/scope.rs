@@ -65,61 +65,71 @@ impl<'w> Set<'w> {
 /// The common cases have fields of their own, and so allocate nothing.
 #[derive(Clone)]
 pub(super) struct Scope<'w> {
-    /// Whether any other field is in use.
-    narrows: bool,
     disabled: Option<&'w BlockTable<u32>>,
-    first: Option<Set<'w>>,
-    rest: Vec<Set<'w>>,
+    group: Option<&'w SlotSet>,
+    /// Boxed, so that dropping it takes no address of the query and that can stay in registers.
+    #[expect(clippy::box_collection, reason = "see above")]
+    others: Option<Box<Vec<Set<'w>>>>,
 }
 
 impl<'w> Scope<'w> {
     #[inline(always)]
     pub fn new(store: &'w Store) -> Self {
         let disabled = Some(store.columns[DISABLED].column.table()).filter(|table| !table.is_empty());
-        Self { narrows: disabled.is_some(), disabled, first: None, rest: Vec::new() }
+        Self { disabled, group: None, others: None }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn include_disabled(&mut self) {
         self.disabled = None;
-        self.narrows = self.first.is_some();
     }
 
     #[inline]
     pub fn narrow(&mut self, set: Set<'w>) {
-        self.narrows = true;
-        match self.first {
-            None => self.first = Some(set),
-            Some(_) => self.rest.push(set),
+        match set {
+            Set::Members(members) if self.group.is_none() => self.group = Some(members),
+            set => self.others.get_or_insert_default().push(set),
         }
     }
 
-    fn sets(&self) -> impl Iterator<Item = &Set<'w>> {
-        self.first.iter().chain(&self.rest)
+    #[inline(always)]
+    pub fn sets(&self) -> Sets<'_> {
+        Sets { disabled: self.disabled, group: self.group, others: self.others.as_deref() }
+    }
+}
+
+/// A scope, borrowed.
+#[derive(Clone, Copy)]
+pub(super) struct Sets<'a> {
+    disabled: Option<&'a BlockTable<u32>>,
+    group: Option<&'a SlotSet>,
+    others: Option<&'a Vec<Set<'a>>>,
+}
+
+impl Sets<'_> {
+    #[inline]
+    pub fn next_page(self, page: usize) -> usize {
+        let next = self.group.map_or(page, |group| group.next_page(page));
+        self.others.into_iter().flatten().fold(next, |next, set| next.max(set.next_page(page)))
+    }
+
+    #[inline]
+    pub fn summary(self, page: usize) -> u64 {
+        let summary = self.group.map_or(!0, |group| group.summary(page));
+        self.others.into_iter().flatten().fold(summary, |summary, set| summary & set.summary(page))
     }
 
     #[inline(always)]
-    pub fn next_page(&self, page: usize) -> usize {
-        if self.narrows { self.sets().fold(page, |next, set| next.max(set.next_page(page))) } else { page }
-    }
-
-    #[inline(always)]
-    pub fn summary(&self, page: usize) -> u64 {
-        if self.narrows { self.sets().fold(!0, |summary, set| summary & set.summary(page)) } else { !0 }
-    }
-
-    #[inline(always)]
-    pub fn word(&self, block: usize) -> u64 {
-        if self.narrows { self.narrowed_word(block) } else { !0 }
-    }
-
-    #[inline(never)]
-    fn narrowed_word(&self, block: usize) -> u64 {
-        let enabled = self.disabled.map_or(!0, |disabled| !disabled.word(block));
-        match &self.first {
-            None => enabled,
-            Some(Set::Members(set)) if self.rest.is_empty() => enabled & set.word(block),
-            Some(_) => self.sets().fold(enabled, |word, set| word & set.word(block)),
+    pub fn word(self, block: usize) -> u64 {
+        #[inline(never)]
+        fn common(sets: &[Set<'_>], block: usize) -> u64 {
+            sets.iter().fold(!0, |word, set| word & set.word(block))
         }
+        if self.disabled.is_none() & self.group.is_none() & self.others.is_none() {
+            return !0;
+        }
+        self.disabled.map_or(!0, |disabled| !disabled.word(block))
+            & self.group.map_or(!0, |group| group.word(block))
+            & self.others.map_or(!0, |sets| common(sets, block))
     }
 }

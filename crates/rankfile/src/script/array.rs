@@ -49,6 +49,15 @@ impl Entry {
     }
 }
 
+/// How many of `entries` have a key below `key`, found in time that grows with the answer's logarithm.
+fn gallop(entries: &[Entry], key: u64) -> usize {
+    let mut end = 16;
+    while entries.get(end).is_some_and(|entry| entry.key() < key) {
+        end *= 4;
+    }
+    entries[..end.min(entries.len())].partition_point(|entry| entry.key() < key)
+}
+
 /// Fills a place for the moment in which `settle` has taken its script out.
 struct Hole;
 
@@ -99,7 +108,9 @@ pub(crate) struct Scripts {
     parked: Vec<Entry>,
     /// The places in `active` that may be out of order.
     loose: SlotSet,
-    scratch: [Vec<Entry>; 2],
+    /// Scratch space for `settle`: the loose entries, and each stretch with its new start.
+    taken: Vec<Entry>,
+    shifts: Vec<(std::ops::Range<usize>, usize)>,
     spares: Vec<Option<Box<dyn AnyScript>>>,
     changed: bool,
     /// The epoch in which the last change was sealed.
@@ -311,39 +322,49 @@ impl Scripts {
         }
     }
 
-    /// Sorts the loose entries and merges them back.
+    /// Sorts the loose entries and merges them back. Only the stretches whose place changes are moved.
     fn settle(&mut self) {
-        let Some(first) = self.loose.first() else { return };
-        let [loose, tail] = &mut self.scratch;
+        let Self { active, places, taken, shifts, .. } = self;
         for place in self.loose.slots() {
-            let entry = &mut self.active[place];
-            let script = mem::replace(&mut entry.script, Box::new(Hole));
-            loose.push(Entry { script, slot: mem::replace(&mut entry.slot, NONE), ..*entry });
+            // A hole has the key of the entry before it, so the array can still be searched.
+            let (entity, order) =
+                place.checked_sub(1).map_or((Entity::FIRST, 0), |before| (active[before].entity, active[before].order));
+            taken.push(mem::replace(&mut active[place], Entry { script: Box::new(Hole), entity, slot: NONE, order }));
         }
-        self.loose.clear();
-        loose.sort_unstable_by_key(Entry::key);
-        let start = self.active[..first].partition_point(|entry| entry.key() < loose[0].key());
-        // Copying the shorter side out is enough: the rest is merged straight into place.
-        if start < self.active.len() / 2 {
-            mem::swap(&mut self.active, tail);
-            self.active.extend(tail.drain(..start));
-        } else {
-            tail.extend(self.active.drain(start..));
-        }
-        let mut loose = loose.drain(..).peekable();
-        let mut next_key = loose.peek().map_or(u64::MAX, Entry::key);
-        let mut put = |entry: Entry| {
-            self.places[entry.slot as usize] = self.active.len() as u32;
-            self.active.push(entry);
-        };
-        for entry in tail.drain(..).filter(|entry| entry.slot != NONE) {
-            while next_key < entry.key() {
-                put(loose.next().expect("its key was just seen"));
-                next_key = loose.peek().map_or(u64::MAX, Entry::key);
+        taken.sort_unstable_by_key(Entry::key);
+
+        // Walks the holes and the places of insertion in order. Between two, all entries shift alike.
+        let (mut holes, mut from, mut to) = (self.loose.slots().peekable(), 0, 0);
+        for rank in 0..=taken.len() {
+            let end = taken.get(rank).map_or(active.len(), |entry| from + gallop(&active[from..], entry.key()));
+            while from < end {
+                let hole = holes.next_if(|&hole| hole < end);
+                let stop = hole.unwrap_or(end);
+                shifts.extend(Some((from..stop, to)).filter(|_| from != to));
+                (to, from) = (to + stop - from, stop + usize::from(hole.is_some()));
             }
-            put(entry);
+            if let Some(entry) = taken.get(rank) {
+                places[entry.slot as usize] = to as u32;
+                to += 1;
+            }
         }
-        loose.for_each(put);
+        drop(holes);
+        self.loose.clear();
+
+        let mut shift = |from: usize, to: usize| {
+            places[active[from].slot as usize] = to as u32;
+            active.swap(from, to);
+        };
+        for (stretch, to) in shifts.iter().filter(|(stretch, to)| *to < stretch.start) {
+            stretch.clone().zip(*to..).for_each(|(from, to)| shift(from, to));
+        }
+        for (stretch, to) in shifts.drain(..).rev().filter(|(stretch, to)| *to > stretch.start) {
+            stretch.clone().rev().for_each(|from| shift(from, from + (to - stretch.start)));
+        }
+        for entry in taken.drain(..) {
+            let place = places[entry.slot as usize] as usize;
+            active[place] = entry;
+        }
     }
 
     /// Takes the enabled entities' scripts out for a pass, in order.
@@ -434,7 +455,7 @@ impl Scripts {
     }
 
     pub fn shrink_to_fit(&mut self) {
-        (self.scratch, self.spares) = Default::default();
+        (self.taken, self.shifts, self.spares) = Default::default();
         self.active.shrink_to_fit();
         self.parked.shrink_to_fit();
         self.records.shrink_to_fit();

@@ -107,6 +107,51 @@ impl Column {
         runs(entry.word).map(move |run| unsafe { slice::from_raw_parts(cell.add(run.start), run.len()) })
     }
 
+    /// The common case of `insert`: an empty slot in an occupied block of a flat table.
+    /// It is `None` for any other, and for a column of another type.
+    #[inline(always)]
+    pub(crate) fn vacancy<T: 'static>(&mut self, slot: usize) -> Option<impl FnOnce(T)> {
+        let fits = self.element.id == TypeId::of::<T>() && !(size_of::<T>() >= LARGE && self.trimmed);
+        let entry =
+            self.table.flat_mut(slot / BLOCK).filter(|entry| fits && entry.word != 0 && entry.word & bit(slot) == 0)?;
+        let place = self.buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
+        self.journal.mark_mut(slot / BLOCK);
+        Some(move |value| {
+            entry.word |= bit(slot);
+            // SAFETY: the cell is whole and the element vacant, and the closure borrows the column.
+            unsafe { place.write(value) };
+        })
+    }
+
+    /// The common case of `remove`: a value that is not the last of its block, in a flat table.
+    #[inline(always)]
+    pub(crate) fn remove_one_of_several<T: 'static>(&mut self, slot: usize) -> Option<T> {
+        let fits = self.element.id == TypeId::of::<T>();
+        let entry = self
+            .table
+            .flat_mut(slot / BLOCK)
+            .filter(|entry| fits && entry.word & bit(slot) != 0 && entry.word != bit(slot))?;
+        entry.word ^= bit(slot);
+        let place = self.buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
+        self.journal.mark_mut(slot / BLOCK);
+        // SAFETY: the bit was set and is now clear, so the value is initialised and ours.
+        Some(unsafe { place.read() })
+    }
+
+    /// The column's type and the first of a block's 64 elements, if it has all of them.
+    #[inline]
+    pub(super) fn whole_cell(&self, block: usize) -> Option<(TypeId, *mut u8)> {
+        let entry = Some(self.table.get(block)).filter(|entry| entry.word != 0 && !self.trimmed)?;
+        Some((self.element.id, self.buffer.start().wrapping_add(entry.value as usize * self.element.layout.size())))
+    }
+
+    /// # Safety
+    /// The elements of `word` must have been written through `whole_cell`, with no change to the column since.
+    pub(super) unsafe fn adopt(&mut self, block: usize, word: u64) {
+        self.table.get_mut(block).expect("the block has a cell").word |= word;
+        self.journal.mark_mut(block);
+    }
+
     /// Stores a value and returns the one it replaced. Calls `opened` if the block had none before.
     #[inline(always)]
     pub(crate) fn insert<T: 'static>(&mut self, slot: usize, value: T, opened: impl FnOnce()) -> Option<T> {

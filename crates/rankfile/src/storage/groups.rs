@@ -72,8 +72,11 @@ impl Store {
         } else {
             let (name, set) = self.groups.entry(group.id(), || Name::new(group.name()));
             set.insert(slot);
-            let name = *name;
-            self.put(GROUP, slot, Membership(name)).filter(|old| old.0 != name)
+            let new = Membership(*name);
+            match self.columns[GROUP].column.get_mut(slot) {
+                Some(held) => Some(std::mem::replace(held, new)).filter(|old| old.0 != new.0),
+                None => self.put(GROUP, slot, new),
+            }
         };
         if let Some(Membership(old)) = old {
             self.groups.set(old).remove(slot);

@@ -1,5 +1,7 @@
-//! Where values lie. The unsafe code is in `buffer`, `column` and `resources`, behind safe types.
+//! Where values lie. The unsafe code is in `batch`, `buffer`, `column` and `resources`, behind safe types.
 
+#[allow(unsafe_code)]
+mod batch;
 #[allow(unsafe_code)]
 mod buffer;
 mod cells;
@@ -13,6 +15,7 @@ mod resources;
 mod store;
 mod tracking;
 
+pub(crate) use batch::{Batch, MISMATCH, Row};
 pub(crate) use column::{Column, Element};
 pub(crate) use groups::Membership;
 pub(crate) use index::Index;

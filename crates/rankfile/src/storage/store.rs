@@ -8,7 +8,7 @@ use scopeguard::ScopeGuard;
 
 use super::groups::Groups;
 use super::{Column, Index, Info, Membership, Resources, Role, Touched};
-use crate::bits::{BLOCK, IdMap, bit, type_key};
+use crate::bits::{BLOCK, IdMap, bit, cold, type_key};
 use crate::entity::Slots;
 use crate::name::Name;
 use crate::threads::Threads;
@@ -17,6 +17,8 @@ use crate::{Error, Group};
 /// The columns that every world has.
 pub(crate) const DISABLED: usize = 0;
 pub(crate) const GROUP: usize = 1;
+
+const GUESSES: usize = 1024;
 
 /// Reasons why a change to a column is more than a write.
 pub(crate) mod hook {
@@ -41,7 +43,11 @@ pub(crate) struct Stored {
 #[derive(Default)]
 pub(crate) struct Holdings {
     blocks: Vec<Vec<u32>>,
+    /// For each block, at least the hooks of its columns.
+    block_hooks: Vec<u8>,
+    /// For each column, the id of its name, and every hook that it has had.
     ranks: Vec<u64>,
+    column_hooks: Vec<u8>,
 }
 
 impl Holdings {
@@ -54,8 +60,11 @@ impl Holdings {
     pub fn set(&mut self, block: usize, id: usize, held: bool) {
         if self.blocks.len() <= block {
             self.blocks.resize_with(block + 1, Vec::new);
+            self.block_hooks.resize(block + 1, 0);
         }
         let list = &mut self.blocks[block];
+        let kept = if list.is_empty() { 0 } else { self.block_hooks[block] };
+        self.block_hooks[block] = kept | self.column_hooks[id];
         match list.binary_search_by_key(&self.ranks[id], |&other| self.ranks[other as usize]) {
             Err(at) if held => list.insert(at, id as u32),
             Ok(at) if !held => drop(list.remove(at)),
@@ -76,6 +85,8 @@ pub struct Store {
     pub(crate) indexes_in_doubt: bool,
     types: IdMap,
     names: IdMap,
+    /// The column last registered for each residue of a type key: a look-up without a probe.
+    guesses: [u16; GUESSES],
 }
 
 impl Store {
@@ -91,6 +102,7 @@ impl Store {
             indexes_in_doubt: false,
             types: IdMap::default(),
             names: IdMap::default(),
+            guesses: [0; GUESSES],
         };
         store.add(&Info::marks(Name::new("$disabled"), Role::Builtin));
         store.add(&Arc::new(Info::state::<Membership>(Name::new("$group"), Role::Builtin, None)));
@@ -158,15 +170,19 @@ impl Store {
             claimed_by: None,
         });
         self.holdings.ranks.push(info.name.id());
+        self.holdings.column_hooks.push(hooks);
         self.names.insert(info.name.id(), id);
         if let Some(key) = info.type_key {
             self.alias(key, id);
+            self.guesses[key as usize % GUESSES] = id.try_into().unwrap_or(0);
         }
         id
     }
 
     pub(crate) fn hook(&mut self, id: usize, hook: u8) {
         self.columns[id].hooks |= hook;
+        self.holdings.column_hooks[id] |= hook;
+        self.columns[id].column.table().entries().for_each(|(block, _)| self.holdings.block_hooks[block] |= hook);
     }
 
     #[inline(always)]
@@ -190,15 +206,32 @@ impl Store {
         }
     }
 
-    /// The hooks of all columns in a slot's block.
+    /// At least the hooks of all columns in a slot's block.
     #[inline]
     pub(crate) fn hooks_near(&self, slot: usize) -> u8 {
-        self.holdings.of(slot / BLOCK).iter().fold(0, |hooks, &id| hooks | self.columns[id as usize].hooks)
+        self.holdings.block_hooks.get(slot / BLOCK).copied().unwrap_or(0)
+    }
+
+    /// A column without hooks that is probably the one of `T`. Its own methods check the type.
+    #[inline(always)]
+    pub(crate) fn plain_guess<T: 'static>(&mut self) -> Option<&mut Column> {
+        let stored = self.columns.get_mut(usize::from(self.guesses[type_key::<T>() as usize % GUESSES]))?;
+        (stored.hooks == 0).then_some(&mut stored.column)
     }
 
     /// Stores a value for a live slot. The caller sees to the column's hooks.
     #[inline(always)]
     pub(crate) fn put<T: 'static>(&mut self, id: usize, slot: usize, value: T) -> Option<T> {
+        if let Some(fill) = self.columns[id].column.vacancy(slot) {
+            fill(value);
+            return None;
+        }
+        cold();
+        self.put_anywhere(id, slot, value)
+    }
+
+    #[inline(never)]
+    fn put_anywhere<T: 'static>(&mut self, id: usize, slot: usize, value: T) -> Option<T> {
         self.columns[id].column.insert(slot, value, || self.holdings.set(slot / BLOCK, id, true))
     }
 
@@ -294,6 +327,7 @@ impl Store {
         self.holdings.blocks.truncate(self.slots.blocks());
         self.holdings.blocks.iter_mut().for_each(Vec::shrink_to_fit);
         self.holdings.blocks.shrink_to_fit();
+        self.holdings.block_hooks.shrink_to_fit();
         self.groups.shrink_to_fit();
     }
 }

@@ -52,7 +52,7 @@ impl Store {
         if is_new {
             stored.touched.readers.push(backlog);
             stored.touched.cover(self.slots.blocks());
-            stored.hooks |= hook::TRACKED;
+            self.hook(id, hook::TRACKED);
         }
         is_new
     }

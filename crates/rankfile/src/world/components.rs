@@ -4,7 +4,7 @@
 use std::any::Any;
 
 use super::observers::Signal;
-use crate::bits::{BLOCK, bit};
+use crate::bits::{BLOCK, bit, cold};
 use crate::component::info_of;
 use crate::storage::{Store, hook};
 use crate::{Component, Entity, Error, Parent, World, Writable};
@@ -55,8 +55,20 @@ impl World {
     /// # Errors
     /// If the entity is dead, for a second [`TypeName`](crate::TypeName), and for a [`Parent`]
     /// that is dead or would close a cycle.
-    #[inline]
+    #[inline(always)]
     pub fn insert<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error> {
+        if self.contains(entity)
+            && let Some(fill) = self.store.plain_guess::<T>().and_then(|column| column.vacancy(entity.index()))
+        {
+            fill(value);
+            return Ok(());
+        }
+        cold();
+        self.insert_anywhere(entity, value)
+    }
+
+    #[inline(never)]
+    fn insert_anywhere<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error> {
         let slot = self.slot_of(entity, "insert into")?;
         let id = self.column_of::<T>()?;
         if self.store.columns[id].hooks == 0 {
@@ -95,8 +107,20 @@ impl World {
     ///
     /// # Errors
     /// If the entity is dead, or the component is its [`TypeName`](crate::TypeName).
-    #[inline]
+    #[inline(always)]
     pub fn remove<T: Component>(&mut self, entity: Entity) -> Result<Option<T>, Error> {
+        if self.contains(entity)
+            && let Some(value) =
+                self.store.plain_guess::<T>().and_then(|column| column.remove_one_of_several(entity.index()))
+        {
+            return Ok(Some(value));
+        }
+        cold();
+        self.remove_anywhere(entity)
+    }
+
+    #[inline(never)]
+    fn remove_anywhere<T: Component>(&mut self, entity: Entity) -> Result<Option<T>, Error> {
         let slot = self.slot_of(entity, "remove from")?;
         let Some(id) = self.store.id_of::<T>() else { return Ok(None) };
         if self.store.columns[id].hooks == 0 {

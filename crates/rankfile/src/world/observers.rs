@@ -286,6 +286,10 @@ impl World {
         if self.observers.signals & signal.flag() == 0 {
             return;
         }
+        // Asking a few observers is quicker than finding out which to ask.
+        if self.observers.all.len() <= 4 {
+            return (0..self.observers.all.len()).for_each(|index| self.call_observer(index, entity, signal));
+        }
         let mut found = std::mem::take(&mut self.observers.scratch);
         found.clear();
         found.extend(&self.observers.anywhere);

@@ -5,7 +5,7 @@ use scopeguard::ScopeGuard;
 use super::observers::Signal;
 use crate::descriptor::{Probe, Stamper};
 use crate::error::or_panic;
-use crate::storage::{Role, Store, hook};
+use crate::storage::{Batch, MISMATCH, Role, Store, hook};
 use crate::{Descriptor, Entity, Error, Group, Parent, World};
 
 impl World {
@@ -47,7 +47,7 @@ impl World {
         let entity = build(&mut self.store, plan.pool, |store, slot| {
             let mut stamper = Stamper { store, slot, steps: plan.steps.iter(), dynamics: plan.dynamics.iter() };
             descriptor.write(&mut stamper);
-            assert!(stamper.steps.len() == 0, "{}", Stamper::MISMATCH);
+            assert!(stamper.steps.len() == 0, "{MISMATCH}");
             if !plan.ancestors.is_empty() || group.is_some() || plan.group.is_some() {
                 label(store, slot, &plan.ancestors, group.or(plan.group));
             }
@@ -78,17 +78,50 @@ impl World {
     #[track_caller]
     pub fn spawn_batch<D: Descriptor>(&mut self, descriptors: impl IntoIterator<Item = D>) -> Vec<Entity> {
         or_panic(self.operation(|world| {
-            let mut descriptors = descriptors.into_iter().peekable();
+            let mut descriptors = descriptors.into_iter();
             let count = descriptors.size_hint().0;
             let mut entities = Vec::with_capacity(count);
-            if let Some(first) = descriptors.peek().filter(|_| count > 1) {
+            let mut next = descriptors.next();
+            if let Some(first) = next.as_ref().filter(|_| count > 1) {
                 world.reserve(first, count)?;
             }
-            for descriptor in descriptors {
+            while let Some(descriptor) = next {
+                let key = Probe::of(&descriptor, None).key;
                 entities.push(world.try_spawn(None, descriptor)?);
+                next = world.fill_block(key, &mut descriptors, &mut entities);
             }
             Ok(entities)
         }))
+    }
+
+    /// Spawns into the block of the last of `entities` for as long as it has room and the
+    /// descriptors have its plan, if nothing has to hear of them. Returns the first one left over.
+    #[inline(always)]
+    fn fill_block<D: Descriptor>(
+        &mut self,
+        key: u64,
+        descriptors: &mut impl Iterator<Item = D>,
+        entities: &mut Vec<Entity>,
+    ) -> Option<D> {
+        let block = entities.last()?.index() / crate::bits::BLOCK;
+        let plan = self
+            .plans
+            .get(key)
+            .map(|plan| &self.plans.all[plan])
+            .filter(|plan| !plan.eventful && plan.dynamics.is_empty());
+        let Some(mut batch) =
+            plan.and_then(|plan| Batch::open(&mut self.store, block, &plan.steps, &plan.ancestors, entities))
+        else {
+            return descriptors.next();
+        };
+        while batch.has_room() {
+            let descriptor = descriptors.next()?;
+            if Probe::of(&descriptor, None).key != key {
+                return Some(descriptor);
+            }
+            batch.push(|row| descriptor.write(row));
+        }
+        descriptors.next()
     }
 
     /// Makes room for `additional` entities like `sample`.

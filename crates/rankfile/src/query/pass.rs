@@ -1,0 +1,139 @@
+//! The fast form of iteration: a whole pass in one call, in the best code that the processor can
+//! run. Wider vectors change no float result, since Rust neither reorders nor fuses operations.
+
+use super::Fetch;
+use super::walk::{Position, Walker, has_long_runs};
+use crate::bits::{BLOCK, pop_lowest, runs};
+
+/// How many matching blocks a pass looks ahead, so that their values are in cache when it comes to them.
+const AHEAD: usize = 8;
+/// A smaller world stays in cache, where looking ahead only costs.
+const LARGE_WORLD: usize = 1 << 10;
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn is_wide() -> bool {
+    is_x86_feature_detected!("avx2") & is_x86_feature_detected!("bmi1") & is_x86_feature_detected!("popcnt")
+}
+
+impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
+    /// Visits the matches of the blocks from `position` on and below `end`.
+    ///
+    /// # Safety
+    /// For `'a`, the caller must have the view's access to the values of those matches.
+    #[inline(always)]
+    pub unsafe fn for_each<'a>(self, position: Position, end: usize, visit: impl FnMut(V::Item<'a>)) {
+        // SAFETY: the same contract, and the features are there.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            if is_wide() {
+                return self.for_each_wide(position, end, visit);
+            }
+            self.pass::<false>(position, end, visit);
+        }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1,popcnt")]
+    unsafe fn for_each_wide<'a>(self, position: Position, end: usize, visit: impl FnMut(V::Item<'a>)) {
+        // SAFETY: the contract of `for_each`, in a function that has AVX2.
+        unsafe { self.pass::<true>(position, end, visit) }
+    }
+
+    /// Asks for the values of the next match after `position`.
+    #[inline(always)]
+    fn look_ahead(self, position: &mut Position) {
+        let Some((_, word, cell)) = self.next_block(position) else { return };
+        let (first, last) = (word.trailing_zeros() as usize, BLOCK - 1 - word.leading_zeros() as usize);
+        if word.count_ones() > 2 {
+            V::prefetch(cell, BLOCK);
+        } else {
+            V::prefetch(V::skip(cell, first), 1);
+            V::prefetch(V::skip(cell, last), 1);
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn pass<'a, const WIDE: bool>(self, mut position: Position, end: usize, mut visit: impl FnMut(V::Item<'a>)) {
+        let mut scout = position;
+        let mut owed = if WIDE && self.slots.blocks() >= LARGE_WORLD { AHEAD } else { 0 };
+        while let Some((block, mut word, cell)) = self.next_block(&mut position) {
+            if block >= end {
+                break;
+            }
+            if owed != 0 {
+                (0..std::mem::replace(&mut owed, 1)).for_each(|_| self.look_ahead(&mut scout));
+            }
+            V::touch(&self.view, block);
+            // SAFETY: every slot passed on is a set bit of `word`, and is passed once.
+            unsafe {
+                if word == !0 {
+                    V::kernel::<BLOCK, WIDE>(cell, &mut visit);
+                    continue;
+                }
+                if WIDE && has_long_runs(word) {
+                    for run in runs(word) {
+                        let mut at = run.start;
+                        while at + 8 <= run.end {
+                            V::kernel::<8, WIDE>(V::skip(cell, at), &mut visit);
+                            at += 8;
+                        }
+                        if at + 4 <= run.end {
+                            V::kernel::<4, WIDE>(V::skip(cell, at), &mut visit);
+                            at += 4;
+                        }
+                        // At most three are left; the bound keeps the compiler from vectorising.
+                        for at in (at..run.end).take(3) {
+                            visit(V::item(V::skip(cell, at)));
+                        }
+                    }
+                    continue;
+                }
+                while word != 0 {
+                    visit(V::item(V::skip(cell, pop_lowest(&mut word))));
+                }
+            }
+        }
+    }
+
+    /// Visits the matches as runs of neighbours.
+    ///
+    /// # Safety
+    /// As for `for_each`.
+    #[inline(always)]
+    pub unsafe fn for_each_run<'a>(self, visit: impl FnMut(V::Run<'a>)) {
+        // SAFETY: the same contract, and the features are there.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            if is_wide() {
+                return self.for_each_run_wide(visit);
+            }
+            self.pass_of_runs(visit);
+        }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2,bmi1,popcnt")]
+    unsafe fn for_each_run_wide<'a>(self, visit: impl FnMut(V::Run<'a>)) {
+        // SAFETY: the same contract.
+        unsafe { self.pass_of_runs(visit) }
+    }
+
+    #[inline(always)]
+    unsafe fn pass_of_runs<'a>(self, mut visit: impl FnMut(V::Run<'a>)) {
+        let mut position = Position::default();
+        while let Some((block, word, cell)) = self.next_block(&mut position) {
+            V::touch(&self.view, block);
+            // SAFETY: each run is made of set bits of `word`, and runs do not overlap.
+            unsafe {
+                if word == !0 {
+                    visit(V::run(cell, BLOCK));
+                    continue;
+                }
+                for run in runs(word) {
+                    visit(V::run(V::skip(cell, run.start), run.len()));
+                }
+            }
+        }
+    }
+}
