@@ -9,7 +9,7 @@ use crate::list;
 
 pub fn entity(ui: &mut Ui, world: &World, entity: Entity, editable: bool, requests: &mut Requests) {
     let Some(group) = world.group_of(entity) else {
-        ui.weak(format!("{entity} is not alive."));
+        ui.label(format!("{entity} is not alive."));
         return;
     };
     ui.horizontal_wrapped(|ui| {
@@ -24,7 +24,7 @@ pub fn entity(ui: &mut Ui, world: &World, entity: Entity, editable: bool, reques
             }
         }
     });
-    ui.weak(match list::ancestry(world, entity).as_str() {
+    ui.label(match list::ancestry(world, entity).as_str() {
         "" => format!("In group {group}"),
         ancestry => format!("In group {group}, built from {ancestry}"),
     });
@@ -39,7 +39,7 @@ pub fn entity(ui: &mut Ui, world: &World, entity: Entity, editable: bool, reques
         for id in world.scripts_of(entity) {
             ui.push_id(id, |ui| match world.script_value(id) {
                 Ok((name, value)) => _ = section(ui, &format!("Script {name}"), || Ok(value), false, requests),
-                Err(error) => _ = ui.weak(error.to_string()),
+                Err(error) => _ = ui.label(error.to_string()),
             });
         }
         let children: Vec<_> = world.children(entity).include_disabled().into_iter().collect();
@@ -70,7 +70,7 @@ fn section(
     requests: &mut Requests,
 ) -> Option<Value> {
     let body = |ui: &mut Ui| {
-        let mut value = read().inspect_err(|error| _ = ui.weak(error.to_string())).ok()?;
+        let mut value = read().inspect_err(|error| _ = ui.label(error.to_string())).ok()?;
         Fields { editable, requests }.show(ui, &mut value).then_some(value)
     };
     CollapsingHeader::new(heading).default_open(true).show(ui, body).body_returned.flatten()

@@ -97,7 +97,7 @@ impl Fields<'_> {
         let id = ui.make_persistent_id("draft");
         let draft = ui.data_mut(|data| data.remove_temp::<String>(id));
         let mut text = draft.clone().unwrap_or_else(|| value.to_string());
-        let mut response = ui.add(TextEdit::singleline(&mut text).id(id).desired_width(130.0));
+        let mut response = ui.add(TextEdit::singleline(&mut text).id(id).desired_width(170.0));
         if draft.is_none() && !response.changed() {
             return response;
         }

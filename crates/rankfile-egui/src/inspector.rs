@@ -77,7 +77,7 @@ impl Inspector {
             ui.selectable_value(&mut self.tab, Tab::Resources, "Resources");
             ui.selectable_value(&mut self.tab, Tab::Performance, "Performance");
             if !editable {
-                ui.weak("read-only");
+                ui.label("read-only");
             }
         });
         ui.separator();
@@ -94,7 +94,7 @@ impl Inspector {
         ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| {
             match (self.tab, self.selected) {
                 (Tab::Entities, Some(entity)) => details::entity(ui, world, entity, editable, &mut requests),
-                (Tab::Entities, None) => _ = ui.weak("Select an entity to see its components."),
+                (Tab::Entities, None) => _ = ui.label("Select an entity to see its components."),
                 (Tab::Resources, _) => details::resources(ui, world, editable, &mut requests),
                 (Tab::Performance, _) => self.plots.show(ui, world),
             }

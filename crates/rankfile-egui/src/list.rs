@@ -24,7 +24,7 @@ impl EntityList {
             choice(ui, "Descriptor", &mut self.descriptor, || world.descriptors(), DescriptorId::name);
         });
         self.refresh(world);
-        ui.weak(format!("{} of {} entities", self.rows.len(), world.len()));
+        ui.label(format!("{} of {} entities", self.rows.len(), world.len()));
         let area = ScrollArea::vertical().id_salt("entities").max_height(ui.available_height() * 0.3);
         rows(ui, area.auto_shrink(false), world, &self.rows, selected, requests);
     }
