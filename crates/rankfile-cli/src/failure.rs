@@ -1,0 +1,88 @@
+//! Why a command failed, and how that reads. Nothing from a file reaches the terminal unescaped.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use rankfile::{Diagnostic, Error, Project};
+
+use crate::terminal::{counted, plain};
+
+/// How many bytes of a long line are shown before, within and after the place at fault.
+const CONTEXT: usize = 100;
+
+pub enum Failure {
+    Message(String),
+    /// Mistakes in the project in `dir`, whose text is at hand unless reading it failed.
+    Mistakes {
+        dir: PathBuf,
+        project: Project,
+        diagnostics: Vec<Diagnostic>,
+    },
+    Output(io::Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Message(error.to_string())
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Output(error)
+    }
+}
+
+impl Failure {
+    pub fn in_project(dir: &Path, project: &Project) -> impl FnOnce(Error) -> Self {
+        move |error| match error {
+            Error::Content { diagnostics, .. } => {
+                Self::Mistakes { dir: dir.into(), project: project.clone(), diagnostics }
+            }
+            error => error.into(),
+        }
+    }
+
+    pub fn in_file(path: &Path) -> impl FnOnce(Error) -> Self {
+        move |error| match error {
+            Error::Io { .. } => error.into(),
+            error => Self::Message(format!("{}: {error}", plain(path.display()))),
+        }
+    }
+
+    pub fn render(&self) -> String {
+        match self {
+            Self::Message(message) => headline(message),
+            Self::Output(error) => headline(&format!("cannot write the output: {error}")),
+            Self::Mistakes { dir, project, diagnostics } => {
+                let each = diagnostics.iter().map(|diagnostic| snippet(dir, project, diagnostic) + "\n\n");
+                let total = format!("{} in {}", counted(diagnostics.len() as u64, "mistake"), plain(dir.display()));
+                each.chain([headline(&total)]).collect()
+            }
+        }
+    }
+}
+
+fn headline(message: &str) -> String {
+    let message = message.lines().map(plain).collect::<Vec<_>>().join("\n");
+    Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title(message))])
+}
+
+fn snippet(dir: &Path, project: &Project, diagnostic: &Diagnostic) -> String {
+    let title = Level::ERROR.primary_title(plain(&diagnostic.message));
+    let path = plain(dir.join(&diagnostic.path).display());
+    let span = diagnostic.span.clone();
+    let pieces =
+        project.file(&diagnostic.path).and_then(|text| Some((text.get(..span.start)?, text.get(span.start..)?)));
+    let Some((before, rest)) = pieces else {
+        return Renderer::styled().render(&[title.element(Origin::path(path).line(diagnostic.line))]);
+    };
+    let (before, rest) = (before.rsplit('\n').next().unwrap_or(""), rest.split('\n').next().unwrap_or(""));
+    let (fault, after) = rest.split_at(rest.floor_char_boundary(span.len().min(CONTEXT)));
+    let before = plain(&before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT))..]);
+    let (fault, after) = (plain(fault), plain(&after[..after.floor_char_boundary(CONTEXT)]));
+    let mark = AnnotationKind::Primary.span(before.len()..before.len() + fault.len());
+    let line = Snippet::source(format!("{before}{fault}{after}\n")).path(path).line_start(diagnostic.line);
+    Renderer::styled().render(&[title.element(line.annotation(mark))])
+}

@@ -1,0 +1,27 @@
+//! `dump` and `diff`. A save describes itself, so neither needs the game's types.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use rankfile::{Dump, Save};
+
+use crate::failure::Failure;
+use crate::terminal::plain;
+
+fn read(path: &Path) -> Result<Dump, Failure> {
+    Save::read(path).and_then(|save| save.dump()).map_err(Failure::in_file(path))
+}
+
+pub fn dump(path: &Path, out: &mut impl Write) -> Result<(), Failure> {
+    Ok(write!(out, "{}", read(path)?)?)
+}
+
+pub fn diff(a: &Path, b: &Path, out: &mut impl Write) -> Result<ExitCode, Failure> {
+    let differences = read(a)?.diff(&read(b)?);
+    let written = differences.iter().try_for_each(|difference| writeln!(out, "{}", plain(difference)));
+    match written.and_then(|()| out.flush()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(ExitCode::from(u8::from(!differences.is_empty()))),
+    }
+}

@@ -1,0 +1,51 @@
+//! Standard error: messages, and a progress bar that appears only on a terminal.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+/// Text with its control characters escaped, but for tabs.
+pub fn plain(text: impl Display) -> String {
+    let mut escaped = String::new();
+    for c in text.to_string().chars() {
+        if c.is_control() && c != '\t' { escaped.extend(c.escape_debug()) } else { escaped.push(c) }
+    }
+    escaped
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[derive(Clone)]
+pub struct Terminal(ProgressBar);
+
+impl Terminal {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} ticks, {eta} left");
+        Self(ProgressBar::hidden().with_style(style.expect("the template is valid")))
+    }
+
+    pub fn start(&self, ticks: u64) {
+        self.0.set_length(ticks);
+        self.0.set_draw_target(ProgressDrawTarget::stderr());
+    }
+
+    pub fn advance(&self) {
+        self.0.inc(1);
+    }
+
+    pub fn reach(&self, tick: u64) {
+        self.0.set_position(tick.max(self.0.position()));
+    }
+
+    pub fn finish(&self) {
+        self.0.finish_and_clear();
+    }
+
+    /// Prints a line above the bar. A run does not end because nobody reads its log.
+    pub fn say(&self, line: impl Display) {
+        self.0.suspend(|| _ = anstream::stderr().write_all(format!("{line}\n").as_bytes()));
+    }
+}
