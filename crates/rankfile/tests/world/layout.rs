@@ -179,7 +179,10 @@ fn every_reference_is_aligned() {
         commands.insert(bare, Page(7));
     }
     let page = Page(0);
-    commands.run(move |_| Ok(assert!(std::ptr::from_ref(&page).is_aligned())));
+    commands.run(move |_| {
+        assert!(std::ptr::from_ref(&page).is_aligned());
+        Ok(())
+    });
     world.apply(&mut commands);
     check(&world, 150);
     world.shrink_to_fit();
