@@ -1,9 +1,9 @@
 //! Mistakes that Rhai's parser accepts, and the places where guards belong.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use rhai::{AST, ASTFlags, ASTNode, Expr, FnCallExpr, Position, Stmt};
+use rhai::{AST, ASTFlags, ASTNode, Expr, FnCallExpr, ImmutableString, Module, Position, Stmt};
 
 use crate::engine::engine;
 
@@ -43,8 +43,9 @@ static BUILT_IN: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
 #[derive(Default)]
 pub(crate) struct Findings {
     pub mistakes: Vec<(Position, String)>,
-    /// The opening brace of each loop, and of each function that the script itself may call.
-    pub guards: Vec<Position>,
+    /// The opening brace of each loop, and of each function that the script itself may call. With a function
+    /// goes the depth of its deepest call, which bounds the stack that it holds meanwhile.
+    pub guards: Vec<(Position, Option<usize>)>,
 }
 
 /// Of two names that are as near, the first in the alphabet.
@@ -65,6 +66,9 @@ struct Checker<'a> {
     constants: BTreeSet<&'a str>,
     /// The names of what is called or pointed to.
     used: BTreeSet<String>,
+    /// Those of the function in hand. A closure's include what it captures.
+    parameters: &'a [ImmutableString],
+    deepest_call: usize,
     found: Findings,
 }
 
@@ -79,6 +83,8 @@ pub(crate) fn check(ast: &AST) -> Findings {
         functions: functions.iter().map(|function| function.name.as_str()).collect(),
         constants: BTreeSet::new(),
         used: BTreeSet::new(),
+        parameters: &[],
+        deepest_call: 0,
         found: Findings::default(),
     };
     for statement in ast.statements() {
@@ -91,13 +97,21 @@ pub(crate) fn check(ast: &AST) -> Findings {
             ),
         }
     }
-    ast.walk(&mut |path| checker.visit(path));
+    AST::new(ast.statements().to_vec(), Module::new()).walk(&mut |path| checker.visit(path));
+    let mut depths = Vec::new();
+    for function in &functions {
+        (checker.parameters, checker.deepest_call) = (&function.params, 0);
+        let mut alone = Module::new();
+        alone.set_script_fn(Arc::clone(function));
+        AST::new([], alone).walk(&mut |path| checker.visit(path));
+        depths.push(checker.deepest_call);
+    }
 
-    for function in functions.iter().filter(|function| !function.name.starts_with("anon$")) {
+    for (function, depth) in functions.iter().zip(depths).filter(|(function, _)| !function.name.starts_with("anon$")) {
         let (name, brace) = (function.name.as_str(), function.body.start_position());
         let used = checker.used.contains(name);
         if used {
-            checker.found.guards.push(brace);
+            checker.found.guards.push((brace, Some(depth)));
         }
         if let Some(&(_, parameters)) = HOOKS.iter().find(|hook| hook.0 == name) {
             if function.params.len() != parameters {
@@ -130,8 +144,10 @@ impl Checker<'_> {
 
     fn visit(&mut self, path: &[ASTNode]) -> bool {
         match path[path.len() - 1] {
-            ASTNode::Stmt(Stmt::While(flow, _) | Stmt::Do(flow, ..)) => self.found.guards.push(flow.body.position()),
-            ASTNode::Stmt(Stmt::For(parts, _)) => self.found.guards.push(parts.2.body.position()),
+            ASTNode::Stmt(Stmt::While(flow, _) | Stmt::Do(flow, ..)) => {
+                self.found.guards.push((flow.body.position(), None))
+            }
+            ASTNode::Stmt(Stmt::For(parts, _)) => self.found.guards.push((parts.2.body.position(), None)),
             // Rhai's walk passes over this one.
             ASTNode::Stmt(Stmt::BreakLoop(Some(value), ..)) => {
                 _ = value.walk(&mut Vec::new(), &mut |path| self.visit(path))
@@ -148,6 +164,9 @@ impl Checker<'_> {
 
     fn call(&mut self, call: &FnCallExpr, at: Position, path: &[ASTNode]) {
         let name = call.name.as_str();
+        if name == "call" || CALLERS.contains(&name) || self.functions.contains(&name) {
+            self.deepest_call = self.deepest_call.max(path.len());
+        }
         if name == "curry" {
             // The parser turns a closure that captures into a block that ends in this call.
             if let [.., ASTNode::Expr(Expr::MethodCall(method, _)), ASTNode::Expr(closure), _, _] = path
@@ -171,7 +190,7 @@ impl Checker<'_> {
     /// A variable that no `let` or parameter declares.
     fn global(&mut self, name: &str, at: Position) {
         match self.functions.iter().filter(|&&function| function == name).count() {
-            _ if self.constants.contains(name) => {}
+            _ if self.constants.contains(name) || self.parameters.iter().any(|parameter| parameter == name) => {}
             0 if self.found.mistakes.len() < MAX_MISTAKES => {
                 let hint = match name {
                     "me" => "; did you mean `me()`?".into(),

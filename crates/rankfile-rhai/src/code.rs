@@ -53,18 +53,19 @@ impl Source<'_> {
         let start =
             self.offset(error.position()).min(self.text.floor_char_boundary(self.text.trim_end().len().max(1) - 1));
         let message = error.err_type().to_string();
-        match DISABLED.iter().find(|(symbol, _)| self.text[start..].starts_with(symbol) && message.contains(symbol)) {
+        let word = self.text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
+        match DISABLED.iter().find(|(symbol, _)| self.text[start..].starts_with(symbol) && symbol.len() >= word) {
             Some((symbol, advice)) => self.mistake(start, format_args!("`{symbol}` is not available: {advice}")),
             None => self.mistake(start, message),
         }
     }
 
     /// The text with a guard after each of these braces. Every line keeps its number.
-    fn guarded(&self, mut braces: Vec<Position>) -> Result<String, Diagnostic> {
+    fn guarded(&self, mut braces: Vec<(Position, Option<usize>)>) -> Result<String, Diagnostic> {
         braces.sort();
         braces.dedup();
         let (mut guarded, mut copied) = (String::new(), 0);
-        for brace in braces {
+        for (brace, depth) in braces {
             let at = self.offset(brace);
             if !self.text[at..].starts_with('{') {
                 return Err(
@@ -72,7 +73,7 @@ impl Source<'_> {
                 );
             }
             guarded += &self.text[copied..=at];
-            guarded += &format!("{}{};", meter::GUARD, brace.line().unwrap_or(1));
+            guarded += &meter::guard(brace.line().unwrap_or(1), depth);
             copied = at + 1;
         }
         Ok(guarded + &self.text[copied..])

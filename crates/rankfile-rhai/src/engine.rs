@@ -69,13 +69,14 @@ pub(crate) fn engine(constants: Constants) -> Engine {
             token => token,
         })
         .on_var(move |name, index, context| {
-            // Only a name that no `let` or parameter declares has no index.
+            // Only guards, constants and what a closure captures have no index.
             if index == 0 {
-                if let Some(line) = name.strip_prefix(meter::GUARD).and_then(|line| line.parse().ok()) {
-                    meter::pass_guard(line);
-                    return meter::audit(&context).map(|()| Some(Dynamic::UNIT));
+                if let Some(passed) = meter::pass_guard(name, &context) {
+                    return passed.map(|()| Some(Dynamic::UNIT));
                 }
-                if let Some((value, cost)) = constants.get(name) {
+                if let Some((value, cost)) = constants.get(name)
+                    && !context.scope().contains(name)
+                {
                     meter::spend(*cost);
                     return Ok(Some(value.clone()));
                 }

@@ -15,6 +15,8 @@ pub const VARIABLES: usize = 256;
 pub const OPERATIONS: u64 = 500_000;
 /// Calls within calls.
 pub const CALL_DEPTH: usize = 16;
+/// Blocks and expressions around the calls in progress. Unoptimised, Rhai takes over 10 kB of stack for each.
+pub const STACK_LEVELS: usize = 80;
 /// Structural changes and events in one call of a hook.
 pub const ACTIONS: u32 = 10_000;
 /// Log lines in one call of a hook.

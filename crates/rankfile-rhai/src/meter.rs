@@ -11,10 +11,10 @@ use rhai::{Dynamic, EvalAltResult, EvalContext, Position};
 
 use crate::Fallible;
 use crate::data::Size;
-use crate::limits::{CALL_DEPTH, OPERATIONS};
+use crate::limits::{CALL_DEPTH, OPERATIONS, STACK_LEVELS};
 
 /// The start of a guard's name.
-pub(crate) const GUARD: &str = "_guard_at_line_";
+const GUARD: &str = "_guard_at_line_";
 /// Operations between two measurements of one function's variables.
 const AUDIT_INTERVAL: u64 = 64;
 const LEVELS: usize = CALL_DEPTH + 2;
@@ -26,11 +26,13 @@ struct Meter {
     /// For each depth of calls, the count at its last measurement.
     audited: [Cell<u64>; LEVELS],
     line: Cell<usize>,
+    /// For each depth of calls, how deep in its own blocks and expressions that function calls others.
+    stack: Cell<[u8; LEVELS]>,
 }
 
 thread_local! {
     static METER: Meter = const {
-        Meter { spent: Cell::new(0), start: Cell::new(0), audited: [const { Cell::new(0) }; LEVELS], line: Cell::new(0) }
+        Meter { spent: Cell::new(0), start: Cell::new(0), audited: [const { Cell::new(0) }; LEVELS], line: Cell::new(0), stack: Cell::new([0; LEVELS]) }
     };
     static OVERRUN: RefCell<Option<(String, Position)>> = const { RefCell::new(None) };
 }
@@ -41,6 +43,7 @@ pub(crate) fn begin(line: usize) {
     METER.with(|meter| {
         meter.start.set(meter.spent.get());
         meter.line.set(line);
+        meter.stack.set([0; LEVELS]);
     });
 }
 
@@ -75,8 +78,29 @@ pub(crate) fn line() -> usize {
     METER.with(|meter| meter.line.get())
 }
 
-pub(crate) fn pass_guard(line: usize) {
-    METER.with(|meter| meter.line.set(line));
+/// The statement that starts a loop, or a function whose deepest call lies at `depth`.
+pub(crate) fn guard(line: usize, depth: Option<usize>) -> String {
+    format!("{GUARD}{line}_{};", depth.map(|depth| depth.min(STACK_LEVELS + 1).to_string()).unwrap_or_default())
+}
+
+/// Passes the guard of this name, if it is one.
+#[inline]
+pub(crate) fn pass_guard(name: &str, context: &EvalContext) -> Option<Fallible<()>> {
+    let (line, depth) = name.strip_prefix(GUARD)?.split_once('_')?;
+    METER.with(|meter| {
+        meter.line.set(line.parse().ok()?);
+        if let Ok(depth) = depth.parse() {
+            let (mut stack, level) = (meter.stack.get(), context.call_level().min(LEVELS - 1));
+            stack[level..].fill(0);
+            stack[level] = depth;
+            meter.stack.set(stack);
+            if stack.into_iter().map(usize::from).sum::<usize>() > STACK_LEVELS {
+                let reason = format!("its calls, with the code around them, nest more than {STACK_LEVELS} deep");
+                return Some(Err(overrun(reason, Position::NONE)));
+            }
+        }
+        Some(audit(context))
+    })
 }
 
 /// Measures the running function's variables, if that is due.
