@@ -1,4 +1,4 @@
-//! A project's files as text. Paths use `/`, and text has no byte-order mark and no CRLF.
+//! A project's files as text. Paths use `/`, and text has no byte-order mark and no carriage return.
 
 use std::collections::BTreeMap;
 
@@ -27,6 +27,5 @@ impl Project {
 
 /// Cleaning twice changes nothing more, so a project that a replay embeds keeps its hash.
 fn clean(text: &str) -> String {
-    let lines = text.trim_start_matches('\u{feff}').split('\n');
-    lines.map(|line| line.trim_end_matches('\r')).collect::<Vec<_>>().join("\n")
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }

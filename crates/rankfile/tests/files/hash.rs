@@ -40,6 +40,12 @@ fn a_bom_crlf_and_the_split_into_files_change_nothing() {
 }
 
 #[test]
+fn a_lone_carriage_return_ends_a_line_so_a_comment_cannot_swallow_the_file() {
+    let old_mac = format!("# a comment\n{DESCRIPTORS}{COMPONENTS}").replace('\n', "\r");
+    assert_eq!(hash(&[("all.toml", &old_mac), ("haunt.add", "1\r")]), original());
+}
+
+#[test]
 fn key_order_spelling_and_spawns_change_nothing() {
     let text = r#"spawn = [{ descriptor = "Ghost" }] # a comment
         descriptor.Ghost = { scripts = ["haunt"], type_name = "Enemy.Ghost", group = "enemies", extends = ["Creature"] }

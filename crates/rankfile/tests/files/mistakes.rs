@@ -81,6 +81,8 @@ fn each_malformed_entry_is_one_mistake() {
         ("component.C.f = { type = 'any', default = 2024-01-01 }", "a date"),
         ("component.C.f = { type = 'int', default = 9223372036854775808 }", "does not fit"),
         ("component.C.f = { type = 'float', default = 1e999 }", "does not fit"),
+        ("component.C.f =\u{a0}'int'", "replace U+00A0"),
+        ("component.C.f\u{a0}= 'int'", "replace U+00A0"),
         ("[spawn]", "`[[spawn]]`"),
         ("[[spawn]]\ncount = 1", "needs a descriptor"),
         ("descriptor.A.abstract = true\n[[spawn]]\ndescriptor = 'A'", "`A` is abstract"),

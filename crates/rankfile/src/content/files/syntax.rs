@@ -27,9 +27,18 @@ pub struct Reader<'r, 'p> {
 
 /// Parses a file, and hands each entry at its top level to `visit`.
 pub fn parse(report: &mut Report<'_>, file: usize, mut visit: impl FnMut(&mut Reader<'_, '_>, Entry<'_>)) {
-    let (root, errors) = DeTable::parse_recoverable(report.files[file].1);
+    let text = report.files[file].1;
+    let (root, errors) = DeTable::parse_recoverable(text);
     for error in errors {
-        report.add_syntax(Place::new(file, error.span().unwrap_or_default()), error.message());
+        if report.is_full() {
+            break;
+        }
+        let span = error.span().unwrap_or_default();
+        // Text pasted from a web page brings spaces that look like any other.
+        let mut near = text.get(span.start..).unwrap_or("").chars().take_while(|&c| c != '\n').take(64);
+        let odd = near.find(|c| c.is_whitespace() && !c.is_ascii());
+        let hint = odd.map(|odd| format!("; replace U+{:04X} on this line with a plain space", u32::from(odd)));
+        report.add_syntax(Place::new(file, span), format_args!("{}{}", error.message(), hint.unwrap_or_default()));
     }
     let mut reader = Reader { report, file };
     reader.entries_of(root.get_ref()).into_iter().for_each(|entry| visit(&mut reader, entry));
