@@ -4,6 +4,7 @@
 mod dynamic;
 mod overridden;
 mod plan;
+mod stamp;
 
 use std::fmt;
 
@@ -12,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 pub use dynamic::DescriptorBuilder;
 pub(crate) use dynamic::{Part, Prepared};
 pub use overridden::Overridden;
-pub(crate) use plan::{Plans, Probe, Stamper};
+pub(crate) use plan::{Plan, Plans, Probe};
 
 use crate::bits::type_key;
 use crate::name::Name;

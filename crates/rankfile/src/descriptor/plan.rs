@@ -3,7 +3,7 @@
 
 use std::any::Any;
 use std::collections::BTreeSet;
-use std::slice;
+
 use std::sync::Arc;
 
 use super::{Part, Prepared, register_base, sealed};
@@ -12,11 +12,11 @@ use crate::component::info_of;
 use crate::content::Record;
 use crate::entity::Key;
 use crate::name::{Name, bare_name};
-use crate::storage::{MISMATCH, Row, Store, hook};
+use crate::storage::hook;
 use crate::{Base, Component, Descriptor, DescriptorId, Entity, Error, Group, IsA, Parent, World};
 
 /// A value that a later one overrides.
-const SKIP: u32 = u32::MAX;
+pub(super) const SKIP: u32 = u32::MAX;
 
 /// Finds a descriptor's plan key, which for a typed one folds to a constant, and its parent.
 pub(crate) struct Probe {
@@ -248,60 +248,5 @@ impl World {
         let names = infos.filter(|info| info.is_state()).map(|info| info.name).collect();
         let key = Key::new(names, group.is_clustered().then(|| Name::new(group.name())));
         self.store.slots.pool(&Arc::new(key))
-    }
-}
-
-/// Writes a descriptor's values into a new slot, by its plan.
-pub(crate) struct Stamper<'a> {
-    pub store: &'a mut Store,
-    pub slot: usize,
-    pub steps: slice::Iter<'a, u32>,
-    pub dynamics: slice::Iter<'a, Arc<Prepared>>,
-}
-
-impl Stamper<'_> {
-    #[inline(always)]
-    fn next_column(&mut self) -> Option<usize> {
-        let &step = self.steps.next().expect(MISMATCH);
-        (step != SKIP).then_some(step as usize)
-    }
-}
-
-impl sealed::Writer for Stamper<'_> {
-    #[inline(always)]
-    fn put<T: Component>(&mut self, value: T) {
-        if let Some(id) = self.next_column() {
-            self.store.put(id, self.slot, value);
-        }
-    }
-
-    #[inline]
-    fn put_part(&mut self, part: &Part) {
-        if let Some(id) = self.next_column() {
-            part.value.put(self.store, id, self.slot);
-        }
-    }
-
-    #[inline]
-    fn put_dynamic(&mut self, _id: DescriptorId) {
-        for part in &self.dynamics.next().expect(MISMATCH).parts {
-            self.put_part(part);
-        }
-    }
-}
-
-/// Only plans without dynamic parts are written as rows.
-impl sealed::Writer for Row<'_> {
-    #[inline(always)]
-    fn put<T: Component>(&mut self, value: T) {
-        self.push(value);
-    }
-
-    fn put_part(&mut self, _part: &Part) {
-        panic!("{MISMATCH}");
-    }
-
-    fn put_dynamic(&mut self, _id: DescriptorId) {
-        panic!("{MISMATCH}");
     }
 }

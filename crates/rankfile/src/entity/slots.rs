@@ -146,22 +146,43 @@ impl Slots {
         })
     }
 
+    /// The block of the pool's next entity, unless that needs a new one.
     #[inline(always)]
+    pub(crate) fn open_block(&self, pool: usize) -> Option<usize> {
+        Some(self.pools[pool].lowest).filter(|&lowest| lowest != NONE).map(|lowest| lowest as usize)
+    }
+
     pub(crate) fn allocate(&mut self, pool: usize) -> Entity {
-        let index = match self.pools[pool].lowest {
-            NONE => self.claim_block(pool),
-            lowest => lowest as usize,
-        };
-        let block = &mut self.blocks[index];
-        let slot = index * BLOCK + block.free.trailing_zeros() as usize;
-        block.alive |= bit(slot);
-        block.free &= !bit(slot);
-        if block.free == 0 {
-            self.pools[pool].remove(index);
+        let block = self.open_block(pool).unwrap_or_else(|| self.claim_block(pool));
+        self.allocate_one(block, 1 << self.free(block).trailing_zeros())
+    }
+
+    /// Takes one free slot of a block that has a key.
+    #[inline(always)]
+    pub(crate) fn allocate_one(&mut self, block: usize, bit: u64) -> Entity {
+        let entity = self.revive(block * BLOCK + bit.trailing_zeros() as usize);
+        self.occupy(block, bit, 1);
+        entity
+    }
+
+    /// Takes several, and appends their handles in ascending order.
+    pub(crate) fn allocate_all(&mut self, block: usize, word: u64, entities: &mut Vec<Entity>) {
+        self.occupy(block, word, word.count_ones() as usize);
+        for run in runs(word) {
+            entities.extend(run.map(|offset| self.revive(block * BLOCK + offset)));
         }
-        self.len += 1;
+    }
+
+    #[inline(always)]
+    fn occupy(&mut self, index: usize, word: u64, count: usize) {
+        self.len += count;
         self.journal.mark_mut(index);
-        self.revive(slot)
+        let block = &mut self.blocks[index];
+        block.alive |= word;
+        block.free &= !word;
+        if block.free == 0 {
+            self.pools[block.pool as usize].remove(index);
+        }
     }
 
     #[inline(always)]
@@ -177,21 +198,6 @@ impl Slots {
     #[inline]
     pub(crate) fn free(&self, block: usize) -> u64 {
         self.blocks[block].free
-    }
-
-    /// Takes the lowest free slots of a block that has a key, as `allocate` would one by one.
-    pub(crate) fn allocate_all(&mut self, index: usize, word: u64, entities: &mut Vec<Entity>) {
-        let block = &mut self.blocks[index];
-        block.alive |= word;
-        block.free &= !word;
-        if block.free == 0 {
-            self.pools[block.pool as usize].remove(index);
-        }
-        self.len += word.count_ones() as usize;
-        self.journal.mark_mut(index);
-        for run in runs(word) {
-            entities.extend(run.map(|offset| self.revive(index * BLOCK + offset)));
-        }
     }
 
     #[cold]

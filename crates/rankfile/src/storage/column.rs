@@ -43,6 +43,14 @@ impl Element {
     }
 }
 
+/// A block's presence word, and its cell: 64 elements of the type `id`, `offset` elements from `start`.
+pub(super) struct Place {
+    pub id: TypeId,
+    pub start: *mut u8,
+    pub offset: usize,
+    pub word: *mut u64,
+}
+
 pub struct Column {
     /// Each block's word, and the offset of its cell in elements.
     table: BlockTable<u32>,
@@ -138,18 +146,30 @@ impl Column {
         Some(unsafe { place.read() })
     }
 
-    /// The column's type and the first of a block's 64 elements, if it has all of them.
-    #[inline]
-    pub(super) fn whole_cell(&self, block: usize) -> Option<(TypeId, *mut u8)> {
-        let entry = Some(self.table.get(block)).filter(|entry| entry.word != 0 && !self.trimmed)?;
-        Some((self.element.id, self.buffer.start().wrapping_add(entry.value as usize * self.element.layout.size())))
+    /// Where a block lies, if it has a whole cell in a flat table. The block counts as changed.
+    #[inline(always)]
+    pub(super) fn place(&mut self, block: usize) -> Option<Place> {
+        let entry = self.table.flat_mut(block).filter(|entry| entry.word != 0 && !self.trimmed)?;
+        self.journal.mark_mut(block);
+        Some(Place {
+            id: self.element.id,
+            start: self.buffer.start(),
+            offset: entry.value as usize,
+            word: &raw mut entry.word,
+        })
     }
 
-    /// # Safety
-    /// The elements of `word` must have been written through `whole_cell`, with no change to the column since.
-    pub(super) unsafe fn adopt(&mut self, block: usize, word: u64) {
-        self.table.get_mut(block).expect("the block has a cell").word |= word;
-        self.journal.mark_mut(block);
+    /// The word of a slot, if clearing its bit there is all that removing its value takes.
+    #[inline(always)]
+    pub(super) fn word_to_clear(&mut self, slot: usize) -> Option<&mut u64> {
+        let entry = self.table.flat_mut(slot / BLOCK).filter(|entry| entry.word != bit(slot))?;
+        if self.element.needs_drop() && entry.word & bit(slot) != 0 {
+            return None;
+        }
+        if self.journal.is_on() && entry.word & bit(slot) != 0 {
+            self.journal.mark_mut(slot / BLOCK);
+        }
+        Some(&mut entry.word)
     }
 
     /// Stores a value and returns the one it replaced. Calls `opened` if the block had none before.

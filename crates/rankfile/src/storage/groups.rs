@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{GROUP, Store};
 use crate::Group;
-use crate::bits::{IdMap, SlotSet, ones};
+use crate::bits::{BLOCK, IdMap, SlotSet, bit, ones};
 use crate::name::Name;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -17,6 +17,8 @@ pub(crate) struct Membership(pub Name);
 pub(crate) struct Groups {
     ids: IdMap,
     sets: Vec<(Name, SlotSet)>,
+    /// The sets that the last move left and entered: a guess at the next.
+    last_move: [usize; 2],
 }
 
 impl Groups {
@@ -26,9 +28,8 @@ impl Groups {
     }
 
     #[inline(always)]
-    fn entry(&mut self, id: u64, name: impl FnOnce() -> Name) -> &mut (Name, SlotSet) {
-        let index = self.ids.get(id).unwrap_or_else(|| self.add(name()));
-        &mut self.sets[index]
+    fn index(&mut self, id: u64, name: impl FnOnce() -> Name) -> usize {
+        self.ids.get(id).unwrap_or_else(|| self.add(name()))
     }
 
     #[cold]
@@ -40,7 +41,8 @@ impl Groups {
 
     #[inline(always)]
     fn set(&mut self, name: Name) -> &mut SlotSet {
-        &mut self.entry(name.id(), || name).1
+        let index = self.index(name.id(), || name);
+        &mut self.sets[index].1
     }
 
     /// The groups with members, other than the default one, in no stated order.
@@ -67,19 +69,38 @@ impl Store {
 
     #[inline(always)]
     pub(crate) fn set_group(&mut self, slot: usize, group: Group) {
+        if self.repeat_move(slot, group.id()).is_none() {
+            self.move_anyhow(slot, group);
+        }
+    }
+
+    /// The common case: a move between the same two groups as the last, which leaves both in the block.
+    #[inline(always)]
+    fn repeat_move(&mut self, slot: usize, to: u64) -> Option<()> {
+        let [(old, left), (new, entered)] = self.groups.sets.get_disjoint_mut(self.groups.last_move).ok()?;
+        let left = left.flat_mut(slot / BLOCK).filter(|entry| entry.word != bit(slot))?;
+        let entered = entered.flat_mut(slot / BLOCK).filter(|entry| entry.word != 0 && new.id() == to)?;
+        let held = self.columns[GROUP].column.get_mut::<Membership>(slot).filter(|held| held.0 == *old)?;
+        (held.0, left.word, entered.word) = (*new, left.word & !bit(slot), entered.word | bit(slot));
+        Some(())
+    }
+
+    #[inline(never)]
+    fn move_anyhow(&mut self, slot: usize, group: Group) {
         let old = if group == Group::DEFAULT {
             self.take(GROUP, slot)
         } else {
-            let (name, set) = self.groups.entry(group.id(), || Name::new(group.name()));
+            let entered = self.groups.index(group.id(), || Name::new(group.name()));
+            self.groups.last_move[1] = entered;
+            let (name, set) = &mut self.groups.sets[entered];
             set.insert(slot);
             let new = Membership(*name);
-            match self.columns[GROUP].column.get_mut(slot) {
-                Some(held) => Some(std::mem::replace(held, new)).filter(|old| old.0 != new.0),
-                None => self.put(GROUP, slot, new),
-            }
+            self.put(GROUP, slot, new).filter(|old| old.0 != new.0)
         };
         if let Some(Membership(old)) = old {
-            self.groups.set(old).remove(slot);
+            let left = self.groups.index(old.id(), || old);
+            self.groups.last_move[0] = left;
+            self.groups.sets[left].1.remove(slot);
         }
     }
 

@@ -4,7 +4,7 @@
 use std::any::{Any, TypeId, type_name};
 use std::sync::Arc;
 
-use super::{Column, Element, Index, Store};
+use super::{Column, Element, Index, Row, Store};
 use crate::State;
 use crate::name::Name;
 use crate::value::{Canon, Decoder, Defaults, Encoder, Value, ValueError};
@@ -69,6 +69,8 @@ impl Info {
 pub(crate) trait Prototype: Send + Sync {
     /// Stores a clone, replacing any value in the slot.
     fn put(&self, store: &mut Store, id: usize, slot: usize);
+    /// Writes a clone as the next value of a row.
+    fn push(&self, row: &mut Row<'_>);
     fn value(&self) -> &dyn Any;
 }
 
@@ -77,6 +79,10 @@ pub(crate) struct Held<T, C>(pub T, pub C);
 impl<T: Send + Sync + 'static, C: Fn(&T) -> T + Send + Sync> Prototype for Held<T, C> {
     fn put(&self, store: &mut Store, id: usize, slot: usize) {
         store.put(id, slot, (self.1)(&self.0));
+    }
+
+    fn push(&self, row: &mut Row<'_>) {
+        row.push((self.1)(&self.0));
     }
 
     fn value(&self) -> &dyn Any {

@@ -262,6 +262,13 @@ impl Store {
     /// Frees a live slot and drops its values. `hooks` includes those of its columns.
     #[inline]
     pub(crate) fn erase(&mut self, slot: usize, hooks: u8) {
+        if self.erase_plainly(slot, hooks).is_none() {
+            self.erase_anyhow(slot, hooks);
+        }
+    }
+
+    #[inline(never)]
+    fn erase_anyhow(&mut self, slot: usize, hooks: u8) {
         if hooks & hook::INDEXED != 0 {
             self.index_entity(slot, false);
         }

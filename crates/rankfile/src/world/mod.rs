@@ -86,6 +86,7 @@ impl World {
         };
         world.insert_resource(Rng::new(0));
         crate::error::or_panic(world.register::<Parent>().and(world.register::<TypeName>()));
+        debug_assert_eq!(world.store.id_of::<Parent>(), Some(parent::COLUMN));
         world
     }
 

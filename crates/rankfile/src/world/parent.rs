@@ -22,6 +22,9 @@ use crate::{Component, Entity, Error, Query, World};
 #[component(index)]
 pub struct Parent(pub Entity);
 
+/// Every world registers `Parent` first.
+pub(super) const COLUMN: usize = crate::storage::GROUP + 1;
+
 impl World {
     /// The entity's children, ascending.
     pub fn children(&self, parent: Entity) -> Query<'_, Entity> {
@@ -30,7 +33,7 @@ impl World {
 
     #[inline]
     pub(super) fn has_parents(&self) -> bool {
-        self.store.stored::<Parent>().is_some_and(|stored| !stored.column.table().is_empty())
+        !self.store.columns[COLUMN].column.table().is_empty()
     }
 
     pub(super) fn check_parent(&self, child: Entity, parent: Entity) -> Result<(), Error> {

@@ -3,9 +3,10 @@
 use scopeguard::ScopeGuard;
 
 use super::observers::Signal;
-use crate::descriptor::{Probe, Stamper};
+use crate::bits::cold;
+use crate::descriptor::{Plan, Probe};
 use crate::error::or_panic;
-use crate::storage::{Batch, MISMATCH, Role, Store, hook};
+use crate::storage::{Batch, Role, Store, hook};
 use crate::{Descriptor, Entity, Error, Group, Parent, World};
 
 impl World {
@@ -43,15 +44,23 @@ impl World {
         if let Some(parent) = probe.parent.filter(|&parent| !self.contains(parent)) {
             return Err(Error::DeadParent { parent });
         }
-        let plan = &self.plans.all[index];
-        let entity = build(&mut self.store, plan.pool, |store, slot| {
-            let mut stamper = Stamper { store, slot, steps: plan.steps.iter(), dynamics: plan.dynamics.iter() };
-            descriptor.write(&mut stamper);
-            assert!(stamper.steps.len() == 0, "{MISMATCH}");
-            if !plan.ancestors.is_empty() || group.is_some() || plan.group.is_some() {
-                label(store, slot, &plan.ancestors, group.or(plan.group));
+        let (store, plan) = (&mut self.store, &self.plans.all[index]);
+        let entity = 'placed: {
+            if let Some(block) = store.slots.open_block(plan.pool) {
+                let mut batch = Batch::new(store, block);
+                plan.locate(&descriptor, &mut batch);
+                if batch.has_room() {
+                    plan.push(descriptor, &mut batch);
+                    let (store, slot) = batch.commit();
+                    break 'placed store.slots.allocate_one(block, slot);
+                }
             }
-        });
+            cold();
+            spawn_anywhere(store, plan, descriptor)
+        };
+        if !plan.ancestors.is_empty() || group.is_some() || plan.group.is_some() {
+            label(store, entity.index(), &plan.ancestors, group.or(plan.group));
+        }
         if plan.eventful {
             self.announce_planned(entity, index);
         }
@@ -86,42 +95,58 @@ impl World {
                 world.reserve(first, count)?;
             }
             while let Some(descriptor) = next {
-                let key = Probe::of(&descriptor, None).key;
-                entities.push(world.try_spawn(None, descriptor)?);
-                next = world.fill_block(key, &mut descriptors, &mut entities);
+                next = match world.fill_block(descriptor, &mut descriptors, &mut entities) {
+                    Ok(left_over) => left_over,
+                    Err(descriptor) => {
+                        entities.push(world.spawn_in_batch(descriptor)?);
+                        descriptors.next()
+                    }
+                };
             }
             Ok(entities)
         }))
     }
 
-    /// Spawns into the block of the last of `entities` for as long as it has room and the
-    /// descriptors have its plan, if nothing has to hear of them. Returns the first one left over.
+    #[inline(never)]
+    fn spawn_in_batch(&mut self, descriptor: impl Descriptor) -> Result<Entity, Error> {
+        self.try_spawn(None, descriptor)
+    }
+
+    /// Spawns `first`, and then more for as long as its block has room and they have its plan.
+    /// Returns the first one left over; or fails with `first` if anything has to hear of it, or
+    /// its block is not ready.
     #[inline(always)]
     fn fill_block<D: Descriptor>(
         &mut self,
-        key: u64,
-        descriptors: &mut impl Iterator<Item = D>,
+        first: D,
+        rest: &mut impl Iterator<Item = D>,
         entities: &mut Vec<Entity>,
-    ) -> Option<D> {
-        let block = entities.last()?.index() / crate::bits::BLOCK;
-        let plan = self
-            .plans
-            .get(key)
-            .map(|plan| &self.plans.all[plan])
-            .filter(|plan| !plan.eventful && plan.dynamics.is_empty());
-        let Some(mut batch) =
-            plan.and_then(|plan| Batch::open(&mut self.store, block, &plan.steps, &plan.ancestors, entities))
-        else {
-            return descriptors.next();
+    ) -> Result<Option<D>, D> {
+        let key = Probe::of(&first, None).key;
+        let plan =
+            self.plans.get(key).map(|plan| &self.plans.all[plan]).filter(|plan| !plan.eventful && plan.group.is_none());
+        let Some((plan, block)) = plan.and_then(|plan| Some((plan, self.store.slots.open_block(plan.pool)?))) else {
+            return Err(first);
         };
-        while batch.has_room() {
-            let descriptor = descriptors.next()?;
-            if Probe::of(&descriptor, None).key != key {
-                return Some(descriptor);
-            }
-            batch.push(|row| descriptor.write(row));
+        let mut batch = Batch::new(&mut self.store, block);
+        plan.locate(&first, &mut batch);
+        if !batch.has_room() {
+            return Err(first);
         }
-        descriptors.next()
+        // If the iterator panics, those written so far still come to life.
+        let mut batch = scopeguard::guard(batch, |batch| {
+            let (store, slots) = batch.commit();
+            store.slots.allocate_all(block, slots, entities);
+            plan.ancestors.iter().for_each(|&id| store.put_marks(id, block, slots));
+        });
+        plan.push(first, &mut batch);
+        for descriptor in rest {
+            if !batch.has_room() || Probe::of(&descriptor, None).key != key {
+                return Ok(Some(descriptor));
+            }
+            plan.push(descriptor, &mut batch);
+        }
+        Ok(None)
     }
 
     /// Makes room for `additional` entities like `sample`.
@@ -187,6 +212,11 @@ impl World {
         attach(self);
         self.operation(|world| world.notify_entity(entity, Signal::Added));
     }
+}
+
+#[inline(never)]
+fn spawn_anywhere(store: &mut Store, plan: &Plan, descriptor: impl Descriptor) -> Entity {
+    build(store, plan.pool, |store, slot| plan.stamp(descriptor, store, slot))
 }
 
 /// Takes a slot and fills it, or frees it again if `fill` panics.
