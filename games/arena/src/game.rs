@@ -28,8 +28,8 @@ pub struct Online {
 pub enum Report {
     /// A change in the connection.
     News(String),
-    /// A script or a system failed in one tick.
-    Fault(Error),
+    /// A script or a system failed in one tick, or the machines are out of step.
+    Fault(String),
 }
 
 enum Driver {
@@ -116,7 +116,7 @@ impl Game {
         };
         match outcome {
             Ok(()) => Ok(Vec::new()),
-            Err(error @ Error::Tick { .. }) => Ok(vec![Report::Fault(error)]),
+            Err(error @ Error::Tick { .. }) => Ok(vec![Report::Fault(error.to_string())]),
             Err(error) => Err(error.into()),
         }
     }
@@ -196,14 +196,15 @@ fn report(notice: Notice, seat: usize) -> Result<Option<Report>> {
         Notice::Connected(peer) => Report::News(format!("connected to {peer}")),
         Notice::Interrupted(peer) => Report::News(format!("{peer} has fallen silent")),
         Notice::Resumed(peer) => Report::News(format!("{peer} is back")),
-        Notice::Failed(error) => Report::Fault(error),
+        Notice::Failed(error) => Report::Fault(error.to_string()),
         Notice::Disconnected(peer) => bail!("lost the player at {peer}: the match is over"),
         Notice::Desync { tick, save, .. } => {
             let path = format!("desync-{tick}-{}.save", SEATS[seat].to_lowercase());
-            save.write(&path)?;
-            return Ok(Some(Report::News(format!(
-                "the machines are out of step at tick {tick}: compare {path} with the other's, using `rankfile diff`"
-            ))));
+            let advice = match save.write(&path) {
+                Ok(()) => format!("compare {path} with the other's, using `rankfile diff`"),
+                Err(error) => error.to_string(),
+            };
+            Report::Fault(format!("the machines are out of step at tick {tick}: {advice}"))
         }
         _ => return Ok(None),
     }))

@@ -10,7 +10,8 @@ use rankfile::FixedTimestep;
 
 use crate::{Play, TICK};
 
-/// The other machine may still lack our last inputs, so the session outlives the match by this many ticks.
+/// The other machine may still lack our last inputs, or the proof of a mismatch, so the session
+/// outlives the match by this many ticks.
 const LINGER: u32 = 30;
 /// The confirmed ticks between two lines of progress.
 const PROGRESS: u64 = 300;
@@ -18,7 +19,8 @@ const PROGRESS: u64 = 300;
 pub fn run(mut game: Game, play: &Play, ticks: Option<u64>) -> Result<()> {
     let end = ticks.unwrap_or(u64::MAX).min(game.last_tick().or(ticks).unwrap_or(ROUND_TICKS.into()));
     play.write_recording(&game)?;
-    let mut faults = 0;
+    // A replay that repeats its match's faults has played right.
+    let (mut faults, excused) = (0, game.last_tick().is_some());
     let outcome = match game.session() {
         Some(_) => in_real_time(&mut game, end, &mut faults),
         None => (game.world.tick()..end).try_for_each(|_| tick(&mut game, &mut faults)),
@@ -34,7 +36,7 @@ pub fn run(mut game: Game, play: &Play, ticks: Option<u64>) -> Result<()> {
     }
     let (tick, checksum, [blue, orange]) = (game.world.tick(), game.world.checksum(), sim::scores(&game.world));
     writeln!(std::io::stdout(), "tick {tick}: {} {blue}, {} {orange}, checksum {checksum}", SEATS[0], SEATS[1])?;
-    ensure!(faults == 0 || game.last_tick().is_some(), "{faults} ticks had a failure; the first is shown above");
+    ensure!(faults == 0 || excused, "the match had faults, {faults} in all; the first is shown above");
     Ok(())
 }
 
@@ -57,6 +59,7 @@ fn tick(game: &mut Game, faults: &mut u64) -> Result<()> {
 
 fn in_real_time(game: &mut Game, end: u64, faults: &mut u64) -> Result<()> {
     let (mut clock, mut then, mut lingered) = (FixedTimestep::new(TICK), Instant::now(), 0);
+    let mut failure = None;
     while lingered < LINGER {
         std::thread::sleep(TICK / 4);
         let now = Instant::now();
@@ -65,14 +68,13 @@ fn in_real_time(game: &mut Game, end: u64, faults: &mut u64) -> Result<()> {
             let outcome = tick(game, faults);
             let confirmed = game.confirmed_tick();
             if confirmed < end {
-                outcome?;
-            } else {
-                lingered += 1;
+                failure = failure.or(outcome.err());
             }
+            lingered += u32::from(confirmed >= end || failure.is_some());
             if confirmed / PROGRESS > before / PROGRESS {
                 eprintln!("{} ticks confirmed", confirmed / PROGRESS * PROGRESS);
             }
         }
     }
-    Ok(())
+    failure.map_or(Ok(()), Err)
 }

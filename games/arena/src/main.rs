@@ -75,7 +75,7 @@ struct Play {
     /// Decides where things appear
     #[arg(long, default_value_t = 0)]
     seed: u64,
-    /// Write the match to a replay when the program ends
+    /// Write the match to this file, as a replay
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Let bots play in the window

@@ -7,7 +7,7 @@ mod keys;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use arena::sim::{Round, SEATS, TICKS_PER_SECOND};
+use arena::sim::{ROUND_TICKS, Round, SEATS, TICKS_PER_SECOND};
 use arena::{Game, Report, bot};
 use eframe::egui::{self, CentralPanel, Color32, Frame, Key, Panel, RichText, Sense, Theme, Ui};
 use rankfile::{FixedTimestep, Watcher};
@@ -22,6 +22,8 @@ use keys::Keys;
 const HISTORY_TICKS: usize = 20 * TICKS_PER_SECOND as usize;
 /// How far an arrow key moves a replay.
 const SKIP_TICKS: u64 = 5 * TICKS_PER_SECOND as u64;
+/// By this long after the end of a round, its last tick is confirmed.
+const SETTLE_TICKS: u32 = 30;
 const NEWS_TIME: Duration = Duration::from_secs(4);
 
 pub fn run(mut game: Game, play: &Play) -> Result<()> {
@@ -38,7 +40,7 @@ pub fn run(mut game: Game, play: &Play) -> Result<()> {
             play.write_recording(&game)?;
             opened = true;
             creation.egui_ctx.set_theme(Theme::Dark);
-            Ok(Box::new(Window::new(&mut game, watcher, play.bots)))
+            Ok(Box::new(Window::new(&mut game, watcher, play)))
         }),
     );
     if opened {
@@ -53,7 +55,7 @@ pub fn run(mut game: Game, play: &Play) -> Result<()> {
 struct Window<'a> {
     game: &'a mut Game,
     watcher: Option<Watcher>,
-    bots: bool,
+    play: &'a Play,
     keys: Keys,
     clock: FixedTimestep,
     then: Instant,
@@ -69,11 +71,11 @@ struct Window<'a> {
 }
 
 impl<'a> Window<'a> {
-    fn new(game: &'a mut Game, watcher: Option<Watcher>, bots: bool) -> Self {
+    fn new(game: &'a mut Game, watcher: Option<Watcher>, play: &'a Play) -> Self {
         Self {
             game,
             watcher,
-            bots,
+            play,
             keys: Keys::default(),
             clock: FixedTimestep::new(TICK),
             then: Instant::now(),
@@ -117,7 +119,7 @@ impl<'a> Window<'a> {
         if !online && (halted || !self.timeline.begin_tick(&mut self.game.world)) {
             return self.keys.forget_taps();
         }
-        let inputs = match self.bots {
+        let inputs = match self.play.bots {
             true => [0, 1].map(|seat| bot::play(&self.game.world, seat)),
             false => self.keys.inputs(self.is_duel()),
         };
@@ -125,7 +127,15 @@ impl<'a> Window<'a> {
             Ok(reports) => reports.into_iter().for_each(|report| self.show(report)),
             Err(error) => _ = self.ended.get_or_insert_with(|| error.to_string()),
         }
-        if self.game.world.tick() != before || self.game.is_connecting() {
+        // A program that is killed later then keeps every finished round, and a match that has ended.
+        let moved = self.game.world.tick() != before;
+        let settled = self.game.world.resource::<Round>().is_ok_and(|round| round.ticks == ROUND_TICKS + SETTLE_TICKS);
+        if ((moved && settled) || (!halted && self.ended.is_some()))
+            && let Err(error) = self.play.write_recording(self.game)
+        {
+            self.trouble = Some(error.to_string());
+        }
+        if moved || self.game.is_connecting() {
             self.keys.forget_taps();
         }
     }
@@ -136,7 +146,7 @@ impl<'a> Window<'a> {
                 eprintln!("{news}");
                 self.news = Some((news, Instant::now()));
             }
-            Report::Fault(error) => _ = self.trouble.get_or_insert_with(|| error.to_string()),
+            Report::Fault(error) => _ = self.trouble.get_or_insert(error),
         }
     }
 
