@@ -48,7 +48,10 @@ pub fn run(mut game: Game, play: &Play) -> Result<()> {
     }
     outcome.map_err(|error| match error {
         eframe::Error::AppCreation(cause) => anyhow!(cause),
-        other => anyhow!("there is no display to open a window on: pass --headless to run without one\n({other})"),
+        eframe::Error::WinitEventLoop(_) => {
+            anyhow!("there is no display to open a window on: pass --headless to run without one")
+        }
+        other => anyhow!("cannot open a window: {other}\nPass --headless to run without one."),
     })
 }
 
