@@ -3,8 +3,7 @@
 fn update(dt) {
     let patch = me().parent();
     let energy = me().get("Life", "energy");
-    // Two hunters on one patch spoil each other's hunt, which keeps them from eating everything.
-    if patch == () || energy <= 0.0 || count(#{ parent: patch, with: "Hunter" }) > 1 {
+    if patch == () || energy <= 0.0 {
         return;
     }
     let hunter = me().get("Hunter");
