@@ -64,10 +64,6 @@ pub unsafe trait Fetch: 'static {
 
     fn skip(cell: Self::Cell, slots: usize) -> Self::Cell;
 
-    /// Hints that the values of `slots` slots from `cell` will be needed soon. They need not exist.
-    #[inline(always)]
-    fn prefetch(_cell: Self::Cell, _slots: usize) {}
-
     /// # Safety
     /// The slot at `cell` must match, and for `'a` the caller must have the access that `borrows`
     /// reports to its values.
@@ -251,17 +247,6 @@ macro_rules! reference {
                 unsafe {
                     std::hint::assert_unchecked(!cell.is_null());
                     &$($mut)? *cell
-                }
-            }
-
-            #[cfg(target_arch = "x86_64")]
-            #[inline(always)]
-            fn prefetch(cell: *mut T, slots: usize) {
-                use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-                // Past the first kibibyte the processor has found the stream, or little of it is used.
-                for offset in (0..(slots * size_of::<T>()).min(1024)).step_by(64) {
-                    // SAFETY: a prefetch accesses nothing, and every x86-64 processor has SSE.
-                    unsafe { _mm_prefetch::<_MM_HINT_T0>(cell.wrapping_byte_add(offset).cast()) };
                 }
             }
 
@@ -562,11 +547,6 @@ macro_rules! tuple {
             #[inline(always)]
             fn skip(cell: Self::Cell, slots: usize) -> Self::Cell {
                 ($($part::skip(cell.$at, slots),)*)
-            }
-
-            #[inline(always)]
-            fn prefetch(cell: Self::Cell, slots: usize) {
-                $($part::prefetch(cell.$at, slots);)*
             }
 
             #[inline(always)]

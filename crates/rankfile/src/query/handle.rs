@@ -3,7 +3,6 @@
 
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
-use std::sync::Arc;
 
 use super::access::{self, Access};
 use super::scope::{Scope, Set};
@@ -11,7 +10,7 @@ use super::walk::{Matcher, Position};
 use super::{Fetch, Filter, Iter, ReadView, SliceView, Source, View, With, Without};
 use crate::bits::{BLOCK, bit};
 use crate::name::bare_name;
-use crate::storage::{Role, Store};
+use crate::storage::{Found, Role, Store};
 use crate::{DescriptorId, Entity, Error, Group, Indexed};
 
 /// The entities that match the view `V` and the filter `F`, in ascending order.
@@ -177,8 +176,8 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         self.among(found)
     }
 
-    pub(crate) fn among(self, found: crate::bits::SlotSet) -> Self {
-        self.narrow(Set::Found(Arc::new(found)))
+    pub(crate) fn among(self, found: Found) -> Self {
+        self.narrow(Set::Found(found))
     }
 
     /// Matches disabled entities too.

@@ -5,11 +5,6 @@ use super::Fetch;
 use super::walk::{Position, Walker, has_long_runs};
 use crate::bits::{BLOCK, pop_lowest, runs};
 
-/// How many matching blocks a pass looks ahead, so that their values are in cache when it comes to them.
-const AHEAD: usize = 8;
-/// A smaller world stays in cache, where looking ahead only costs.
-const LARGE_WORLD: usize = 1 << 10;
-
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn is_wide() -> bool {
@@ -40,29 +35,11 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
         unsafe { self.pass::<true>(position, end, visit) }
     }
 
-    /// Asks for the values of the next match after `position`.
-    #[inline(always)]
-    fn look_ahead(self, position: &mut Position) {
-        let Some((_, word, cell)) = self.next_block(position) else { return };
-        let (first, last) = (word.trailing_zeros() as usize, BLOCK - 1 - word.leading_zeros() as usize);
-        if word.count_ones() > 2 {
-            V::prefetch(cell, BLOCK);
-        } else {
-            V::prefetch(V::skip(cell, first), 1);
-            V::prefetch(V::skip(cell, last), 1);
-        }
-    }
-
     #[inline(always)]
     unsafe fn pass<'a, const WIDE: bool>(self, mut position: Position, end: usize, mut visit: impl FnMut(V::Item<'a>)) {
-        let mut scout = position;
-        let mut owed = if WIDE && self.slots.blocks() >= LARGE_WORLD { AHEAD } else { 0 };
         while let Some((block, mut word, cell)) = self.next_block(&mut position) {
             if block >= end {
                 break;
-            }
-            if owed != 0 {
-                (0..std::mem::replace(&mut owed, 1)).for_each(|_| self.look_ahead(&mut scout));
             }
             V::touch(&self.view, block);
             // SAFETY: every slot passed on is a set bit of `word`, and is passed once.

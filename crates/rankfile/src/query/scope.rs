@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use crate::Group;
 use crate::bits::{BlockTable, NO_PAGE, SlotSet};
-use crate::storage::{DISABLED, GROUP, Store};
+use crate::storage::{DISABLED, Found, GROUP, Store};
 
 static NOBODY: SlotSet = SlotSet::new();
 
 #[derive(Clone)]
 pub(super) enum Set<'w> {
     Members(&'w SlotSet),
-    Found(Arc<SlotSet>),
+    Found(Found),
     Holders(&'w BlockTable<u32>),
     NonHolders(&'w BlockTable<u32>),
     Any(Arc<[Set<'w>]>),
@@ -34,7 +34,7 @@ impl<'w> Set<'w> {
     fn next_page(&self, page: usize) -> usize {
         match self {
             Self::Members(set) => set.next_page(page),
-            Self::Found(set) => set.next_page(page),
+            Self::Found(found) => found.next_page(page),
             Self::Holders(table) => table.next_page(page),
             Self::NonHolders(_) => page,
             Self::Any(sets) => sets.iter().map(|set| set.next_page(page)).min().unwrap_or(NO_PAGE),
@@ -44,7 +44,7 @@ impl<'w> Set<'w> {
     fn summary(&self, page: usize) -> u64 {
         match self {
             Self::Members(set) => set.summary(page),
-            Self::Found(set) => set.summary(page),
+            Self::Found(found) => found.summary(page),
             Self::Holders(table) => table.summary(page),
             Self::NonHolders(_) => !0,
             Self::Any(sets) => sets.iter().fold(0, |summary, set| summary | set.summary(page)),
@@ -54,7 +54,7 @@ impl<'w> Set<'w> {
     fn word(&self, block: usize) -> u64 {
         match self {
             Self::Members(set) => set.word(block),
-            Self::Found(set) => set.word(block),
+            Self::Found(found) => found.word(block),
             Self::Holders(table) => table.word(block),
             Self::NonHolders(table) => !table.word(block),
             Self::Any(sets) => sets.iter().fold(0, |word, set| word | set.word(block)),
@@ -67,9 +67,19 @@ impl<'w> Set<'w> {
 pub(super) struct Scope<'w> {
     disabled: Option<&'w BlockTable<u32>>,
     group: Option<&'w SlotSet>,
-    /// Boxed, so that dropping it takes no address of the query and that can stay in registers.
-    #[expect(clippy::box_collection, reason = "see above")]
-    others: Option<Box<Vec<Set<'w>>>>,
+    others: Option<Box<Others<'w>>>,
+}
+
+#[derive(Clone)]
+struct Others<'w> {
+    first: Set<'w>,
+    rest: Vec<Set<'w>>,
+}
+
+impl<'w> Others<'w> {
+    fn iter(&self) -> impl Iterator<Item = &Set<'w>> {
+        std::iter::once(&self.first).chain(&self.rest)
+    }
 }
 
 impl<'w> Scope<'w> {
@@ -88,7 +98,10 @@ impl<'w> Scope<'w> {
     pub fn narrow(&mut self, set: Set<'w>) {
         match set {
             Set::Members(members) if self.group.is_none() => self.group = Some(members),
-            set => self.others.get_or_insert_default().push(set),
+            set => match &mut self.others {
+                Some(others) => others.rest.push(set),
+                None => self.others = Some(Box::new(Others { first: set, rest: Vec::new() })),
+            },
         }
     }
 
@@ -103,26 +116,26 @@ impl<'w> Scope<'w> {
 pub(super) struct Sets<'a> {
     disabled: Option<&'a BlockTable<u32>>,
     group: Option<&'a SlotSet>,
-    others: Option<&'a Vec<Set<'a>>>,
+    others: Option<&'a Others<'a>>,
 }
 
 impl Sets<'_> {
     #[inline]
     pub fn next_page(self, page: usize) -> usize {
         let next = self.group.map_or(page, |group| group.next_page(page));
-        self.others.into_iter().flatten().fold(next, |next, set| next.max(set.next_page(page)))
+        self.others.into_iter().flat_map(Others::iter).fold(next, |next, set| next.max(set.next_page(page)))
     }
 
     #[inline]
     pub fn summary(self, page: usize) -> u64 {
         let summary = self.group.map_or(!0, |group| group.summary(page));
-        self.others.into_iter().flatten().fold(summary, |summary, set| summary & set.summary(page))
+        self.others.into_iter().flat_map(Others::iter).fold(summary, |summary, set| summary & set.summary(page))
     }
 
     #[inline(always)]
     pub fn word(self, block: usize) -> u64 {
         #[inline(never)]
-        fn common(sets: &[Set<'_>], block: usize) -> u64 {
+        fn common(sets: &Others<'_>, block: usize) -> u64 {
             sets.iter().fold(!0, |word, set| word & set.word(block))
         }
         if self.disabled.is_none() & self.group.is_none() & self.others.is_none() {

@@ -6,44 +6,29 @@ use std::mem::MaybeUninit;
 
 use super::column::Place;
 use super::{Store, hook};
-use crate::bits::{BLOCK, bit, pop_lowest};
+use crate::bits::{BLOCK, bit, cold, pop_lowest};
 
 /// Wider entities take the general path.
 const MAX_COLUMNS: usize = 16;
 
 pub(crate) const MISMATCH: &str = "a descriptor's `write` does not match its `describe`";
 
-/// Places in one block. They stay valid for as long as no column is borrowed mutably.
-struct Places<P> {
-    all: [MaybeUninit<P>; MAX_COLUMNS],
-    len: usize,
-}
+/// Room for a batch's places. It is apart from the batch, whose counters can so stay in registers.
+pub(crate) struct Places([MaybeUninit<Place>; MAX_COLUMNS]);
 
-impl<P> Places<P> {
+impl Places {
     #[inline(always)]
-    fn new() -> Self {
-        Self { all: [const { MaybeUninit::uninit() }; MAX_COLUMNS], len: 0 }
-    }
-
-    #[inline(always)]
-    fn push(&mut self, place: P) -> Option<()> {
-        self.all.get_mut(self.len)?.write(place);
-        self.len += 1;
-        Some(())
-    }
-
-    #[inline(always)]
-    fn as_slice(&self) -> &[P] {
-        // SAFETY: `push` has written the first `len`.
-        unsafe { self.all[..self.len].assume_init_ref() }
+    pub fn new() -> Self {
+        Self([const { MaybeUninit::uninit() }; MAX_COLUMNS])
     }
 }
 
 /// Writes new entities into the free slots of a block. No column has them until `commit`.
 pub(crate) struct Batch<'a> {
     store: &'a mut Store,
-    places: Places<Place>,
-    /// Whether every column asked for has a place.
+    /// While `ready`, the first `len` are written. They stay valid because the store is borrowed.
+    places: &'a mut Places,
+    len: usize,
     ready: bool,
     block: usize,
     free: u64,
@@ -58,15 +43,29 @@ pub(crate) struct Row<'a> {
 
 impl<'a> Batch<'a> {
     #[inline(always)]
-    pub fn new(store: &'a mut Store, block: usize) -> Self {
-        Self { places: Places::new(), ready: true, block, free: store.slots.free(block), written: 0, store }
+    pub fn new(store: &'a mut Store, places: &'a mut Places, block: usize) -> Self {
+        Self { places, len: 0, ready: true, block, free: store.slots.free(block), written: 0, store }
     }
 
     /// Adds a column, before any row is written. The columns are a plan's, and so all differ.
     #[inline(always)]
     pub fn add(&mut self, id: usize) {
         let place = self.store.columns.get_mut(id).and_then(|stored| stored.column.place(self.block));
-        self.ready &= self.written == 0 && place.and_then(|place| self.places.push(place)).is_some();
+        match (place, self.places.0.get_mut(self.len)) {
+            (Some(place), Some(room)) if self.written == 0 => _ = room.write(place),
+            _ => {
+                cold();
+                self.ready = false;
+            }
+        }
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    fn places(&self) -> &[Place] {
+        assert!(self.ready);
+        // SAFETY: while the batch is ready, each `add` has written its place.
+        unsafe { self.places.0[..self.len].assume_init_ref() }
     }
 
     /// Whether another row can be written.
@@ -79,16 +78,17 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn push(&mut self, write: impl FnOnce(&mut Row<'_>)) {
         assert!(self.has_room());
-        let mut row = Row { places: self.places.as_slice(), index: pop_lowest(&mut self.free) };
+        let index = pop_lowest(&mut self.free);
+        let mut row = Row { places: self.places(), index };
         write(&mut row);
         assert!(row.places.is_empty(), "{MISMATCH}");
-        self.written |= 1 << row.index;
+        self.written |= 1 << index;
     }
 
     /// Gives the columns their rows, and returns the slots, which the caller must bring to life.
     #[inline(always)]
     pub fn commit(self) -> (&'a mut Store, u64) {
-        for place in self.places.as_slice() {
+        for place in self.places() {
             // SAFETY: the store has been borrowed throughout, and `push` wrote these slots in every column.
             unsafe { *place.word |= self.written };
         }
@@ -116,13 +116,15 @@ impl Store {
         if hooks & !hook::OBSERVED != 0 {
             return None;
         }
-        let mut words = Places::new();
-        for &id in self.holdings.of(slot / BLOCK) {
-            words.push(std::ptr::from_mut(self.columns[id as usize].column.word_to_clear(slot)?))?;
+        let held = self.holdings.of(slot / BLOCK);
+        let mut words = [MaybeUninit::<*mut u64>::uninit(); MAX_COLUMNS];
+        let words = words.get_mut(..held.len())?;
+        for (word, &id) in words.iter_mut().zip(held) {
+            word.write(self.columns[id as usize].column.word_to_clear(slot)?);
         }
-        for &word in words.as_slice() {
-            // SAFETY: each is a word of a different column, none of which has been touched since.
-            unsafe { *word &= !bit(slot) };
+        for word in words {
+            // SAFETY: each was written above, with a word of another column that is untouched since.
+            unsafe { *word.assume_init() &= !bit(slot) };
         }
         self.slots.release(slot);
         Some(())

@@ -6,8 +6,8 @@ use std::any::{Any, type_name};
 use std::collections::{BTreeMap, btree_map::Entry};
 use std::ops::{Bound, RangeBounds};
 
-use super::{Column, Store};
-use crate::bits::{BLOCK, SlotSet, bit, ones};
+use super::{Column, Found, Store};
+use crate::bits::{BLOCK, bit, ones};
 
 pub(crate) trait Index: Any + Send + Sync {
     /// Enters or withdraws the values that `column` has in `mask`. Doing either twice is harmless.
@@ -15,7 +15,7 @@ pub(crate) trait Index: Any + Send + Sync {
     fn clear(&mut self);
     fn holders(&self) -> usize;
     /// The holders of `value`, which is of the index's type.
-    fn find(&self, store: &Store, value: &dyn Any) -> SlotSet;
+    fn find(&self, store: &Store, value: &dyn Any) -> Found;
 }
 
 impl dyn Index {
@@ -48,7 +48,7 @@ impl<T: Ord + Clone + Send + Sync + 'static> Index for Sorted<T> {
         self.0.values().map(|word| word.count_ones() as usize).sum()
     }
 
-    fn find(&self, store: &Store, value: &dyn Any) -> SlotSet {
+    fn find(&self, store: &Store, value: &dyn Any) -> Found {
         let value: &T = value.downcast_ref().expect("an index is given only values of its type");
         store.find::<T>(&(value..=value))
     }
@@ -67,27 +67,22 @@ impl Store {
     }
 
     /// The holders of the values in `range`.
-    pub(crate) fn find<T: Ord + Clone + 'static>(&self, range: &impl RangeBounds<T>) -> SlotSet {
-        let mut found = SlotSet::new();
-        let Some(stored) = self.stored::<T>() else { return found };
+    pub(crate) fn find<T: Ord + Clone + 'static>(&self, range: &impl RangeBounds<T>) -> Found {
+        let Some(stored) = self.stored::<T>() else { return Found::of(std::iter::empty()) };
         let Some(index) = self.index::<T>() else {
             panic!("`{}` implements `Indexed`, but its spec does not call `indexed`", type_name::<T>());
         };
         if self.indexes_in_doubt {
             let holds = |&slot: &usize| stored.column.get(slot).is_some_and(|value| range.contains(value));
-            stored.column.table().slots().filter(holds).for_each(|slot| found.insert(slot));
-            return found;
+            return Found::of(stored.column.table().slots().filter(holds).map(|slot| (slot / BLOCK, bit(slot))));
         }
         let start = match range.start_bound() {
             Bound::Included(value) => Bound::Included((value.clone(), 0)),
             Bound::Excluded(value) => Bound::Excluded((value.clone(), usize::MAX)),
             Bound::Unbounded => Bound::Unbounded,
         };
-        for ((_, block), &word) in index.range((start, Bound::Unbounded)).take_while(|(key, _)| range.contains(&key.0))
-        {
-            found.insert_word(*block, word);
-        }
-        found
+        let entries = index.range((start, Bound::Unbounded)).take_while(|(key, _)| range.contains(&key.0));
+        Found::of(entries.map(|(&(_, block), &word)| (block, word)))
     }
 
     /// Runs a change to indexed columns. If it panics, the indexes stay in doubt.

@@ -7,6 +7,7 @@ mod buffer;
 mod cells;
 #[allow(unsafe_code)]
 mod column;
+mod found;
 mod groups;
 mod index;
 mod info;
@@ -15,8 +16,9 @@ mod resources;
 mod store;
 mod tracking;
 
-pub(crate) use batch::{Batch, MISMATCH, Row};
+pub(crate) use batch::{Batch, MISMATCH, Places, Row};
 pub(crate) use column::{Column, Element};
+pub(crate) use found::Found;
 pub(crate) use groups::Membership;
 pub(crate) use index::Index;
 pub(crate) use info::{Boxed, Held, Info, Prototype, ResourceInfo, Role, decode_filling};

@@ -6,7 +6,7 @@ use super::observers::Signal;
 use crate::bits::cold;
 use crate::descriptor::{Plan, Probe};
 use crate::error::or_panic;
-use crate::storage::{Batch, Role, Store, hook};
+use crate::storage::{Batch, Places, Role, Store, hook};
 use crate::{Descriptor, Entity, Error, Group, Parent, World};
 
 impl World {
@@ -47,7 +47,8 @@ impl World {
         let (store, plan) = (&mut self.store, &self.plans.all[index]);
         let entity = 'placed: {
             if let Some(block) = store.slots.open_block(plan.pool) {
-                let mut batch = Batch::new(store, block);
+                let mut places = Places::new();
+                let mut batch = Batch::new(store, &mut places, block);
                 plan.locate(&descriptor, &mut batch);
                 if batch.has_room() {
                     plan.push(descriptor, &mut batch);
@@ -128,7 +129,8 @@ impl World {
         let Some((plan, block)) = plan.and_then(|plan| Some((plan, self.store.slots.open_block(plan.pool)?))) else {
             return Err(first);
         };
-        let mut batch = Batch::new(&mut self.store, block);
+        let mut places = Places::new();
+        let mut batch = Batch::new(&mut self.store, &mut places, block);
         plan.locate(&first, &mut batch);
         if !batch.has_room() {
             return Err(first);
