@@ -40,6 +40,7 @@ pub fn enter(suite: &mut Suite) {
     for row in [SCRIPTS_TIGHT, SCRIPTS_HOLES, SCRIPTS_CHURN] {
         ours.row(row, scripts::updates);
     }
+    ours.row(RHAI_10K, scripts::rhai);
     ours.row(SCHEDULE_EMPTY, systems::idle);
     ours.row(SCHEDULE_40K, systems::swaps);
     ours.row(PARALLEL_HEAVY, systems::parallel);

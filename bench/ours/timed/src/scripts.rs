@@ -1,9 +1,10 @@
 //! The script rows.
 
-use harness::workload::scripts::{Scripts, update};
+use harness::workload::scripts::{RhaiScripts, Scripts, update};
 use harness::{DT, Digest, Job, Seed};
-use rankfile::ScriptId;
 use rankfile::prelude::*;
+use rankfile::{Project, ScriptId};
+use rankfile_rhai::{Rhai, RhaiScript};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -51,5 +52,26 @@ pub fn updates(scripts: &Scripts) -> Job<'_> {
             world.run_scripts(DT);
         },
         digest,
+    )
+}
+
+pub fn rhai(scripts: &RhaiScripts) -> Job<'_> {
+    let mut world = World::new();
+    world.register_language(Rhai::new()).unwrap();
+    let content = world.compile(&Project::from_files([("ager.rhai", RhaiScripts::SOURCE)])).unwrap();
+    world.set_content(content).unwrap();
+    let entities = world.spawn_batch((0..scripts.count).map(|_| ()));
+    let ids: Vec<_> = entities.into_iter().map(|entity| world.attach_named(entity, "ager").unwrap()).collect();
+    Job::new(
+        world,
+        |world, _| world.run_scripts(DT),
+        move |world| {
+            Digest::of(|digest| {
+                for fields in ids.iter().map(|&id| world.script::<RhaiScript>(id).unwrap().fields()) {
+                    let (age, turns) = (fields.get("age").unwrap(), fields.get("turns").unwrap());
+                    RhaiScripts::digest_fields(digest, age.as_float().unwrap(), turns.as_int().unwrap());
+                }
+            })
+        },
     )
 }

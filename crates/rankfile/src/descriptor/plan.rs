@@ -74,7 +74,7 @@ impl sealed::Outline for Probe {
 #[derive(Default)]
 pub(crate) struct Plan {
     /// The column of each value, in the order written.
-    pub steps: Vec<u32>,
+    pub steps: smallvec::SmallVec<[u32; 8]>,
     pub dynamics: Vec<Arc<Prepared>>,
     pub ancestors: Vec<usize>,
     pub group: Option<Group>,

@@ -51,15 +51,16 @@ pub(super) struct Place {
     pub word: *mut u64,
 }
 
+#[repr(C)]
 pub struct Column {
-    /// Each block's word, and the offset of its cell in elements.
-    table: BlockTable<u32>,
-    buffer: Buffer,
-    element: Element,
-    pub(crate) journal: Journal,
-    cells: Cells,
     /// Cells overlap, and `cells` is void. Only columns of large elements are ever trimmed.
     trimmed: bool,
+    element: Element,
+    buffer: Buffer,
+    /// Each block's word, and the offset of its cell in elements.
+    table: BlockTable<u32>,
+    pub(crate) journal: Journal,
+    cells: Cells,
 }
 
 impl Column {

@@ -5,6 +5,7 @@
 use std::sync::Arc;
 
 use scopeguard::ScopeGuard;
+use smallvec::SmallVec;
 
 use super::groups::Groups;
 use super::{Column, Index, Info, Membership, Resources, Role, Touched};
@@ -28,9 +29,11 @@ pub(crate) mod hook {
     pub const GROUPED: u8 = 8;
 }
 
+/// What every access reads comes first, and the size is a power of two, so that indexing is a shift.
+#[repr(C, align(128))]
 pub(crate) struct Stored {
-    pub column: Column,
     pub hooks: u8,
+    pub column: Column,
     pub info: Arc<Info>,
     pub index: Option<Box<dyn Index>>,
     pub touched: Touched,
@@ -42,7 +45,7 @@ pub(crate) struct Stored {
 /// drops, and does not depend on which type was used first.
 #[derive(Default)]
 pub(crate) struct Holdings {
-    blocks: Vec<Vec<u32>>,
+    blocks: Vec<SmallVec<[u32; 6]>>,
     /// For each block, at least the hooks of its columns.
     block_hooks: Vec<u8>,
     /// For each column, the id of its name, and every hook that it has had.
@@ -53,13 +56,13 @@ pub(crate) struct Holdings {
 impl Holdings {
     #[inline]
     pub fn of(&self, block: usize) -> &[u32] {
-        self.blocks.get(block).map_or(&[], Vec::as_slice)
+        self.blocks.get(block).map_or(&[], SmallVec::as_slice)
     }
 
     #[cold]
     pub fn set(&mut self, block: usize, id: usize, held: bool) {
         if self.blocks.len() <= block {
-            self.blocks.resize_with(block + 1, Vec::new);
+            self.blocks.resize_with(block + 1, SmallVec::new);
             self.block_hooks.resize(block + 1, 0);
         }
         let list = &mut self.blocks[block];
@@ -332,7 +335,7 @@ impl Store {
         self.columns.iter_mut().for_each(|stored| stored.column.shrink_to_fit());
         self.columns.shrink_to_fit();
         self.holdings.blocks.truncate(self.slots.blocks());
-        self.holdings.blocks.iter_mut().for_each(Vec::shrink_to_fit);
+        self.holdings.blocks.iter_mut().for_each(SmallVec::shrink_to_fit);
         self.holdings.blocks.shrink_to_fit();
         self.holdings.block_hooks.shrink_to_fit();
         self.groups.shrink_to_fit();
