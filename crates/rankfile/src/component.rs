@@ -9,7 +9,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use crate::Error;
 use crate::bits::type_key;
 use crate::name::Name;
-use crate::storage::{Index, Info, ResourceInfo, Role};
+use crate::storage::{Held, Index, Info, Prototype, ResourceInfo, Role};
 
 /// Data that snapshots, checksums and saves can capture. Implemented for every type that qualifies.
 #[diagnostic::on_unimplemented(
@@ -74,7 +74,8 @@ pub trait Indexed: Component + Ord + Clone {}
 pub struct ComponentSpec<T> {
     name: String,
     info: Info,
-    pub(crate) clone: Option<fn(&T) -> T>,
+    /// Keeps a value for cloning, if the type can be cloned.
+    pub(crate) hold: Option<Box<dyn FnOnce(T) -> Arc<dyn Prototype>>>,
 }
 
 impl<T: Send + Sync + 'static> ComponentSpec<T> {
@@ -83,19 +84,27 @@ impl<T: Send + Sync + 'static> ComponentSpec<T> {
     where
         T: State,
     {
-        Self { name: name.into(), info: Info::state(Name::new(""), Role::Component, default), clone: Some(T::clone) }
+        Self {
+            name: name.into(),
+            info: Info::state(Name::new(""), Role::Component, default),
+            hold: Some(Box::new(|value| Arc::new(Held(value, T::clone)))),
+        }
     }
 
     /// A component that is not state.
     pub fn local(name: impl Into<String>) -> Self {
-        Self { name: name.into(), info: Info::local::<T>(Name::new(""), Role::Component), clone: None }
+        Self { name: name.into(), info: Info::local::<T>(Name::new(""), Role::Component), hold: None }
     }
 
     /// Lets dynamic descriptors and `clone_entity` copy a local component.
     #[must_use]
     pub fn cloned_by(self, clone: Option<fn(&T) -> T>) -> Self {
         let Some(clone) = clone else { return self };
-        Self { name: self.name, info: self.info.cloned_by(clone), clone: Some(clone) }
+        Self {
+            name: self.name,
+            info: self.info.cloned_by(clone),
+            hold: Some(Box::new(move |value| Arc::new(Held(value, clone)))),
+        }
     }
 
     /// Keeps an index of the values.

@@ -43,7 +43,7 @@ pub enum Error {
 
     /// Two queries or parameters could reach one value, and one of them writes it.
     #[error(
-        "`{first}` and `{second}` conflict over `{data}`: merge them, or make queries disjoint with `With` and `Without`"
+        "`{first}` and `{second}` conflict over `{data}`: one writes what the other reaches. Make queries disjoint with `With` and `Without`, or split the system in two"
     )]
     #[non_exhaustive]
     Conflict { data: String, first: String, second: String },

@@ -55,7 +55,7 @@ macro_rules! for_each_tuple {
     };
 }
 
-// Each layer uses only those above it, and `World` itself.
+// The layers, lowest first.
 mod bits;
 mod entity;
 mod error;
@@ -114,7 +114,7 @@ pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
         Changed, Commands, Component, Descriptor, DescriptorId, Entity, Event, EventReader, EventWriter, Group,
-        IntoSystem, IsA, Memory, Mut, Observer, ObserverContext, Or, Parent, Query, Res, ResMut, Resource, Rng,
+        IntoSystem, IsA, Item, Memory, Mut, Observer, ObserverContext, Or, Parent, Query, Res, ResMut, Resource, Rng,
         Schedule, Script, ScriptContext, Snapshot, TypeName, View, With, Without, World, script_pass,
     };
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Error;
 
-/// The most bytes in the name of a type, descriptor, group, system or script.
+/// The most bytes in the name of a type, descriptor, system or script.
 pub(crate) const MAX_NAME: usize = 1024;
 
 /// Interned text, kept for the life of the process so that handles can be `Copy`.

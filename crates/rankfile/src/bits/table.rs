@@ -180,6 +180,10 @@ impl<V: Copy + Default> BlockTable<V> {
         flat.map(|block| (block, self.flat[block])).chain(sparse)
     }
 
+    pub fn count(&self) -> usize {
+        self.entries().map(|(_, entry)| entry.word.count_ones() as usize).sum()
+    }
+
     /// The members, ascending.
     pub fn slots(&self) -> impl Iterator<Item = usize> {
         self.entries().flat_map(|(block, entry)| ones(block, entry.word))

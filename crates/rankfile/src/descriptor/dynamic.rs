@@ -6,7 +6,7 @@ use super::plan::Survey;
 use super::sealed;
 use crate::component::info_of;
 use crate::name::{Name, bare_name};
-use crate::storage::{Held, Info, Prototype};
+use crate::storage::{Info, Prototype};
 use crate::{Base, Component, Descriptor, DescriptorId, Error, Group, Parent, World};
 
 /// One component of a dynamic descriptor.
@@ -160,10 +160,10 @@ struct Collector<'a, 'w>(&'a mut DescriptorBuilder<'w>);
 impl sealed::Writer for Collector<'_, '_> {
     fn put<T: Component>(&mut self, value: T) {
         self.0.attempt(|builder| {
-            let clone = T::spec().clone.ok_or_else(|| {
+            let hold = T::spec().hold.ok_or_else(|| {
                 builder.refuse(format!("each spawn needs a copy of `{}`: derive `Clone` for it", bare_name::<T>()))
             })?;
-            builder.prepared.set(Part { info: info_of::<T>()?, value: Arc::new(Held(value, clone)) });
+            builder.prepared.set(Part { info: info_of::<T>()?, value: hold(value) });
             Ok(())
         });
     }

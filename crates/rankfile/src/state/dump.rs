@@ -106,7 +106,13 @@ fn bookkeeping(parsed: &Parsed<'_>) -> Items {
 
 impl fmt::Display for Dump {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "tick {}, {} entities", self.tick, self.entities.len())?;
+        writeln!(
+            f,
+            "tick {}, {} {}",
+            self.tick,
+            self.entities.len(),
+            if self.entities.len() == 1 { "entity" } else { "entities" }
+        )?;
         for (name, value) in &self.resources {
             writeln!(f, "resource {} = {value}", name.escape_debug())?;
         }

@@ -120,6 +120,15 @@ impl<'a> Loader<'a> {
         Ok(snapshot)
     }
 
+    /// Parts `SYSTEM:COMPONENT`. Either may hold a colon, but a backlog's component is in the save too,
+    /// unless all of its holders lost it.
+    fn split_backlog<'n>(&self, name: &'n str) -> Option<(&'n str, &'n str)> {
+        let is_stored =
+            |component: &str| self.parsed.columns.binary_search_by_key(&component, |column| column.0).is_ok();
+        let mut splits = name.match_indices(':').take(16).map(|(at, _)| (&name[..at], &name[at + 1..]));
+        splits.find(|split| is_stored(split.1)).or(name.rsplit_once(':'))
+    }
+
     /// The column that a stored name has come to mean, unless it is discarded.
     fn column_info<'n>(&'n self, stored: &'n str) -> Parse<Option<(Arc<Info>, Option<Fate<'n>>)>> {
         let store = &self.world.store;
@@ -131,7 +140,7 @@ impl<'a> Loader<'a> {
             Name::checked(fate.name).map_err(ValueError::new)?;
             return Ok(Some((Info::marks(Name::new(&format!("{ANCESTOR}{}", fate.name)), Role::Ancestor), None)));
         }
-        if let Some((system, component)) = stored.strip_prefix("$changed:").and_then(|rest| rest.rsplit_once(':')) {
+        if let Some((system, component)) = stored.strip_prefix("$changed:").and_then(|rest| self.split_backlog(rest)) {
             let Some((system, component)) =
                 self.follow(Kind::System, system).zip(self.follow(Kind::Component, component))
             else {

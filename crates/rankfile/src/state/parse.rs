@@ -20,6 +20,11 @@ pub(super) fn ensure(holds: bool, otherwise: &str) -> Parse<()> {
     if holds { Ok(()) } else { Err(ValueError::new(otherwise)) }
 }
 
+pub(super) fn check_spread(columns: usize, blocks: usize, file_bytes: usize) -> Parse<()> {
+    let column_pages = columns.saturating_mul(blocks.div_ceil(BLOCK));
+    ensure(column_pages <= FREE_COLUMN_PAGES.max(file_bytes), "it has far more types than a file of its size can use")
+}
+
 /// A number below `limit`.
 pub(super) fn below(decoder: &mut Decoder<'_>, limit: usize, otherwise: &str) -> Parse<usize> {
     let number = decoder.varint()?;
@@ -92,11 +97,7 @@ impl<'a> Parsed<'a> {
             Self { tick, version, keys, blocks, block_keys, alive, columns, resources, script_generations, scripts };
         parsed.read_slots(&mut header)?;
         ensure(input.is_empty() && header.remaining() == 0, "it has bytes that belong to nothing")?;
-        let column_pages = parsed.columns.len().saturating_mul(parsed.blocks.len().div_ceil(BLOCK));
-        ensure(
-            column_pages <= FREE_COLUMN_PAGES.max(save.as_bytes().len()),
-            "it names far more types than a file of its size can use",
-        )?;
+        check_spread(parsed.columns.len(), parsed.blocks.len(), save.as_bytes().len())?;
         Ok(parsed)
     }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use super::envelope::{Envelope, SAVE, write_atomically};
 use crate::bits::BLOCK;
+use crate::storage::Stored;
 use crate::value::{Decoder, Encoder};
 use crate::{Error, ValueError, World};
 
@@ -100,7 +101,8 @@ impl World {
     /// Captures all state in a form that can be stored. Call it between ticks.
     ///
     /// # Errors
-    /// If a value's `Serialize` fails, or it nests more than 128 deep.
+    /// If a value's `Serialize` fails, it nests more than 128 deep, or the world passes the limit on
+    /// types times slots, so that the save could not be loaded.
     pub fn save(&mut self) -> Result<Save, Error> {
         self.settle();
         let store = &self.store;
@@ -113,6 +115,10 @@ impl World {
             .collect();
 
         let mut bytes = SAVE.begin();
+        // Tags add about half to plain data. A wrong guess costs only a copy.
+        let guess = |stored: &Stored| stored.column.values_bytes() / 2 * 3;
+        bytes
+            .reserve(columns.iter().map(|column| guess(column.0)).sum::<usize>() + 2 * store.slots.generations().len());
         let mut header = Encoder::new();
         [self.tick, self.migrations.version(), columns.len() as u64, singles.len() as u64]
             .into_iter()
@@ -120,8 +126,10 @@ impl World {
         self.encode_slots(&mut header);
         header.finish(&mut bytes);
 
+        let column_count = columns.len();
         for (stored, codec) in columns {
             section(&mut bytes, stored.info.name.as_str(), |encoder| {
+                encoder.reserve(guess(stored));
                 stored.column.table().entries().try_for_each(|(block, entry)| {
                     encoder.varint(block as u64);
                     encoder.word(entry.word);
@@ -134,6 +142,8 @@ impl World {
         }
         section(&mut bytes, "$scripts", |encoder| self.encode_scripts(encoder))?;
         Envelope::close(&mut bytes);
+        super::parse::check_spread(column_count, store.slots.blocks(), bytes.len())
+            .map_err(|cause| Error::Value { what: "cannot save".into(), cause })?;
         Ok(Save { bytes, tick: self.tick })
     }
 

@@ -54,11 +54,14 @@ impl Cells {
         self.used -= 1;
     }
 
-    /// Finds a cell for a block that has none. The caller then carries out `moves`.
-    pub fn open(&mut self, block: usize) -> usize {
+    /// Finds a cell for a block that has none: its `former` one if that is still kept for it.
+    /// The caller then carries out `moves`.
+    pub fn open(&mut self, block: usize, former: Option<usize>) -> usize {
         self.moves.clear();
         self.used += 1;
-        let cell = if self.labels.last().is_none_or(|&last| last < gap(block)) {
+        let cell = if let Some(former) = former.filter(|&cell| self.labels.get(cell) == Some(&gap(block))) {
+            former
+        } else if self.labels.last().is_none_or(|&last| last < gap(block)) {
             self.append(block)
         } else {
             let at = self.labels.partition_point(|&label| label < gap(block));

@@ -7,6 +7,7 @@
 
 use std::alloc::Layout;
 use std::any::TypeId;
+use std::marker::PhantomData;
 use std::slice;
 
 use super::buffer::Buffer;
@@ -116,35 +117,22 @@ impl Column {
         runs(entry.word).map(move |run| unsafe { slice::from_raw_parts(cell.add(run.start), run.len()) })
     }
 
-    /// The common case of `insert`: an empty slot in an occupied block of a flat table.
-    /// It is `None` for any other, and for a column of another type.
     #[inline(always)]
-    pub(crate) fn vacancy<T: 'static>(&mut self, slot: usize) -> Option<impl FnOnce(T)> {
-        let fits = self.element.id == TypeId::of::<T>() && !(size_of::<T>() >= LARGE && self.trimmed);
-        let entry =
-            self.table.flat_mut(slot / BLOCK).filter(|entry| fits && entry.word != 0 && entry.word & bit(slot) == 0)?;
-        let place = self.buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
-        self.journal.mark_mut(slot / BLOCK);
-        Some(move |value| {
-            entry.word |= bit(slot);
-            // SAFETY: the cell is whole and the element vacant, and the closure borrows the column.
-            unsafe { place.write(value) };
-        })
+    pub(super) fn holds<T: 'static>(&self) -> bool {
+        self.element.id == TypeId::of::<T>()
     }
 
-    /// The common case of `remove`: a value that is not the last of its block, in a flat table.
+    /// The column with its type, if that is `T`.
     #[inline(always)]
-    pub(crate) fn remove_one_of_several<T: 'static>(&mut self, slot: usize) -> Option<T> {
-        let fits = self.element.id == TypeId::of::<T>();
-        let entry = self
-            .table
-            .flat_mut(slot / BLOCK)
-            .filter(|entry| fits && entry.word & bit(slot) != 0 && entry.word != bit(slot))?;
-        entry.word ^= bit(slot);
-        let place = self.buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
-        self.journal.mark_mut(slot / BLOCK);
-        // SAFETY: the bit was set and is now clear, so the value is initialised and ours.
-        Some(unsafe { place.read() })
+    pub(super) fn typed<T: 'static>(&mut self) -> Option<Typed<'_, T>> {
+        self.holds::<T>().then_some(Typed(self, PhantomData))
+    }
+
+    /// # Safety
+    /// The column must hold `T`.
+    #[inline(always)]
+    pub(super) unsafe fn typed_unchecked<T>(&mut self) -> Typed<'_, T> {
+        Typed(self, PhantomData)
     }
 
     /// Where a block lies, if it has a whole cell in a flat table. The block counts as changed.
@@ -212,7 +200,8 @@ impl Column {
         if self.element.layout.size() != 0 {
             // Running out of address space midway would leave the cells ahead of the data.
             let guard = scopeguard::guard((), |()| std::process::abort());
-            offset = (self.cells.open(block) * BLOCK) as u32;
+            let former = self.table.flat().get(block).map(|entry| entry.value as usize / BLOCK);
+            offset = (self.cells.open(block, former) * BLOCK) as u32;
             self.grow(self.cells.len());
             let moves = std::mem::take(&mut self.cells.moves);
             let down = moves.iter().filter(|step| step.to < step.from);
@@ -397,8 +386,50 @@ impl Column {
         assert!(end * size <= self.buffer.bytes(), "a cell lies outside the buffer");
     }
 
+    /// The size of the values themselves.
+    pub(crate) fn values_bytes(&self) -> usize {
+        self.table.count() * self.element.layout.size()
+    }
+
     pub(crate) fn heap_bytes(&self) -> usize {
         self.buffer.bytes() + self.table.heap_bytes() + self.cells.heap_bytes()
+    }
+}
+
+/// A column that is known to hold `T`. Its methods serve the common case, in a flat table, and are
+/// `None` for any other.
+pub(crate) struct Typed<'a, T>(&'a mut Column, PhantomData<fn(T) -> T>);
+
+impl<T> Typed<'_, T> {
+    /// An empty slot in an occupied block, as a function that fills it.
+    #[inline(always)]
+    pub fn vacancy(self, slot: usize) -> Option<impl FnOnce(T)> {
+        let Column { table, buffer, journal, trimmed, .. } = self.0;
+        let entry = table.flat_mut(slot / BLOCK).filter(|_| size_of::<T>() < LARGE || !*trimmed)?;
+        if entry.word == 0 || entry.word & bit(slot) != 0 {
+            return None;
+        }
+        let place = buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
+        journal.mark_mut(slot / BLOCK);
+        Some(move |value| {
+            entry.word |= bit(slot);
+            // SAFETY: the cell is whole and the element vacant, and the closure borrows the column.
+            unsafe { place.write(value) };
+        })
+    }
+
+    /// Takes out a value that is not the last of its block.
+    #[inline(always)]
+    pub fn remove_one_of_several(self, slot: usize) -> Option<T> {
+        let Column { table, buffer, journal, .. } = self.0;
+        // One comparison says that flipping the bit lowers the word, and not to zero.
+        let entry =
+            table.flat_mut(slot / BLOCK).filter(|entry| (entry.word ^ bit(slot)).wrapping_sub(1) < entry.word)?;
+        let place = buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
+        journal.mark_mut(slot / BLOCK);
+        entry.word ^= bit(slot);
+        // SAFETY: the bit was set and is now clear, so the value is initialised and ours.
+        Some(unsafe { place.read() })
     }
 }
 

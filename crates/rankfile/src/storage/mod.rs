@@ -1,4 +1,4 @@
-//! Where values lie. The unsafe code is in `batch`, `buffer`, `column` and `resources`, behind safe types.
+//! Where values lie. The unsafe code is in `batch`, `buffer`, `column`, `resources` and `shortcuts`, behind safe types.
 
 #[allow(unsafe_code)]
 mod batch;
@@ -13,6 +13,8 @@ mod index;
 mod info;
 #[allow(unsafe_code)]
 mod resources;
+#[allow(unsafe_code)]
+mod shortcuts;
 mod store;
 mod tracking;
 
@@ -23,5 +25,5 @@ pub(crate) use groups::Membership;
 pub(crate) use index::Index;
 pub(crate) use info::{Boxed, Held, Info, Prototype, ResourceInfo, Role, decode_filling};
 pub(crate) use resources::Resources;
-pub(crate) use store::{DISABLED, GROUP, Store, hook};
+pub(crate) use store::{DISABLED, GROUP, Store, Stored, hook};
 pub(crate) use tracking::Touched;

@@ -8,6 +8,7 @@ use scopeguard::ScopeGuard;
 use smallvec::SmallVec;
 
 use super::groups::Groups;
+use super::shortcuts::Shortcuts;
 use super::{Column, Index, Info, Membership, Resources, Role, Touched};
 use crate::bits::{BLOCK, IdMap, bit, cold, type_key};
 use crate::entity::Slots;
@@ -18,8 +19,6 @@ use crate::{Error, Group};
 /// The columns that every world has.
 pub(crate) const DISABLED: usize = 0;
 pub(crate) const GROUP: usize = 1;
-
-const GUESSES: usize = 1024;
 
 /// Reasons why a change to a column is more than a write.
 pub(crate) mod hook {
@@ -88,8 +87,7 @@ pub struct Store {
     pub(crate) indexes_in_doubt: bool,
     types: IdMap,
     names: IdMap,
-    /// The column last registered for each residue of a type key: a look-up without a probe.
-    guesses: [u16; GUESSES],
+    pub(super) shortcuts: Shortcuts,
 }
 
 impl Store {
@@ -105,7 +103,7 @@ impl Store {
             indexes_in_doubt: false,
             types: IdMap::default(),
             names: IdMap::default(),
-            guesses: [0; GUESSES],
+            shortcuts: Shortcuts::none(),
         };
         store.add(&Info::marks(Name::new("$disabled"), Role::Builtin));
         store.add(&Arc::new(Info::state::<Membership>(Name::new("$group"), Role::Builtin, None)));
@@ -164,6 +162,9 @@ impl Store {
         let hooks = if index.is_some() { hook::INDEXED } else { 0 };
         let rank = self.sorted.partition_point(|&other| self.columns[other].info.name < info.name);
         self.sorted.insert(rank, id);
+        if self.columns.len() == self.columns.capacity() {
+            self.shortcuts = Shortcuts::none();
+        }
         self.columns.push(Stored {
             column,
             hooks,
@@ -177,12 +178,12 @@ impl Store {
         self.names.insert(info.name.id(), id);
         if let Some(key) = info.type_key {
             self.alias(key, id);
-            self.guesses[key as usize % GUESSES] = id.try_into().unwrap_or(0);
         }
         id
     }
 
     pub(crate) fn hook(&mut self, id: usize, hook: u8) {
+        self.shortcuts = Shortcuts::none();
         self.columns[id].hooks |= hook;
         self.holdings.column_hooks[id] |= hook;
         self.columns[id].column.table().entries().for_each(|(block, _)| self.holdings.block_hooks[block] |= hook);
@@ -215,17 +216,10 @@ impl Store {
         self.holdings.block_hooks.get(slot / BLOCK).copied().unwrap_or(0)
     }
 
-    /// A column without hooks that is probably the one of `T`. Its own methods check the type.
-    #[inline(always)]
-    pub(crate) fn plain_guess<T: 'static>(&mut self) -> Option<&mut Column> {
-        let stored = self.columns.get_mut(usize::from(self.guesses[type_key::<T>() as usize % GUESSES]))?;
-        (stored.hooks == 0).then_some(&mut stored.column)
-    }
-
     /// Stores a value for a live slot. The caller sees to the column's hooks.
     #[inline(always)]
     pub(crate) fn put<T: 'static>(&mut self, id: usize, slot: usize, value: T) -> Option<T> {
-        if let Some(fill) = self.columns[id].column.vacancy(slot) {
+        if let Some(fill) = self.columns[id].column.typed().and_then(|column| column.vacancy(slot)) {
             fill(value);
             return None;
         }
@@ -333,6 +327,7 @@ impl Store {
     pub(crate) fn shrink_to_fit(&mut self) {
         self.slots.shrink_to_fit();
         self.columns.iter_mut().for_each(|stored| stored.column.shrink_to_fit());
+        self.shortcuts = Shortcuts::none();
         self.columns.shrink_to_fit();
         self.holdings.blocks.truncate(self.slots.blocks());
         self.holdings.blocks.iter_mut().for_each(SmallVec::shrink_to_fit);

@@ -22,6 +22,10 @@ impl Encoder {
         Self { body: Vec::new(), shapes: Shapes::new(), depth: 0 }
     }
 
+    pub(crate) fn reserve(&mut self, bytes: usize) {
+        self.body.reserve(bytes);
+    }
+
     /// Appends a value. After an error the body is as it was before.
     #[inline]
     pub(crate) fn value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result {

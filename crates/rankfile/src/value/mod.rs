@@ -2,6 +2,7 @@
 //!
 //! One serializer and one deserializer stand behind every conversion, so a data file, a script and a save agree on
 //! what a type accepts.
+#![forbid(unsafe_code)]
 
 mod canon;
 mod convert;

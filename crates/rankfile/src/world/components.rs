@@ -58,7 +58,7 @@ impl World {
     #[inline(always)]
     pub fn insert<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error> {
         if self.contains(entity)
-            && let Some(fill) = self.store.plain_guess::<T>().and_then(|column| column.vacancy(entity.index()))
+            && let Some(fill) = self.store.shortcut::<T>().and_then(|column| column.vacancy(entity.index()))
         {
             fill(value);
             return Ok(());
@@ -71,7 +71,7 @@ impl World {
     fn insert_anywhere<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error> {
         let slot = self.slot_of(entity, "insert into")?;
         let id = self.column_of::<T>()?;
-        if self.store.columns[id].hooks == 0 {
+        if self.store.make_shortcut::<T>(id) {
             self.store.put(id, slot, value);
             return Ok(());
         }
@@ -111,7 +111,7 @@ impl World {
     pub fn remove<T: Component>(&mut self, entity: Entity) -> Result<Option<T>, Error> {
         if self.contains(entity)
             && let Some(value) =
-                self.store.plain_guess::<T>().and_then(|column| column.remove_one_of_several(entity.index()))
+                self.store.shortcut::<T>().and_then(|column| column.remove_one_of_several(entity.index()))
         {
             return Ok(Some(value));
         }
@@ -123,7 +123,7 @@ impl World {
     fn remove_anywhere<T: Component>(&mut self, entity: Entity) -> Result<Option<T>, Error> {
         let slot = self.slot_of(entity, "remove from")?;
         let Some(id) = self.store.id_of::<T>() else { return Ok(None) };
-        if self.store.columns[id].hooks == 0 {
+        if self.store.make_shortcut::<T>(id) {
             return Ok(self.store.take(id, slot));
         }
         let mut value = None;

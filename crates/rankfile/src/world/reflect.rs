@@ -48,7 +48,7 @@ impl World {
             .filter(|stored| stored.info.role == Role::Component)
             .map(|stored| ComponentStats {
                 name: stored.info.name.as_str(),
-                holders: stored.column.table().entries().map(|(_, entry)| entry.word.count_ones() as usize).sum(),
+                holders: stored.column.table().count(),
                 bytes: stored.column.heap_bytes(),
                 is_state: stored.info.is_state(),
             })

@@ -85,7 +85,8 @@ fn two_queries_are_held_at_once_only_if_they_cannot_meet() {
     assert!(!allowed::<IsA<Unit>, IsA<Cargo>>());
     assert_eq!(
         message(World::new().query_pair::<&Small, &mut Small>()),
-        "`&Small` and `&mut Small` conflict over `Small`: merge them, or make queries disjoint with `With` and `Without`"
+        "`&Small` and `&mut Small` conflict over `Small`: one writes what the other reaches. \
+         Make queries disjoint with `With` and `Without`, or split the system in two"
     );
 }
 

@@ -90,7 +90,8 @@ fn conflicting_parameters_name_the_system_and_both_sides() {
     assert_eq!(
         refused(Schedule::new(), queries),
         "system `queries`: `Query<&mut Small>` and `Query<&Small, With<Mark>>` conflict over `Small`: \
-         merge them, or make queries disjoint with `With` and `Without`"
+         one writes what the other reaches. \
+         Make queries disjoint with `With` and `Without`, or split the system in two"
     );
     let start = "system `resources`: `Res<Score>` and `Option<ResMut<Score>>` conflict over `Score`";
     assert_eq!(refused(Schedule::new(), resources)[..start.len()], *start);
