@@ -102,8 +102,10 @@ impl Row<'_> {
         let Some((place, rest)) = self.places.split_first().filter(|split| split.0.id == TypeId::of::<T>()) else {
             panic!("{MISMATCH}");
         };
+        let target = place.start.cast::<T>().wrapping_add(place.offset + self.index);
+        super::buffer::prefetch(target);
         // SAFETY: the cell is whole and of this type, `index` is below 64, and the batch borrows the store.
-        unsafe { place.start.cast::<T>().add(place.offset + self.index).write(value) };
+        unsafe { target.write(value) };
         self.places = rest;
     }
 }

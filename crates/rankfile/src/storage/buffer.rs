@@ -88,3 +88,14 @@ impl Drop for Buffer {
         }
     }
 }
+
+/// Starts to fetch a line that is about to be written. Stores reach the cache one after another,
+/// so without this their misses would not overlap.
+#[inline(always)]
+pub(super) fn prefetch<T>(_place: *mut T) {
+    #[cfg(target_arch = "x86_64")]
+    if size_of::<T>() != 0 {
+        // SAFETY: a prefetch accesses nothing, and every x86-64 processor has SSE.
+        unsafe { std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_place.cast()) };
+    }
+}

@@ -10,7 +10,7 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 use std::slice;
 
-use super::buffer::Buffer;
+use super::buffer::{Buffer, prefetch};
 use super::cells::Cells;
 use crate::bits::{BLOCK, BlockTable, Entry, Journal, bit, ones, runs};
 
@@ -410,6 +410,7 @@ impl<T> Typed<'_, T> {
             return None;
         }
         let place = buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
+        prefetch(place);
         journal.mark_mut(slot / BLOCK);
         Some(move |value| {
             entry.word |= bit(slot);
