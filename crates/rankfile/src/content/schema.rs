@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::record::{FieldNames, Record};
 use crate::descriptor::{Part, Prepared};
 use crate::storage::Info;
-use crate::value::{MAX_DEPTH, nearest};
+use crate::value::{MAX_DEPTH, suggestion};
 use crate::{Error, Value, ValueError, World};
 
 /// Leaves room below the limit of saves for what wraps a field there.
@@ -119,12 +119,8 @@ impl Schema {
             other => return Err(ValueError::new(format_args!("expected a map of fields, found {}", other.kind()))),
         };
         if let Some(unknown) = given.keys().find(|name| self.field(name).is_none()) {
-            let hint = nearest(unknown, self.names.iter().copied()).map(|name| format!("; did you mean `{name}`?"));
-            return Err(ValueError::new(format_args!(
-                "unknown field `{}`{}",
-                unknown.escape_debug(),
-                hint.unwrap_or_default()
-            )));
+            let hint = suggestion(unknown, self.names.iter().copied());
+            return Err(ValueError::new(format_args!("unknown field `{}`{}", unknown.escape_debug(), hint)));
         }
         let value = |field: &Field| {
             given.remove(field.name).map_or_else(|| Ok(field.default.clone()), |value| field.accept(value))

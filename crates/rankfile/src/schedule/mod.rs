@@ -11,6 +11,7 @@ mod timestep;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use param::{BACKLOG, MEMORY};
 pub use param::{EventReader, EventWriter, Memory, Res, ResMut, SystemParam};
 pub use system::{IntoCondition, IntoSystem, System, SystemResult, script_pass};
 pub use timestep::FixedTimestep;

@@ -12,6 +12,10 @@ use crate::storage::{Info, ResourceInfo, Role};
 use crate::world::EventLog;
 use crate::{Commands, Error, Event, Filter, Listener, Query, Resource, State, View, World};
 
+/// How a reader's backlog column and a system's memory are named. Saves hold these names.
+pub(crate) const BACKLOG: &str = "$changed:";
+pub(crate) const MEMORY: &str = "$memory:";
+
 /// A type that a system can take.
 ///
 /// | Parameter | Gives |
@@ -130,7 +134,7 @@ impl<V: View + 'static, F: Filter> Param for Query<'_, V, F> {
                     true => {
                         Arc::new(Info::local::<()>(Name::new(&format!("$seen:{system}:{}", info.name)), Role::Backlog))
                     }
-                    false => Info::marks(Name::new(&format!("$changed:{system}:{}", info.name)), Role::Backlog),
+                    false => Info::marks(Name::new(&format!("{BACKLOG}{system}:{}", info.name)), Role::Backlog),
                 };
                 backlogs.by_type.push((subject.id, binder.world.store.register(&backlog)?));
                 backlogs.tracked.push(id);
@@ -261,7 +265,7 @@ impl<T: State + Default> Param for Memory<'_, T> {
             .unwrap_or_default();
         let info = match binder.presentation {
             true => ResourceInfo::local::<T>(Name::new(&format!("$local-memory:{system}{suffix}"))),
-            false => ResourceInfo::state(Name::new(&format!("$memory:{system}{suffix}")), Some(T::default)),
+            false => ResourceInfo::state(Name::new(&format!("{MEMORY}{system}{suffix}")), Some(T::default)),
         };
         let id = binder.world.store.resources.register(&Arc::new(info))?;
         binder.eventful = true;

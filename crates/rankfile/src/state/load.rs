@@ -12,6 +12,7 @@ use crate::content::Record;
 use crate::descriptor::ANCESTOR;
 use crate::entity::Key;
 use crate::name::Name;
+use crate::schedule::{BACKLOG, MEMORY};
 use crate::script::{Attached, Stored, VACANT};
 use crate::storage::{Boxed, Column, Info, Membership, ResourceInfo, Role};
 use crate::value::{Decoder, nearest};
@@ -140,13 +141,13 @@ impl<'a> Loader<'a> {
             Name::checked(fate.name).map_err(ValueError::new)?;
             return Ok(Some((Info::marks(Name::new(&format!("{ANCESTOR}{}", fate.name)), Role::Ancestor), None)));
         }
-        if let Some((system, component)) = stored.strip_prefix("$changed:").and_then(|rest| self.split_backlog(rest)) {
+        if let Some((system, component)) = stored.strip_prefix(BACKLOG).and_then(|rest| self.split_backlog(rest)) {
             let Some((system, component)) =
                 self.follow(Kind::System, system).zip(self.follow(Kind::Component, component))
             else {
                 return Ok(None);
             };
-            let info = known(&format!("$changed:{}:{}", system.name, component.name));
+            let info = known(&format!("{BACKLOG}{}:{}", system.name, component.name));
             return info
                 .map(|info| Some((info, None)))
                 .ok_or_else(|| unknown("system that reads these changes, named", system.name, "add it", []));
@@ -217,7 +218,7 @@ impl<'a> Loader<'a> {
     fn resource(&self, stored: &str, section: &mut Decoder<'a>) -> Parse<Option<(Arc<ResourceInfo>, Boxed)>> {
         let (kind, what, fix, prefix) = match stored {
             _ if stored.starts_with(LOG) => (Kind::Event, "event", "add a system that reads it", LOG),
-            _ if stored.starts_with("$memory:") => (Kind::System, "system with memory named", "add it", "$memory:"),
+            _ if stored.starts_with(MEMORY) => (Kind::System, "system with memory named", "add it", MEMORY),
             _ => (Kind::Resource, "state resource", "register it", ""),
         };
         // A system's second memory is stored as `name#2`.

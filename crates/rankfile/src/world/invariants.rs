@@ -26,11 +26,7 @@ impl World {
                 listed += 1;
             }
             if let Some(index) = stored.index.as_ref().filter(|_| !store.indexes_in_doubt) {
-                assert_eq!(
-                    index.holders(),
-                    stored.column.table().slots().count(),
-                    "the index of `{name}` is out of step"
-                );
+                assert_eq!(index.holders(), stored.column.table().count(), "the index of `{name}` is out of step");
             }
         }
         let blocks = store.slots.blocks().next_multiple_of(BLOCK);
@@ -47,7 +43,7 @@ impl World {
                 grouped += 1;
             }
         }
-        assert_eq!(grouped, store.columns[GROUP].column.table().slots().count(), "a group's set lacks a member");
+        assert_eq!(grouped, store.columns[GROUP].column.table().count(), "a group's set lacks a member");
         self.scripts.assert_invariants(self);
     }
 }
