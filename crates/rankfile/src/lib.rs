@@ -57,14 +57,21 @@ macro_rules! for_each_tuple {
 
 // The layers, lowest first.
 mod bits;
+mod diagnostic;
+mod difference;
 mod entity;
 mod error;
 mod group;
+pub mod math;
 mod name;
+mod script_id;
 mod threads;
 mod value;
 
+mod ancestry;
 mod component;
+mod record;
+mod rng;
 mod storage;
 
 mod query;
@@ -72,8 +79,6 @@ mod query;
 mod descriptor;
 mod world;
 
-pub mod math;
-mod rng;
 mod schedule;
 mod script;
 
@@ -84,13 +89,16 @@ mod state;
 #[path = "private.rs"]
 pub mod __private;
 
+pub use ancestry::{Base, DescriptorId};
 pub use component::{Component, ComponentSpec, Indexed, Resource, ResourceSpec, State, Tracked, Writable};
 #[cfg(feature = "watch")]
 pub use content::Watcher;
-pub use content::{Content, Diagnostic, Language, Project};
+pub use content::{Content, Language, Project};
 #[cfg(feature = "files")]
 pub use content::{Description, Origin};
-pub use descriptor::{Base, Descriptor, DescriptorBuilder, DescriptorId, Outline, Overridden, Writer};
+pub use descriptor::{Descriptor, DescriptorBuilder, Outline, Overridden, Writer};
+pub use diagnostic::Diagnostic;
+pub use difference::Difference;
 pub use entity::Entity;
 pub use error::Error;
 pub use group::Group;
@@ -101,8 +109,9 @@ pub use schedule::{
     EventReader, EventWriter, FixedTimestep, IntoCondition, IntoSystem, Memory, Res, ResMut, Schedule, System,
     SystemParam, SystemResult, script_pass,
 };
-pub use script::{Script, ScriptContext, ScriptId, ScriptWorld};
-pub use state::{Checksum, Difference, Dump, Kind, Migrations, Playback, Recorder, Replay, Save, Snapshot, Verify};
+pub use script::{Script, ScriptContext, ScriptWorld};
+pub use script_id::ScriptId;
+pub use state::{Checksum, Dump, Kind, Migrations, Playback, Recorder, Replay, Save, Snapshot, Verify};
 pub use value::{Value, ValueError};
 pub use world::{
     Commands, ComponentStats, Event, Listener, Observer, ObserverContext, ObserverId, Parent, Pending, QueuedSpawn,

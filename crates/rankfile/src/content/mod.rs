@@ -2,12 +2,10 @@
 //! changes it only between ticks.
 #![forbid(unsafe_code)]
 
-mod diagnostic;
 #[cfg(feature = "files")]
 mod files;
 mod language;
 mod project;
-mod record;
 mod reload;
 mod schema;
 
@@ -15,7 +13,6 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-pub use diagnostic::Diagnostic;
 #[cfg(feature = "watch")]
 pub use files::Watcher;
 #[cfg(feature = "files")]
@@ -23,7 +20,6 @@ pub use files::{Description, Origin};
 pub use language::Language;
 pub(crate) use language::{Compiler, ScriptFile};
 pub use project::Project;
-pub(crate) use record::Record;
 pub(crate) use reload::Reload;
 pub(crate) use schema::Schema;
 

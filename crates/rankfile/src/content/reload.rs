@@ -3,7 +3,8 @@
 
 use std::sync::Arc;
 
-use super::{Record, Schema};
+use super::Schema;
+use crate::record::Record;
 use crate::{Content, DescriptorId, Error, ValueError, World};
 
 /// All that happened to the content before one tick.

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::record::{FieldNames, Record};
 use crate::descriptor::{Part, Prepared};
+use crate::record::{FieldNames, Record};
 use crate::storage::Info;
 use crate::value::{MAX_DEPTH, suggestion};
 use crate::{Error, Value, ValueError, World};
@@ -97,7 +97,7 @@ impl Schema {
             rust_name: "a component declared in a file",
             ..Info::state::<Record>(name, crate::storage::Role::Component, None)
         };
-        Self { info: Arc::new(info), names: super::record::intern(fields.iter().map(|field| field.name)), fields }
+        Self { info: Arc::new(info), names: crate::record::intern(fields.iter().map(|field| field.name)), fields }
     }
 
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::plan::Survey;
 use super::sealed;
+use crate::ancestry::register_base;
 use crate::component::info_of;
 use crate::name::{Name, bare_name};
 use crate::storage::{Info, Prototype};
@@ -208,7 +209,7 @@ impl World {
     /// # Errors
     /// As for [`DescriptorBuilder::build`].
     pub fn register_descriptor<D: Descriptor + Base>(&mut self, values: D) -> Result<DescriptorId, Error> {
-        self.define(DescriptorId::of::<D>().name()).with(values).finish(|store, _| super::register_base::<D>(store))
+        self.define(DescriptorId::of::<D>().name()).with(values).finish(|store, _| register_base::<D>(store))
     }
 
     /// The descriptor that is defined under a name, in code or in the loaded files.

@@ -6,14 +6,15 @@ use std::collections::BTreeSet;
 
 use std::sync::Arc;
 
-use super::{Part, Prepared, register_base, sealed};
+use super::{Part, Prepared, sealed};
+use crate::ancestry::{Ancestor, register_base};
 use crate::bits::{IdMap, mix, type_key};
 use crate::component::info_of;
-use crate::content::Record;
 use crate::entity::Key;
 use crate::name::{Name, bare_name};
+use crate::record::Record;
 use crate::storage::hook;
-use crate::{Base, Component, Descriptor, DescriptorId, Entity, Error, Group, IsA, Parent, World};
+use crate::{Base, Component, Descriptor, DescriptorId, Entity, Error, Group, Parent, World};
 
 /// A value that a later one overrides.
 pub(super) const SKIP: u32 = u32::MAX;
@@ -55,7 +56,7 @@ impl sealed::Outline for Probe {
 
     #[inline(always)]
     fn add_base<B: Base>(&mut self) {
-        self.key = mix(self.key, type_key::<IsA<B>>());
+        self.key = mix(self.key, type_key::<Ancestor<B>>());
     }
 
     #[inline(always)]

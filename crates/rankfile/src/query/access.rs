@@ -132,7 +132,7 @@ pub(super) fn overlap<A: Fetch, B: Fetch>(allowed: usize) -> Option<fn() -> Stri
 
 /// Refuses a view that could hand out two references to one value.
 #[inline(always)]
-pub(super) fn check<F: Fetch, V>() -> Result<(), Error> {
+pub(crate) fn check<F: Fetch, V>() -> Result<(), Error> {
     match overlap::<F, F>(1) {
         None => Ok(()),
         Some(component) => Err(Error::Aliased { component: component(), view: crate::name::bare_name::<V>() }),

@@ -1,5 +1,5 @@
 //! `Query`, the safe handle. For its lifetime it has its view's access to the values of every
-//! entity that its types match; the constructors here and in `lease` are the only source of that.
+//! entity that its types match; the constructors here are the only source of that.
 
 use std::marker::PhantomData;
 use std::ops::RangeBounds;
@@ -61,6 +61,16 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         const { no_changes::<(V::Fetch, F::Fetch)>() };
         // SAFETY: the same contract.
         unsafe { Self::new(Source { store, backlogs: &[] }, Scope::new(store)) }
+    }
+
+    /// A system's query, with the backlog column of each component under `Changed`.
+    ///
+    /// # Safety
+    /// As for `new`.
+    #[inline(always)]
+    pub(crate) unsafe fn leased(store: &'w Store, backlogs: &'w [(std::any::TypeId, usize)]) -> Self {
+        // SAFETY: the same contract.
+        unsafe { Self::new(Source { store, backlogs }, Scope::new(store)) }
     }
 
     #[inline(always)]

@@ -8,8 +8,6 @@ mod handle;
 #[allow(unsafe_code)]
 mod iter;
 #[allow(unsafe_code)]
-mod lease;
-#[allow(unsafe_code)]
 mod parallel;
 #[allow(unsafe_code)]
 mod pass;
@@ -17,9 +15,8 @@ mod scope;
 mod view;
 mod walk;
 
-pub(crate) use access::{Access, Subject, Term};
+pub(crate) use access::{Access, Subject, Term, check};
 pub(crate) use fetch::{Fetch, Source};
 pub use handle::Query;
 pub use iter::Iter;
-pub(crate) use lease::{Claim, Lease, Team};
 pub use view::{Changed, Filter, IsA, Item, Mut, Or, Raw, ReadView, SliceView, View, With, Without};

@@ -3,7 +3,6 @@
 
 use super::walk::Position;
 use super::{Filter, Query, View};
-use crate::Commands;
 
 /// Jobs per thread: enough to even out unequal work, few enough to cost nothing.
 const JOBS_PER_THREAD: usize = 8;
@@ -41,20 +40,21 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         parts
     }
 
+    /// Visits each matching block with an accumulator of its own, and returns them in ascending order.
+    pub(crate) fn par_blocks<A: Send>(
+        self,
+        start: impl Fn() -> A,
+        visit: impl Fn(&mut A, V::Item<'w>) + Sync,
+    ) -> Vec<A> {
+        let blocks = self.blocks();
+        self.par_parts(&blocks, 1, start, visit)
+    }
+
     /// Visits every item, on several threads. Worth it when the whole pass takes 50 µs or more.
     pub fn par_for_each(self, visit: impl Fn(V::Item<'w>) + Sync) {
         let blocks = self.blocks();
         let per_part = self.blocks_per_job(blocks.len());
         self.par_parts(&blocks, per_part, || (), |(), item| visit(item));
-    }
-
-    /// As [`par_for_each`](Self::par_for_each), with commands. They, and the events sent through
-    /// them, join `commands` in the order in which a serial pass would have queued them.
-    pub fn par_for_each_with(self, commands: &mut Commands, visit: impl Fn(V::Item<'w>, &mut Commands) + Sync) {
-        let blocks = self.blocks();
-        for mut part in self.par_parts(&blocks, 1, Commands::new, |part, item| visit(item, part)) {
-            commands.append(&mut part);
-        }
     }
 
     /// Folds every item into one value, on several threads.
@@ -76,7 +76,6 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         fold: impl Fn(&mut A, V::Item<'w>) + Sync,
         merge: impl FnMut(A, A) -> A,
     ) -> A {
-        let blocks = self.blocks();
-        self.par_parts(&blocks, 1, &start, fold).into_iter().fold(start(), merge)
+        self.par_blocks(&start, fold).into_iter().fold(start(), merge)
     }
 }

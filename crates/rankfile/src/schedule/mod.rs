@@ -1,7 +1,8 @@
 //! Schedules. The meaning of one is its declared order: systems share a wave only if neither can
-//! tell that the other ran.
-#![forbid(unsafe_code)]
+//! tell that the other ran. The unsafe code is in `lease`.
 
+#[allow(unsafe_code)]
+mod lease;
 mod param;
 mod print;
 mod run;
@@ -16,8 +17,8 @@ pub use param::{EventReader, EventWriter, Memory, Res, ResMut, SystemParam};
 pub use system::{IntoCondition, IntoSystem, System, SystemResult, script_pass};
 pub use timestep::FixedTimestep;
 
-use crate::query::Team;
 use crate::{Error, World};
+use lease::Team;
 use system::Bound;
 
 /// Systems that can all run at once.

@@ -1,4 +1,5 @@
 //! A schedule in words.
+#![forbid(unsafe_code)]
 
 use std::fmt;
 

@@ -1,4 +1,5 @@
 //! Running a schedule. Clocks decide only whether threads are used, never what is computed.
+#![forbid(unsafe_code)]
 
 use std::time::{Duration, Instant};
 

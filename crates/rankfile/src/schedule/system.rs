@@ -1,13 +1,14 @@
 //! Turns functions into systems, and ties a system to one world's ids.
+#![forbid(unsafe_code)]
 
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::lease::{Claim, Lease, Team};
 use super::param::{Binder, Param};
 use crate::name::{Name, bare_name};
-use crate::query::{Claim, Lease, Team};
 use crate::{Error, SystemParam, World};
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;

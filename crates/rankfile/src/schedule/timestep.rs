@@ -1,4 +1,5 @@
 //! Turns uneven frames into even ticks. It lies outside the simulation and is not state.
+#![forbid(unsafe_code)]
 
 use std::time::Duration;
 

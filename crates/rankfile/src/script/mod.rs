@@ -8,10 +8,7 @@ mod tests;
 
 use std::any::{Any, TypeId, type_name};
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
-
-use serde::{Deserialize, Serialize};
 
 pub(crate) use array::{Attached, ScriptImage, Scripts, Stored, VACANT};
 pub use context::{ScriptContext, ScriptWorld};
@@ -19,7 +16,7 @@ pub use context::{ScriptContext, ScriptWorld};
 use crate::name::{Name, bare_name};
 use crate::storage::{DISABLED, decode_filling};
 use crate::value::{Canon, Decoder, Encoder};
-use crate::{Entity, Error, State, Value, ValueError, World};
+use crate::{Commands, Entity, Error, ScriptId, State, Target, Value, ValueError, World};
 
 /// An entity's brain. Its fields are state, like a component's.
 ///
@@ -64,19 +61,6 @@ pub trait Script: State {
 
     /// Runs, if the script has started, when it is detached or before its entity's `removed` observers.
     fn stop(&mut self, cx: &mut ScriptContext<'_>) {}
-}
-
-/// A handle to one attached script. Like an entity's, it never comes back to life.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct ScriptId {
-    pub(crate) slot: u32,
-    pub(crate) generation: u32,
-}
-
-impl fmt::Display for ScriptId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}v{}", self.slot, self.generation)
-    }
 }
 
 pub(crate) trait AnyScript: Any + Send + Sync {
@@ -286,5 +270,21 @@ impl World {
                 }
             });
         });
+    }
+}
+
+impl Commands {
+    /// Queues attaching a script.
+    pub fn attach<S: Script>(
+        &mut self,
+        target: impl Into<Target>,
+        create: impl FnOnce(Entity) -> S + Send + Sync + 'static,
+    ) {
+        self.run_for(target, move |entity, world| world.attach(entity, create).map(drop));
+    }
+
+    /// Queues detaching a script. It is skipped if the script is gone by then.
+    pub fn detach(&mut self, id: ScriptId) {
+        self.infallible(move |world| _ = world.detach(id));
     }
 }

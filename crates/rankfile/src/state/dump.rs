@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::envelope::SAVE;
 use super::parse::{Parse, Parsed};
+use crate::ancestry::ANCESTOR;
 use crate::bits::{BLOCK, ones};
-use crate::descriptor::ANCESTOR;
 use crate::{Entity, Error, Save, Value, World};
 
 /// Named values, sorted by name.

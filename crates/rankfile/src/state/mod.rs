@@ -19,7 +19,6 @@ mod verify;
 
 pub use checksum::Checksum;
 pub(crate) use checksum::Sums;
-pub use diff::Difference;
 pub use dump::Dump;
 pub use migrate::{Kind, Migrations};
 pub use playback::Playback;

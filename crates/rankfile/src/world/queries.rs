@@ -1,9 +1,9 @@
-//! The ways to get a query from a world.
+//! The ways to get a query from a world, and the one pass that fills its commands.
 
 use std::ops::RangeBounds;
 
 use crate::error::or_panic;
-use crate::{Entity, Error, Indexed, Query, ReadView, View, World};
+use crate::{Commands, Entity, Error, Filter, Indexed, Query, ReadView, View, World};
 
 impl World {
     /// A query that may write.
@@ -76,5 +76,15 @@ impl World {
     /// The entities whose indexed component lies in `range`, in entity order.
     pub fn find_range<T: Indexed>(&self, range: impl RangeBounds<T>) -> Query<'_, Entity> {
         self.read().find_range(range)
+    }
+}
+
+impl<'w, V: View, F: Filter> Query<'w, V, F> {
+    /// As [`par_for_each`](Self::par_for_each), with commands. They, and the events sent through
+    /// them, join `commands` in the order in which a serial pass would have queued them.
+    pub fn par_for_each_with(self, commands: &mut Commands, visit: impl Fn(V::Item<'w>, &mut Commands) + Sync) {
+        for mut part in self.par_blocks(Commands::new, |part, item| visit(item, part)) {
+            commands.append(&mut part);
+        }
     }
 }

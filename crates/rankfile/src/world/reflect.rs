@@ -2,9 +2,9 @@
 //! so through the same paths as typed calls.
 
 use crate::bits::{BLOCK, bit};
-use crate::content::Record;
 use crate::descriptor::Part;
 use crate::name::Name;
+use crate::record::Record;
 use crate::storage::{Held, Role, hook};
 use crate::value::{Decoder, Encoder};
 use crate::{Entity, Error, Parent, Query, Value, ValueError, World};

@@ -9,6 +9,7 @@ mod entities;
 mod groups;
 mod hand_written;
 mod indexes;
+mod layers;
 mod layout;
 mod model;
 mod observers;

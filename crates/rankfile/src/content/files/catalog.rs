@@ -7,8 +7,9 @@ use super::declare::Written;
 use super::node::Node;
 use super::report::{Place, Quoted, Report};
 use super::{hash, limits};
-use crate::content::{Record, Schema};
+use crate::content::Schema;
 use crate::descriptor::Part;
+use crate::record::Record;
 use crate::storage::{Info, Role};
 use crate::{DescriptorId, Parent, Value, ValueError, World};
 

@@ -4,13 +4,11 @@
 use std::any::TypeId;
 use std::slice;
 
-use super::access::{self, Access};
-use super::scope::Scope;
-use super::{Filter, Query, Source, Subject, View};
 use crate::name::bare_name;
+use crate::query::{self, Access, Subject};
 use crate::storage::Store;
 use crate::threads::Threads;
-use crate::{Error, World};
+use crate::{Error, Filter, Query, View, World};
 
 enum Part {
     Query { fetch: TypeId, access: Access },
@@ -27,7 +25,7 @@ pub(crate) struct Claim {
 
 impl Claim {
     pub fn query<V: View, F: Filter>(&mut self) -> Result<(), Error> {
-        access::check::<V::Fetch, V>()?;
+        query::check::<V::Fetch, V>()?;
         let (fetch, access) = (TypeId::of::<(V::Fetch, F::Fetch)>(), Access::of::<(V::Fetch, F::Fetch)>());
         self.add(Part::Query { fetch, access }, String::new(), bare_name::<Query<'_, V, F>>())
     }
@@ -144,7 +142,7 @@ impl<'w> Lease<'w> {
         assert!(matches!(self.parts.next(), Some((Part::Query { fetch, .. }, ..)) if *fetch == wanted), "{MISMATCH}");
         // SAFETY: the part was checked when claimed and is now used up. It conflicts with no other
         // part in the team, which borrows the world exclusively and has rebuilt the indexes.
-        unsafe { Query::new(Source { store: self.store(), backlogs }, Scope::new(self.store())) }
+        unsafe { Query::leased(self.store(), backlogs) }
     }
 
     #[inline]

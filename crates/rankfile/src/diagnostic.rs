@@ -1,4 +1,5 @@
 //! One mistake in a project's files.
+#![forbid(unsafe_code)]
 
 use std::fmt;
 use std::ops::Range;

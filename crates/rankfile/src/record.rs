@@ -1,4 +1,5 @@
 //! The value of a component that is declared in a file. It lies in a column like any other.
+#![forbid(unsafe_code)]
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,7 +15,7 @@ use crate::storage::{Held, Info, Prototype};
 /// Field names, sorted. Equal lists are one allocation, kept like names for the life of the process.
 pub(crate) type FieldNames = &'static [&'static str];
 
-pub(super) fn intern<'a>(names: impl Iterator<Item = &'a str>) -> FieldNames {
+pub(crate) fn intern<'a>(names: impl Iterator<Item = &'a str>) -> FieldNames {
     static LISTS: Mutex<BTreeSet<FieldNames>> = Mutex::new(BTreeSet::new());
     let names: Vec<&'static str> = names.map(|name| Name::new(name).as_str()).collect();
     let mut lists = LISTS.lock().unwrap_or_else(PoisonError::into_inner);
@@ -27,8 +28,8 @@ pub(super) fn intern<'a>(names: impl Iterator<Item = &'a str>) -> FieldNames {
 
 /// It carries its own field names, so a snapshot from before a reload still reads right.
 pub(crate) struct Record {
-    pub(super) names: FieldNames,
-    pub(super) values: Box<[Value]>,
+    pub names: FieldNames,
+    pub values: Box<[Value]>,
 }
 
 impl Record {

@@ -1,0 +1,41 @@
+//! A fetch's hold on one column. An absent column reads as an empty one.
+
+use crate::bits::Entry;
+use crate::storage::{Column, Store};
+
+/// A column's table and data, held by value so that loops keep them in registers.
+pub struct Cursor<'w, T> {
+    flat: &'w [Entry<u32>],
+    data: *mut T,
+    pub(super) column: &'w Column,
+}
+
+impl<T> Clone for Cursor<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Cursor<'_, T> {}
+
+// SAFETY: the pointer leads to values of a type that is `Send` and `Sync`.
+unsafe impl<T: Send + Sync> Send for Cursor<'_, T> {}
+// SAFETY: as above.
+unsafe impl<T: Send + Sync> Sync for Cursor<'_, T> {}
+
+impl<'w, T: 'static> Cursor<'w, T> {
+    #[inline(always)]
+    pub(super) fn new(store: &'w Store, id: Option<usize>) -> Self {
+        let (column, data) = match id.map(|id| &store.columns[id].column) {
+            Some(column) => (column, column.data()),
+            None => (Column::empty(), std::ptr::dangling_mut()),
+        };
+        Self { flat: column.table().flat(), data, column }
+    }
+
+    #[inline(always)]
+    pub(super) fn cell(&self, block: usize) -> (u64, *mut T) {
+        let entry = self.flat.get(block).copied().unwrap_or_else(|| self.column.table().get_sparse(block));
+        (entry.word, self.data.wrapping_add(entry.value as usize))
+    }
+}
