@@ -60,7 +60,7 @@ impl Script for Fuse {
 fn steer(mut rng: ResMut<Rng>, movers: Query<(Entity, &Pos, &mut Vel)>) {
     let draw = rng.fork();
     movers.par_for_each(|(entity, pos, vel)| {
-        let angle = math::atan2(pos.y, pos.x) + draw.for_entity(entity).range_f32(-1.0..1.0);
+        let angle = math::atan2(pos.y, pos.x) + draw.for_entity(entity).range(-1.0..1.0);
         (vel.x, vel.y) = (vel.x * 0.9 - math::sin(angle), vel.y * 0.9 + math::cos(angle));
     });
 }

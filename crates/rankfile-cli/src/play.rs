@@ -132,7 +132,7 @@ pub fn run(game: &Game<'_>, options: &Run, out: &mut impl Write) -> Result<(), F
 pub fn replay(game: &Game<'_>, path: &Path, out: &mut impl Write) -> Result<(), Failure> {
     let replay = Replay::read(path).map_err(Failure::in_file(path))?;
     let (ticks, (mut world, mut schedule)) = (replay.ticks(), game.world(0)?);
-    let mut playback = Playback::new(replay, &mut world).map_err(Failure::in_file(path))?;
+    let mut playback = Playback::new(&mut world, replay).map_err(Failure::in_file(path))?;
     let mut faults = Faults::start(&game.terminal, ticks.end - ticks.start);
     for _ in ticks {
         faults.note(playback.step(&mut world, &mut schedule).map(drop)).map_err(Failure::in_file(path))?;

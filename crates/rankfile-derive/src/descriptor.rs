@@ -28,7 +28,7 @@ pub fn derive(input: DeriveInput) -> syn::Result<TokenStream> {
             seen.push(text);
             describe.extend(quote_spanned!(ty.span()=> outline.component::<#ty>(&self.#member);));
         }
-        write.extend(quote_spanned!(ty.span()=> ::rankfile::Descriptor::write(self.#member, writer);));
+        write.extend(quote_spanned!(ty.span()=> ::rankfile::Descriptor::write_values(self.#member, writer);));
         if generic && extends {
             predicates.push(parse_quote!(#ty: ::rankfile::Descriptor));
         } else if generic {
@@ -46,7 +46,7 @@ pub fn derive(input: DeriveInput) -> syn::Result<TokenStream> {
                 outline.is_a::<Self>(|outline| { let _ = &outline; #describe });
             }
             #[inline]
-            fn write(self, writer: &mut impl ::rankfile::Writer) {
+            fn write_values(self, writer: &mut impl ::rankfile::Writer) {
                 let _ = &writer;
                 #write
             }

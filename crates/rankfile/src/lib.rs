@@ -104,7 +104,7 @@ pub use error::Error;
 pub use group::Group;
 pub use query::{Changed, Filter, IsA, Item, Iter, Mut, Or, Query, ReadView, SliceView, View, With, Without};
 pub use rankfile_derive::{Component, Descriptor, Event, Resource, View};
-pub use rng::Rng;
+pub use rng::{Rng, Uniform};
 pub use schedule::{
     EventReader, EventWriter, FixedTimestep, IntoCondition, IntoSystem, Memory, Res, ResMut, Schedule, System,
     SystemParam, SystemResult, script_pass,

@@ -18,7 +18,7 @@ use crate::{Entity, Resource};
 /// # #[derive(Component, Clone, serde::Serialize, serde::Deserialize)] struct Pos(f32);
 /// fn wander(mut rng: ResMut<Rng>, walkers: Query<(Entity, &mut Pos)>) {
 ///     let draw = rng.fork();
-///     walkers.par_for_each(|(entity, pos)| pos.0 += draw.for_entity(entity).range_f32(-1.0..1.0));
+///     walkers.par_for_each(|(entity, pos)| pos.0 += draw.for_entity(entity).range(-1.0..1.0));
 /// }
 /// ```
 #[derive(Resource, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,10 +82,17 @@ impl Rng {
         }
     }
 
-    /// An integer in `range`, or its start if it is empty.
+    /// A number in `range`. Integers of every width give the same numbers, and the start of an empty
+    /// range. With floats, rounding can give the upper end.
+    ///
+    /// ```
+    /// let (mut narrow, mut wide) = (rankfile::Rng::new(7), rankfile::Rng::new(7));
+    /// assert_eq!(i64::from(narrow.range(-100..100_i8)), wide.range(-100..100));
+    /// assert!((0.5..=2.0).contains(&wide.range(0.5..2.0)));
+    /// ```
     #[inline]
-    pub fn range(&mut self, range: Range<i64>) -> i64 {
-        range.start.wrapping_add_unsigned(self.below(range.end.max(range.start).abs_diff(range.start)))
+    pub fn range<T: Uniform>(&mut self, range: Range<T>) -> T {
+        T::draw(self, range)
     }
 
     /// A float from 0 up to, and not including, 1.
@@ -100,12 +107,6 @@ impl Rng {
         (self.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
 
-    /// A float between the ends of `range`. Rounding can give the upper end.
-    #[inline]
-    pub fn range_f32(&mut self, range: Range<f32>) -> f32 {
-        range.start + (range.end - range.start) * self.next_f32()
-    }
-
     /// True with the given probability.
     #[inline]
     pub fn chance(&mut self, probability: f64) -> bool {
@@ -117,3 +118,32 @@ impl Rng {
         items.get(self.below(items.len() as u64) as usize)
     }
 }
+
+/// A number that [`Rng::range`] can draw: a float, or an integer of up to 64 bits.
+pub trait Uniform: sealed::Draw {}
+
+mod sealed {
+    pub trait Draw: Sized {
+        fn draw(rng: &mut super::Rng, range: std::ops::Range<Self>) -> Self;
+    }
+}
+
+macro_rules! uniform {
+    ($($number:ty),* => |$rng:ident, $start:ident, $end:ident| $draw:expr) => {$(
+        impl Uniform for $number {}
+
+        impl sealed::Draw for $number {
+            #[inline]
+            #[allow(clippy::unnecessary_cast, reason = "one body serves every width")]
+            fn draw($rng: &mut Rng, Range { start: $start, end: $end }: Range<Self>) -> Self {
+                $draw
+            }
+        }
+    )*};
+}
+
+uniform!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize => |rng, start, end| {
+    start.wrapping_add(rng.below(end.max(start).abs_diff(start) as u64) as Self)
+});
+uniform!(f32 => |rng, start, end| start + (end - start) * rng.next_f32());
+uniform!(f64 => |rng, start, end| start + (end - start) * rng.next_f64());

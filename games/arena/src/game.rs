@@ -80,7 +80,7 @@ impl Game {
     /// A recorded match, at its start.
     pub fn replaying(replay: Replay) -> Result<Self> {
         let (mut world, schedule) = sim::blank()?;
-        let driver = Driver::Replay { playback: Playback::new(replay, &mut world)?, flashes: world.listen() };
+        let driver = Driver::Replay { playback: Playback::new(&mut world, replay)?, flashes: world.listen() };
         Ok(Self { world, schedule, driver })
     }
 
@@ -150,7 +150,7 @@ impl Game {
     pub fn seek(&mut self, tick: u64) -> Result<()> {
         if let Driver::Replay { playback, flashes } = &mut self.driver {
             let ticks = playback.replay().ticks();
-            playback.seek(tick.clamp(ticks.start, ticks.end), &mut self.world, &mut self.schedule)?;
+            playback.seek(&mut self.world, &mut self.schedule, tick.clamp(ticks.start, ticks.end))?;
             flashes.take();
         }
         Ok(())

@@ -43,7 +43,7 @@ pub fn deploy(world: &mut World, units: u32, seed: u64) -> Result<(), Error> {
     let rosters = Rosters([roster(world, RED)?, roster(world, BLUE)?]);
     // Spawning along the front makes neighbours on the field near neighbours in memory.
     for (number, side) in (0..units).zip(Side::BOTH.into_iter().cycle()) {
-        let x = field.rear(side) * rng.range_f32(0.05..1.0);
+        let x = field.rear(side) * rng.range(0.05..1.0);
         let at = Position { x, y: field.length() * (number as f32 / units as f32) };
         world.spawn_in(side.group(), rosters.recruit(side, at, &mut rng));
     }

@@ -85,7 +85,7 @@ fn run(options: &Options) -> Result<()> {
     let timing = if let Some(path) = &options.replay {
         let replay = Replay::read(path)?;
         let ticks = replay.ticks();
-        let mut playback = Playback::new(replay, &mut world)?;
+        let mut playback = Playback::new(&mut world, replay)?;
         run_ticks(ticks.end - ticks.start, || playback.step(&mut world, &mut schedule).map(drop))?
     } else if let Some(path) = &options.record {
         let mut recorder = Recorder::new(&mut world)?;

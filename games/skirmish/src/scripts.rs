@@ -30,7 +30,7 @@ struct Rally {
 impl Script for Rally {
     fn start(&mut self, cx: &mut ScriptContext) {
         if let Ok(rng) = cx.world.resource_mut::<Rng>() {
-            self.ticks_to_wait = rng.range_f32(0.0..60.0);
+            self.ticks_to_wait = rng.range(0.0..60.0);
         }
     }
 

@@ -89,8 +89,8 @@ fn the_kept_state_includes_scripts_groups_and_ancestry() {
     for (at, machine) in table.machines.iter().enumerate() {
         let (mut world, mut schedule) = rich(at);
         world.register_resource::<Inputs<u8>>().unwrap();
-        let mut playback = Playback::new(machine.session.replay().unwrap(), &mut world).unwrap();
-        playback.seek(20, &mut world, &mut schedule).unwrap();
+        let mut playback = Playback::new(&mut world, machine.session.replay().unwrap()).unwrap();
+        playback.seek(&mut world, &mut schedule, 20).unwrap();
         assert_eq!(desync(machine).unwrap().1.as_bytes(), world.save().unwrap().as_bytes());
     }
 }

@@ -117,7 +117,7 @@ fn a_spectator_sees_a_player_leave_at_the_same_tick_as_its_host() {
     assert!(table.machines[1].world.resource::<Inputs<u8>>().unwrap().has_left(1));
     let [hosts, spectators] = [0, 1].map(|at| {
         let (mut world, mut schedule) = game(2);
-        let mut playback = Playback::new(table.machines[at].session.replay().unwrap(), &mut world).unwrap();
+        let mut playback = Playback::new(&mut world, table.machines[at].session.replay().unwrap()).unwrap();
         let next = |_| playback.step(&mut world, &mut schedule).unwrap().then(|| world.checksum()).unwrap();
         (0..150).map(next).collect::<Vec<_>>()
     });

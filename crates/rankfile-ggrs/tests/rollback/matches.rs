@@ -110,7 +110,7 @@ fn a_failing_system_is_reported_once_and_the_match_goes_on() {
 /// Plays a replay from its bytes in a new world.
 pub fn play_back(replay: &Replay, players: usize) -> World {
     let (mut world, mut schedule) = game(players);
-    let mut playback = Playback::new(Replay::from_bytes(&replay.to_bytes()).unwrap(), &mut world).unwrap();
+    let mut playback = Playback::new(&mut world, Replay::from_bytes(&replay.to_bytes()).unwrap()).unwrap();
     while playback.step(&mut world, &mut schedule).unwrap() {}
     world
 }

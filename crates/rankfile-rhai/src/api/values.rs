@@ -59,7 +59,7 @@ fn set_resource(name: &str, path: &str, value: Dynamic) -> Fallible<()> {
 fn send(event: &str, value: Dynamic) -> Fallible<()> {
     call::with(|cx, effects| {
         effects.act()?;
-        cx.world.send_named(event, &export(&value)?).map_err(refusal)
+        cx.world.send_named(event, export(&value)?).map_err(refusal)
     })
 }
 

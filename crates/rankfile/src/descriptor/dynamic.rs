@@ -96,7 +96,7 @@ impl DescriptorBuilder<'_> {
             plan.scripts.iter().for_each(|&script| builder.prepared.add_script(script));
             Ok(())
         });
-        part.write(&mut Collector(&mut self));
+        part.write_values(&mut Collector(&mut self));
         self
     }
 

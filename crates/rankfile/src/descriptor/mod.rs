@@ -53,8 +53,8 @@ use crate::{Base, Component, DescriptorId};
 ///     fn describe(&self, outline: &mut impl Outline) {
 ///         outline.is_a::<Self>(|outline| outline.component(&Health(0)));
 ///     }
-///     fn write(self, writer: &mut impl Writer) {
-///         Health(if self.sturdy { 50 } else { 5 }).write(writer);
+///     fn write_values(self, writer: &mut impl Writer) {
+///         Health(if self.sturdy { 50 } else { 5 }).write_values(writer);
 ///     }
 /// }
 /// # let mut world = World::new();
@@ -68,8 +68,8 @@ use crate::{Base, Component, DescriptorId};
 pub trait Descriptor: Send + Sync + 'static {
     /// Names the components and bases.
     fn describe(&self, outline: &mut impl Outline);
-    /// Hands over the values, by calling `write` on each.
-    fn write(self, writer: &mut impl Writer);
+    /// Hands over the values, by calling `write_values` on each.
+    fn write_values(self, writer: &mut impl Writer);
 }
 
 mod sealed {
@@ -118,7 +118,7 @@ pub trait Outline: sealed::Outline {
 
 impl<T: sealed::Outline> Outline for T {}
 
-/// What [`Descriptor::write`] passes on to the components.
+/// What [`Descriptor::write_values`] passes on to the components.
 pub trait Writer: sealed::Writer {}
 
 impl<T: sealed::Writer> Writer for T {}
@@ -131,7 +131,7 @@ impl<T: Component> Descriptor for T {
     }
 
     #[inline(always)]
-    fn write(self, writer: &mut impl Writer) {
+    fn write_values(self, writer: &mut impl Writer) {
         writer.put(self);
     }
 }
@@ -145,9 +145,9 @@ impl<D: Descriptor> Descriptor for Option<D> {
     }
 
     #[inline(always)]
-    fn write(self, writer: &mut impl Writer) {
+    fn write_values(self, writer: &mut impl Writer) {
         if let Some(present) = self {
-            present.write(writer);
+            present.write_values(writer);
         }
     }
 }
@@ -162,8 +162,8 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            fn write(self, writer: &mut impl Writer) {
-                $(self.$at.write(writer);)*
+            fn write_values(self, writer: &mut impl Writer) {
+                $(self.$at.write_values(writer);)*
             }
         }
     };
@@ -178,7 +178,7 @@ impl Descriptor for DescriptorId {
     }
 
     #[inline(always)]
-    fn write(self, writer: &mut impl Writer) {
+    fn write_values(self, writer: &mut impl Writer) {
         writer.put_dynamic(self);
     }
 }

@@ -19,8 +19,8 @@ impl Descriptor for Overridden {
         self.parts.iter().for_each(|part| outline.add_part(part));
     }
 
-    fn write(self, writer: &mut impl Writer) {
-        self.base.write(writer);
+    fn write_values(self, writer: &mut impl Writer) {
+        self.base.write_values(writer);
         self.parts.iter().for_each(|part| writer.put_part(part));
     }
 }

@@ -20,13 +20,13 @@ impl Plan {
     pub fn push(&self, descriptor: impl Descriptor, batch: &mut Batch<'_>) {
         batch.push(
             #[inline(always)]
-            |row| descriptor.write(&mut RowWriter { row, dynamics: self.dynamics.iter() }),
+            |row| descriptor.write_values(&mut RowWriter { row, dynamics: self.dynamics.iter() }),
         );
     }
 
     pub fn stamp(&self, descriptor: impl Descriptor, store: &mut Store, slot: usize) {
         let mut stamper = Stamper { store, slot, steps: self.steps.iter(), dynamics: self.dynamics.iter() };
-        descriptor.write(&mut stamper);
+        descriptor.write_values(&mut stamper);
         assert!(stamper.steps.len() == 0, "{MISMATCH}");
     }
 }

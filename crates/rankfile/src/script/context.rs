@@ -98,7 +98,7 @@ impl ScriptWorld<'_> {
     ///
     /// # Errors
     /// If no event has the name, or the value does not fit it.
-    pub fn send_named(&mut self, event: &str, value: &Value) -> Result<(), Error> {
+    pub fn send_named(&mut self, event: &str, value: Value) -> Result<(), Error> {
         self.0.send_named(event, value)
     }
 

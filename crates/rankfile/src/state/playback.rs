@@ -26,7 +26,7 @@ impl Playback {
     ///
     /// # Errors
     /// If the content does not compile here, and where [`World::load`] fails. The world is untouched.
-    pub fn new(replay: Replay, world: &mut World) -> Result<Self, Error> {
+    pub fn new(world: &mut World, replay: Replay) -> Result<Self, Error> {
         let mut playback = Self { replay, content: None, keyframes: Vec::new(), spacing: 64 };
         let content = playback.content(playback.replay.project, world)?;
         world.load_under(&playback.replay.start, content)?;
@@ -93,7 +93,7 @@ impl Playback {
     /// # Errors
     /// If the tick lies outside the replay, or the replay diverges. Failures of systems and
     /// scripts are part of what was recorded, and are passed over.
-    pub fn seek(&mut self, tick: u64, world: &mut World, schedule: &mut Schedule) -> Result<(), Error> {
+    pub fn seek(&mut self, world: &mut World, schedule: &mut Schedule, tick: u64) -> Result<(), Error> {
         let ticks = self.replay.ticks();
         let keyframe = self.keyframes.iter().rfind(|keyframe| keyframe.tick() <= tick).filter(|_| tick <= ticks.end);
         let keyframe = keyframe.ok_or(Error::OutsideReplay { tick, ticks })?;

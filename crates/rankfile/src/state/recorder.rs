@@ -32,7 +32,7 @@ use crate::{Checksum, Error, Replay, Resource, Schedule, State, World};
 /// }
 ///
 /// let (mut again, mut schedule) = setup()?;
-/// let mut playback = Playback::new(recorder.replay(), &mut again)?;
+/// let mut playback = Playback::new(&mut again, recorder.replay())?;
 /// while playback.step(&mut again, &mut schedule)? {}
 /// assert_eq!(again.checksum(), world.checksum());
 /// # Ok::<(), rankfile::Error>(())

@@ -134,7 +134,7 @@ impl World {
     ///
     /// # Errors
     /// If no event has the name, or the value does not fit it.
-    pub fn send_named(&mut self, event: &str, value: &Value) -> Result<(), Error> {
+    pub fn send_named(&mut self, event: &str, value: Value) -> Result<(), Error> {
         let resources = &self.store.resources;
         let Some(&Sender(send)) =
             resources.id_named(&format!("{SENDER}{event}")).and_then(|id| resources.all[id].get())
@@ -143,7 +143,7 @@ impl World {
                 resources.sorted.iter().filter_map(|&id| resources.all[id].info.name.as_str().strip_prefix(SENDER));
             return Err(Error::unknown("event", event, known));
         };
-        send(self, value).map_err(|cause| Error::Value { what: format!("event `{event}`"), cause })
+        send(self, &value).map_err(|cause| Error::Value { what: format!("event `{event}`"), cause })
     }
 
     /// The id of the resource that holds an event type's log.

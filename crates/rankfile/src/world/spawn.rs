@@ -19,7 +19,7 @@ impl World {
     #[inline]
     #[track_caller]
     pub fn spawn(&mut self, descriptor: impl Descriptor) -> Entity {
-        or_panic(self.try_spawn(None, descriptor))
+        or_panic(self.spawn_maybe_in(None, descriptor))
     }
 
     /// Builds an entity in a group.
@@ -29,16 +29,33 @@ impl World {
     #[inline]
     #[track_caller]
     pub fn spawn_in(&mut self, group: Group, descriptor: impl Descriptor) -> Entity {
-        or_panic(self.try_spawn(Some(group), descriptor))
+        or_panic(self.spawn_maybe_in(Some(group), descriptor))
     }
 
-    /// Builds an entity, in `group` if one is given.
+    /// As [`spawn`](Self::spawn), for a descriptor that may be wrong.
     ///
     /// # Errors
     /// If the descriptor lists a component twice, is abstract or unknown, has a dead parent, or
     /// uses a type whose name another type has.
+    ///
+    /// # Panics
+    /// If the world has used all of its 2^30 slots, as a `Vec` does at the end of its capacity.
     #[inline(always)]
-    pub fn try_spawn(&mut self, group: Option<Group>, descriptor: impl Descriptor) -> Result<Entity, Error> {
+    pub fn try_spawn(&mut self, descriptor: impl Descriptor) -> Result<Entity, Error> {
+        self.spawn_maybe_in(None, descriptor)
+    }
+
+    /// As [`spawn_in`](Self::spawn_in), for a descriptor that may be wrong.
+    ///
+    /// # Errors
+    /// As for [`try_spawn`](Self::try_spawn).
+    #[inline(always)]
+    pub fn try_spawn_in(&mut self, group: Group, descriptor: impl Descriptor) -> Result<Entity, Error> {
+        self.spawn_maybe_in(Some(group), descriptor)
+    }
+
+    #[inline(always)]
+    fn spawn_maybe_in(&mut self, group: Option<Group>, descriptor: impl Descriptor) -> Result<Entity, Error> {
         let probe = Probe::of(&descriptor, group);
         let index = self.plan_for(&descriptor, group, probe.key)?;
         if let Some(parent) = probe.parent.filter(|&parent| !self.contains(parent)) {
@@ -110,7 +127,7 @@ impl World {
 
     #[inline(never)]
     fn spawn_in_batch(&mut self, descriptor: impl Descriptor) -> Result<Entity, Error> {
-        self.try_spawn(None, descriptor)
+        self.spawn_maybe_in(None, descriptor)
     }
 
     /// Spawns `first`, and then more for as long as its block has room and they have its plan.

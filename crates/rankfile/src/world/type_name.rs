@@ -121,7 +121,7 @@ impl World {
                 reason: "the descriptor supplies a type name already, and one is set once",
             });
         }
-        self.try_spawn(None, (descriptor, type_name))
+        self.try_spawn((descriptor, type_name))
     }
 
     /// Gives a type name to an entity that has none.

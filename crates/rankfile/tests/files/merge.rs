@@ -73,7 +73,7 @@ fn groups_type_names_and_ancestry_are_inherited_and_abstract_is_not() {
     let creature = world.descriptor("Creature").unwrap();
     assert!(world.is_built_from(reborn, creature));
     assert!(!world.is_built_from(ghost, world.descriptor("Reborn").unwrap()));
-    assert!(world.try_spawn(None, creature).unwrap_err().to_string().contains("abstract"));
+    assert!(world.try_spawn(creature).unwrap_err().to_string().contains("abstract"));
 }
 
 #[test]

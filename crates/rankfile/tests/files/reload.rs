@@ -98,9 +98,9 @@ fn a_replay_repeats_a_reload_that_fell_within_a_rollback() {
     (0..5).for_each(|_| recorder.run(&mut world, &mut schedule).unwrap());
 
     let (mut again, mut schedule) = game();
-    let mut playback = Playback::new(Replay::from_bytes(&recorder.replay().to_bytes()).unwrap(), &mut again).unwrap();
+    let mut playback = Playback::new(&mut again, Replay::from_bytes(&recorder.replay().to_bytes()).unwrap()).unwrap();
     for tick in [5, 1, 5] {
-        playback.seek(tick, &mut again, &mut schedule).unwrap();
+        playback.seek(&mut again, &mut schedule, tick).unwrap();
         assert_eq!(again.content().unwrap().hash() == world.content().unwrap().hash(), tick > 2);
     }
     assert_eq!(again.checksum(), world.checksum());
@@ -133,7 +133,7 @@ fn values_made_before_a_reload_never_enter_a_column_in_their_old_shape() {
     let boss = world.spawn(in_code);
     assert_eq!(shown(&world, boss, "Health"), "{ max = 50, now = 1 }");
     world.spawn(overridden(&world));
-    assert!(world.try_spawn(None, old).unwrap_err().to_string().contains("make the override again"));
+    assert!(world.try_spawn(old).unwrap_err().to_string().contains("make the override again"));
 }
 
 #[test]

@@ -140,7 +140,7 @@ fn a_file_cannot_take_a_name_that_code_has() {
 #[test]
 fn a_typed_descriptor_that_is_first_used_after_the_load_clashes_too() {
     let mut world = crate::loaded("[descriptor.Unit]");
-    assert!(world.try_spawn(None, unit()).unwrap_err().to_string().contains("a descriptor in a file"));
+    assert!(world.try_spawn(unit()).unwrap_err().to_string().contains("a descriptor in a file"));
 }
 
 #[test]

@@ -105,8 +105,8 @@ fn a_forged_replay_never_plays_to_another_end() {
     let bytes = record(&mut world, &mut schedule, 12).to_bytes();
     let (end, mut refused) = (world.checksum(), 0);
     for forged in forgeries(bytes, 500) {
-        let played = Replay::from_bytes(&forged).and_then(|replay| Playback::new(replay, &mut world));
-        match played.and_then(|mut playback| playback.seek(12, &mut world, &mut schedule)) {
+        let played = Replay::from_bytes(&forged).and_then(|replay| Playback::new(&mut world, replay));
+        match played.and_then(|mut playback| playback.seek(&mut world, &mut schedule, 12)) {
             Ok(()) => assert_eq!(world.checksum(), end),
             Err(_) => refused += 1,
         }

@@ -21,7 +21,7 @@ fn a_save_of_format_1_loads_with_the_same_checksum_and_future() {
 #[test]
 fn a_replay_of_format_1_plays_to_its_end() {
     let (mut world, mut schedule) = program().unwrap();
-    let mut playback = Playback::new(Replay::from_bytes(REPLAY_1).unwrap(), &mut world).unwrap();
+    let mut playback = Playback::new(&mut world, Replay::from_bytes(REPLAY_1).unwrap()).unwrap();
     while playback.step(&mut world, &mut schedule).unwrap() {}
     assert_eq!(world.checksum().to_string(), AT_TICK_60);
 }

@@ -18,12 +18,12 @@ fn seeking_reaches_the_state_of_any_tick_in_any_order() {
         advance(&mut straight, &mut straight_schedule, 1);
         checksums.push(straight.checksum());
     }
-    let mut playback = Playback::new(Replay::read(folder.path().join("run")).unwrap(), &mut world).unwrap();
+    let mut playback = Playback::new(&mut world, Replay::read(folder.path().join("run")).unwrap()).unwrap();
     for tick in [100, 3, 64, 2_200, 0, 2_049, 129, 128, 2_199] {
-        playback.seek(tick, &mut world, &mut schedule).unwrap();
+        playback.seek(&mut world, &mut schedule, tick).unwrap();
         assert_eq!(world.checksum(), checksums[tick as usize]);
     }
-    let error = playback.seek(2_201, &mut world, &mut schedule).unwrap_err();
+    let error = playback.seek(&mut world, &mut schedule, 2_201).unwrap_err();
     assert_eq!(error.to_string(), "tick 2201 lies outside the replay, which runs from 0 to 2200");
 }
 
@@ -52,8 +52,8 @@ fn a_changed_program_is_caught_at_the_first_tick_that_differs() {
     let replay = record(&mut world, &mut schedule, 10);
     let meddle = |mut rng: ResMut<Rng>| _ = rng.next_u64();
     schedule.add(&mut world, meddle.run_if(|world: &World| world.tick() >= 24)).unwrap();
-    let mut playback = Playback::new(replay, &mut world).unwrap();
-    assert!(matches!(playback.seek(30, &mut world, &mut schedule), Err(Error::Diverged { tick: 24, .. })));
+    let mut playback = Playback::new(&mut world, replay).unwrap();
+    assert!(matches!(playback.seek(&mut world, &mut schedule, 30), Err(Error::Diverged { tick: 24, .. })));
 }
 
 #[test]

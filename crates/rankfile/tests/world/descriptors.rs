@@ -36,7 +36,7 @@ fn a_component_twice_in_a_tuple_is_named() {
         |tuple| format!("`Small` appears twice in `{tuple}`: an entity holds one component of a type, so remove one");
     let mut world = World::new();
     let nested = (Small(1), (Mark, Small(2)));
-    assert_eq!(refusal(&mut world, |world| world.try_spawn(None, nested)), twice("(Small, (Mark, Small))"));
+    assert_eq!(refusal(&mut world, |world| world.try_spawn(nested)), twice("(Small, (Mark, Small))"));
     assert_eq!(panic_message(|| world.spawn((Small(1), Small(2)))), twice("(Small, Small)"));
     let define = |world: &mut World| world.define("Twice").with((Small(1), Small(2))).build();
     assert_eq!(refusal(&mut world, define), twice("(Small, Small)"));
@@ -142,7 +142,7 @@ fn a_handle_spawns_wherever_its_name_is_defined() {
     let mut world = World::new();
     world.define("Ghoul").build().unwrap();
     let unknown = "unknown descriptor `Ghost`; did you mean `Ghoul`?";
-    assert_eq!(refusal(&mut world, |world| world.try_spawn(None, ghost)), unknown);
+    assert_eq!(refusal(&mut world, |world| world.try_spawn(ghost)), unknown);
     world.define("Ghost").with(Small(2)).group(RED).build().unwrap();
     let spawned = [world.spawn(ghost), world.spawn_in(BLUE, ghost), world.spawn_in(Group::DEFAULT, ghost)];
     assert_eq!(spawned.map(|entity| world.group_of(entity).unwrap()), [RED, BLUE, Group::DEFAULT]);

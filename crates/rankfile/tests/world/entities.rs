@@ -172,7 +172,7 @@ fn two_types_cannot_share_a_name() {
         std::any::type_name::<Impostor>()
     );
     assert_eq!(refusal(&mut world, |world| world.insert(entity, Impostor(1))), expected);
-    assert_eq!(refusal(&mut world, |world| world.try_spawn(None, Impostor(1))), expected);
+    assert_eq!(refusal(&mut world, |world| world.try_spawn(Impostor(1))), expected);
     assert_eq!(world.read::<&Impostor>().count(), 0);
 
     let mut other = World::new();

@@ -13,12 +13,12 @@ fn a_descriptor_that_writes_other_than_it_describes_leaves_no_entity() {
             (Small(0), Mark).describe(outline);
         }
 
-        fn write(self, writer: &mut impl Writer) {
+        fn write_values(self, writer: &mut impl Writer) {
             match self.0 {
-                0 => Small(0).write(writer),
-                1 => (Small(0), Mark, Wide(0)).write(writer),
-                2 => (Small(0), Large([0; 16])).write(writer),
-                _ => (Small(0), DescriptorId::of::<Unit>()).write(writer),
+                0 => Small(0).write_values(writer),
+                1 => (Small(0), Mark, Wide(0)).write_values(writer),
+                2 => (Small(0), Large([0; 16])).write_values(writer),
+                _ => (Small(0), DescriptorId::of::<Unit>()).write_values(writer),
             }
         }
     }

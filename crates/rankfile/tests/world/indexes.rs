@@ -36,7 +36,7 @@ fn a_cycle_or_a_dead_parent_is_refused() {
     world.despawn(grandchild).unwrap();
     let expected = "cannot use 65v1 as a parent: it has been despawned";
     assert_eq!(refusal(&mut world, |world| world.insert(child, Parent(grandchild))), expected);
-    assert_eq!(refusal(&mut world, |world| world.try_spawn(None, Parent(grandchild))), expected);
+    assert_eq!(refusal(&mut world, |world| world.try_spawn(Parent(grandchild))), expected);
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn system(kind: u64, salt: u32, outbox: Outbox) -> System {
             .into_system(),
         9 => (|all: Query<(Entity, &mut Mass)>, mut rng: ResMut<Rng>| {
             let draw = rng.fork();
-            all.par_for_each(|(entity, mass)| mass.0 = draw.for_entity(entity).range_f32(-1e6..1e6) + mass.0 / 3.0);
+            all.par_for_each(|(entity, mass)| mass.0 = draw.for_entity(entity).range::<f32>(-1e6..1e6) + mass.0 / 3.0);
         })
         .into_system(),
         10 => (|all: Query<&Mass>, mut sum: ResMut<Sum>| {
@@ -172,7 +172,7 @@ fn random_schedules_equal_their_declared_order_on_any_thread_count() {
 #[test]
 fn a_float_reduction_folds_each_block_and_merges_them_ascending() {
     let mut rng = Rng::new(5);
-    let masses = list((0..5000).map(|_| rng.range_f32(-1e6..1e6)));
+    let masses = list((0..5000).map(|_| rng.range::<f32>(-1e6..1e6)));
     let expected: f32 = masses.chunks(64).map(|block| block.iter().sum::<f32>()).sum();
     assert_ne!(expected, masses.iter().sum::<f32>());
     for threads in [1, 2, 8] {

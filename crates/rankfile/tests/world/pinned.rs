@@ -17,7 +17,7 @@ fn each_way_to_draw_is_pinned() {
     assert_eq!([rng.range(-5..5), rng.range(i64::MIN..i64::MAX), rng.range(7..7)], [2, 5414202205828049522, 7]);
     assert_eq!((rng.next_f32().to_bits(), rng.next_f64().to_bits()), (0x3e005c60, 0x3fe35d29c0e1db19));
     assert_eq!(rng.fork().next_u64(), 6628838353445777300);
-    let drawn = (rng.range_f32(-1.0..3.0), rng.chance(0.5), rng.pick(&[1, 2, 3]), rng.pick::<u8>(&[]));
+    let drawn = (rng.range::<f32>(-1.0..3.0), rng.chance(0.5), rng.pick(&[1, 2, 3]), rng.pick::<u8>(&[]));
     assert_eq!(format!("{drawn:?}"), "(2.7333884, false, Some(3), None)");
     assert_eq!(
         ["0v1", "0v2"].map(|entity| rng.for_entity(entity.parse().unwrap()).next_u64()),

@@ -126,7 +126,7 @@ fn a_listener_gets_copies_with_their_ticks_and_is_not_state() {
     world.send(Ping(1));
     assert_eq!(world.checksum(), checksum);
     world.run_tick(|_| {});
-    world.send_named("Ping", &rankfile::Value::Int(2)).unwrap();
+    world.send_named("Ping", rankfile::Value::Int(2)).unwrap();
     assert_eq!((listener.take(), listener.take()), (vec![(0, Ping(1)), (1, Ping(2))], vec![]));
-    assert_eq!(message(world.send_named("Pong", &rankfile::Value::Null)), "unknown event `Pong`; did you mean `Ping`?");
+    assert_eq!(message(world.send_named("Pong", rankfile::Value::Null)), "unknown event `Pong`; did you mean `Ping`?");
 }

@@ -91,8 +91,8 @@ fn hit(ship: &mut Ship<'_>, direction: [f32; 2], cost: u32, commands: &mut Comma
     commands.run(move |world| {
         for _ in 0..lost {
             let rng = world.resource_mut::<Rng>()?;
-            let (angle, speed) = (rng.range_f32(0.0..TAU), rng.range_f32(180.0..380.0));
-            let entity = world.try_spawn(None, world.descriptor(&loot)?)?;
+            let (angle, speed) = (rng.range(0.0..TAU), rng.range(180.0..380.0));
+            let entity = world.try_spawn(world.descriptor(&loot)?)?;
             if let Some(body) = world.get_mut::<Body>(entity) {
                 [body.x, body.y] = at;
                 body.launch([cos(angle), sin(angle)], speed);

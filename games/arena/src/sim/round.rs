@@ -87,8 +87,8 @@ fn scatter(world: &mut World, spawner: &Spawner) -> Result<(), Error> {
     let room = usize::from(spawner.limit).saturating_sub(world.read::<Entity>().built_from(kind).count());
     for _ in 0..room.min(spawner.batch.into()) {
         let rng = world.resource_mut::<Rng>()?;
-        let at = HALF_FIELD.map(|half| rng.range_f32(30.0 - half..half - 30.0));
-        let entity = world.try_spawn(None, kind)?;
+        let at = HALF_FIELD.map(|half| rng.range(30.0 - half..half - 30.0));
+        let entity = world.try_spawn(kind)?;
         if let Some(body) = world.get_mut::<Body>(entity) {
             [body.x, body.y] = at;
         }

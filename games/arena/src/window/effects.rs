@@ -38,7 +38,7 @@ impl Effects {
             let (sparks, reach) = if flash.violent { (26, 110.0) } else { (9, 40.0) };
             let mut rng = Rng::new(at.x.to_bits().into());
             for _ in 0..sparks {
-                let path = Vec2::angled(rng.range_f32(0.0..TAU)) * rng.range_f32(0.3..1.0) * reach;
+                let path = Vec2::angled(rng.range(0.0..TAU)) * rng.range(0.3..1.0) * reach;
                 let ends = [at + path * spread * (1.0 - 0.35 * left), at + path * spread];
                 canvas.add(Shape::line_segment(ends, (2.5, color.gamma_multiply(left))));
             }

@@ -134,7 +134,7 @@ fn the_simulation_survives_rollbacks_saves_and_threads() {
         Ok((world, schedule))
     };
     let mash = |world: &mut World, rng: &mut Rng| {
-        let input = |_| Input { x: rng.range(-1..2) as i8, y: rng.range(-1..2) as i8, dash: rng.chance(0.2) };
+        let input = |_| Input { x: rng.range(-1..2), y: rng.range(-1..2), dash: rng.chance(0.2) };
         world.insert_resource(Inputs::new([0, 1].map(input)));
     };
     Verify::new(crowded).ticks(200).inputs(mash).run().unwrap();

@@ -94,7 +94,7 @@ impl World {
         self.operation(|world| {
             let mut spawns = content.0.spawns.iter();
             spawns.try_for_each(|(descriptor, count)| {
-                (0..*count).try_for_each(|_| world.try_spawn(None, descriptor.clone()).map(drop))
+                (0..*count).try_for_each(|_| world.try_spawn(descriptor.clone()).map(drop))
             })
         })
     }

@@ -25,13 +25,13 @@ impl Commands {
     /// Queues a spawn.
     #[inline]
     pub fn spawn(&mut self, descriptor: impl Descriptor) -> QueuedSpawn<'_> {
-        self.push_spawn(move |world| world.try_spawn(None, descriptor))
+        self.push_spawn(move |world| world.try_spawn(descriptor))
     }
 
     /// Queues a spawn in a group.
     #[inline]
     pub fn spawn_in(&mut self, group: Group, descriptor: impl Descriptor) -> QueuedSpawn<'_> {
-        self.push_spawn(move |world| world.try_spawn(Some(group), descriptor))
+        self.push_spawn(move |world| world.try_spawn_in(group, descriptor))
     }
 
     #[inline]

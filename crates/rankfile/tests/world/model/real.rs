@@ -306,8 +306,10 @@ impl Real {
         match *op {
             Op::Spawn(ref spawns) => {
                 for &spawn in spawns {
-                    let result =
-                        with_form!(spawn.form, ghost, make => world.try_spawn(group_of(spawn), make(spawn.value)));
+                    let result = with_form!(spawn.form, ghost, make => match group_of(spawn) {
+                        Some(group) => world.try_spawn_in(group, make(spawn.value)),
+                        None => world.try_spawn(make(spawn.value)),
+                    });
                     failures += usize::from(result.map(spawned).is_err());
                 }
             }
