@@ -49,9 +49,7 @@ pub fn churn(churn: &Churn) -> Job<'_> {
         world,
         move |world, run| {
             let tick = &churn.ticks[run.tick];
-            for old in tick {
-                world.despawn(handles[old.index]).unwrap();
-            }
+            world.despawn_batch(&Vec::from_iter(tick.iter().map(|old| handles[old.index]))).unwrap();
             for (entity, new) in world.spawn_batch(tick.iter().map(|new| four(&new.seed))).into_iter().zip(tick) {
                 handles[new.index] = entity;
             }

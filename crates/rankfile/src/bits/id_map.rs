@@ -6,50 +6,60 @@ use std::hash::{Hash, Hasher};
 const VACANT: u32 = u32::MAX;
 
 /// Open addressing with no hashing of its own: for a constant key, a hit is one load and compare.
+/// Beside each index lies an `X`, for what a caller would otherwise have to load through the index.
 #[derive(Clone, Default)]
-pub(crate) struct IdMap {
-    buckets: Vec<(u64, u32)>,
+pub(crate) struct IdMap<X = ()> {
+    buckets: Vec<(u64, u32, X)>,
     len: usize,
 }
 
-impl IdMap {
+impl<X: Copy + Default> IdMap<X> {
     #[inline(always)]
     pub fn get(&self, key: u64) -> Option<usize> {
+        self.get_with(key).map(|found| found.0)
+    }
+
+    #[inline(always)]
+    pub fn get_with(&self, key: u64) -> Option<(usize, X)> {
         let mask = self.buckets.len().wrapping_sub(1);
         let mut at = key as usize;
         loop {
-            let &(found, value) = self.buckets.get(at & mask)?;
-            if value == VACANT {
+            let &(found, index, extra) = self.buckets.get(at & mask)?;
+            if index == VACANT {
                 return None;
             }
             if found == key {
-                return Some(value as usize);
+                return Some((index as usize, extra));
             }
             at = at.wrapping_add(1);
         }
     }
 
     /// Adds a key that is not in the map.
-    pub fn insert(&mut self, key: u64, value: usize) {
+    pub fn insert(&mut self, key: u64, index: usize) {
+        self.insert_with(key, index, X::default());
+    }
+
+    pub fn insert_with(&mut self, key: u64, index: usize, extra: X) {
         self.len += 1;
         if self.len * 2 > self.buckets.len() {
-            let grown = vec![(0, VACANT); (self.buckets.len() * 2).max(16)];
-            for (key, value) in std::mem::replace(&mut self.buckets, grown) {
-                if value != VACANT {
-                    self.place(key, value);
+            let grown = vec![(0, VACANT, X::default()); (self.buckets.len() * 2).max(16)];
+            for bucket in std::mem::replace(&mut self.buckets, grown) {
+                if bucket.1 != VACANT {
+                    self.place(bucket);
                 }
             }
         }
-        self.place(key, value as u32);
+        self.place((key, index as u32, extra));
     }
 
-    fn place(&mut self, key: u64, value: u32) {
+    fn place(&mut self, bucket: (u64, u32, X)) {
         let mask = self.buckets.len() - 1;
-        let mut at = key as usize & mask;
+        let mut at = bucket.0 as usize & mask;
         while self.buckets[at].1 != VACANT {
             at = (at + 1) & mask;
         }
-        self.buckets[at] = (key, value);
+        self.buckets[at] = bucket;
     }
 }
 

@@ -214,9 +214,17 @@ impl SlotSet {
         self.insert_word(slot / BLOCK, bit(slot));
     }
 
-    /// Adds the members in `word`, which is not zero.
+    /// Adds the members in `word`, which is not zero. In a flat table, no branch depends on them.
     #[inline(always)]
     pub fn insert_word(&mut self, block: usize, word: u64) {
+        let Some(entry) = self.flat.get_mut(block) else { return self.insert_beyond(block, word) };
+        self.occupied += usize::from(entry.word == 0);
+        entry.word |= word;
+        self.summary[block / BLOCK] |= bit(block);
+    }
+
+    #[cold]
+    fn insert_beyond(&mut self, block: usize, word: u64) {
         match self.get_mut(block) {
             Some(entry) => entry.word |= word,
             None => self.open(block, Entry { word, value: () }),
@@ -225,6 +233,16 @@ impl SlotSet {
 
     #[inline(always)]
     pub fn remove(&mut self, slot: usize) {
+        let block = slot / BLOCK;
+        let Some(entry) = self.flat.get_mut(block) else { return self.remove_sparse(slot) };
+        let emptied = entry.word == bit(slot);
+        entry.word &= !bit(slot);
+        self.occupied -= usize::from(emptied);
+        self.summary[block / BLOCK] &= !(u64::from(emptied) << (block % BLOCK));
+    }
+
+    #[cold]
+    fn remove_sparse(&mut self, slot: usize) {
         if let Some(entry) = self.get_mut(slot / BLOCK) {
             entry.word &= !bit(slot);
             if entry.word == 0 {
@@ -242,8 +260,15 @@ impl SlotSet {
         self.occupied = 0;
     }
 
+    #[inline]
     pub fn first(&self) -> Option<usize> {
-        let (block, entry) = self.entries().next()?;
-        Some(block * BLOCK + entry.word.trailing_zeros() as usize)
+        let (block, word) = match self.summary.iter().position(|&summary| summary != 0) {
+            Some(page) => {
+                let block = page * BLOCK + self.summary[page].trailing_zeros() as usize;
+                (block, self.flat[block].word)
+            }
+            None => self.sparse.first().map(|&(block, entry)| (block as usize, entry.word))?,
+        };
+        Some(block * BLOCK + word.trailing_zeros() as usize)
     }
 }

@@ -9,7 +9,7 @@ mod stamp;
 pub use dynamic::DescriptorBuilder;
 pub(crate) use dynamic::{Part, Prepared};
 pub use overridden::Overridden;
-pub(crate) use plan::{Plan, Plans, Probe};
+pub(crate) use plan::{Plans, Probe};
 
 use crate::{Base, Component, DescriptorId};
 

@@ -72,17 +72,21 @@ impl sealed::Outline for Probe {
     }
 }
 
+/// What every spawn reads comes first, and so shares a cache line.
 #[derive(Default)]
+#[repr(C, align(64))]
 pub(crate) struct Plan {
     /// The column of each value, in the order written.
-    pub steps: smallvec::SmallVec<[u32; 8]>,
-    pub dynamics: Vec<Arc<Prepared>>,
-    pub ancestors: Vec<usize>,
-    pub group: Option<Group>,
-    pub scripts: Vec<Name>,
+    pub steps: Vec<u32>,
     pub pool: usize,
+    /// Whether the spawn ends with the values and the ancestry: no group, and not `eventful`.
+    pub plain: bool,
     /// Whether indexes, readers, observers or scripts have to hear of the spawn.
     pub eventful: bool,
+    pub ancestors: Vec<usize>,
+    pub dynamics: Vec<Arc<Prepared>>,
+    pub group: Option<Group>,
+    pub scripts: Vec<Name>,
 }
 
 impl Plan {
@@ -94,14 +98,16 @@ impl Plan {
 
 #[derive(Default)]
 pub(crate) struct Plans {
-    ids: IdMap,
+    /// With each plan's pool, which a spawn so has one load sooner.
+    ids: IdMap<u32>,
     pub all: Vec<Plan>,
 }
 
 impl Plans {
+    /// The index of a key's plan, and its pool.
     #[inline(always)]
-    pub fn get(&self, key: u64) -> Option<usize> {
-        self.ids.get(key)
+    pub fn get(&self, key: u64) -> Option<(usize, usize)> {
+        self.ids.get_with(key).map(|(plan, pool)| (plan, pool as usize))
     }
 }
 
@@ -238,7 +244,8 @@ impl World {
             .chain(plan.ancestors.iter().copied())
             .any(|id| self.store.columns[id].hooks & !hook::GROUPED != 0);
         plan.eventful = hooked || !plan.scripts.is_empty() || self.observers.watch_anything();
-        self.plans.ids.insert(key, self.plans.all.len());
+        plan.plain = !plan.eventful && plan.group.is_none();
+        self.plans.ids.insert_with(key, self.plans.all.len(), plan.pool as u32);
         self.plans.all.push(plan);
         Ok(self.plans.all.len() - 1)
     }

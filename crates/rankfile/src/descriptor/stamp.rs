@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use super::plan::{Plan, SKIP};
 use super::{Part, Prepared, sealed};
-use crate::storage::{Batch, MISMATCH, Row, Store};
+use crate::bits::{BLOCK, bit};
+use crate::storage::{Batch, Element, MISMATCH, Row, Store};
 use crate::{Base, Component, Descriptor, DescriptorId};
 
 impl Plan {
@@ -17,17 +18,25 @@ impl Plan {
     }
 
     #[inline(always)]
-    pub fn push(&self, descriptor: impl Descriptor, batch: &mut Batch<'_>) {
+    pub fn push(&self, descriptor: impl Descriptor, batch: &mut Batch<'_>) -> usize {
         batch.push(
             #[inline(always)]
             |row| descriptor.write_values(&mut RowWriter { row, dynamics: self.dynamics.iter() }),
-        );
+        )
     }
 
     pub fn stamp(&self, descriptor: impl Descriptor, store: &mut Store, slot: usize) {
         let mut stamper = Stamper { store, slot, steps: self.steps.iter(), dynamics: self.dynamics.iter() };
         descriptor.write_values(&mut stamper);
         assert!(stamper.steps.len() == 0, "{MISMATCH}");
+        self.mark_ancestry(store, slot / BLOCK, bit(slot));
+    }
+
+    #[inline(always)]
+    pub fn mark_ancestry(&self, store: &mut Store, block: usize, slots: u64) {
+        for &id in &self.ancestors {
+            store.put_marks(id, block, slots);
+        }
     }
 }
 
@@ -40,19 +49,19 @@ struct Locator<'a, 'b> {
 
 impl Locator<'_, '_> {
     #[inline(always)]
-    fn step(&mut self) {
-        self.batch.add(*self.steps.split_off_first().expect(MISMATCH) as usize);
+    fn step(&mut self, element: Option<Element>) {
+        self.batch.add(*self.steps.split_off_first().expect(MISMATCH) as usize, element);
     }
 }
 
 impl sealed::Outline for Locator<'_, '_> {
     #[inline(always)]
     fn add<T: Component>(&mut self, _value: &T) {
-        self.step();
+        self.step(Some(Element::of::<T>()));
     }
 
     fn add_part(&mut self, _part: &Part) {
-        self.step();
+        self.step(None);
     }
 
     #[inline(always)]
@@ -61,7 +70,7 @@ impl sealed::Outline for Locator<'_, '_> {
     #[inline(always)]
     fn add_dynamic(&mut self, _id: DescriptorId) {
         for _ in &self.dynamics.next().expect(MISMATCH).parts {
-            self.step();
+            self.step(None);
         }
     }
 

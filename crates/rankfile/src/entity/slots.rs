@@ -43,6 +43,7 @@ struct Pool {
 }
 
 impl Pool {
+    #[inline(always)]
     fn add(&mut self, block: usize) {
         self.open.insert(block);
         self.lowest = self.lowest.min(block as u32);
@@ -79,6 +80,13 @@ impl BlockImage {
     pub fn alive(&self) -> u64 {
         mask(|i| self.generations[i] < DEAD)
     }
+}
+
+/// Gives a free slot its next generation.
+#[inline(always)]
+fn revive(slot: usize, generation: &mut NonZeroU32) -> Entity {
+    *generation = NonZeroU32::MIN.saturating_add(generation.get() & !DEAD.get());
+    Entity::new(slot, *generation)
 }
 
 fn mask(test: impl Fn(usize) -> bool) -> u64 {
@@ -154,14 +162,18 @@ impl Slots {
 
     pub(crate) fn allocate(&mut self, pool: usize) -> Entity {
         let block = self.open_block(pool).unwrap_or_else(|| self.claim_block(pool));
-        self.allocate_one(block, 1 << self.free(block).trailing_zeros())
+        self.allocate_one(block, self.free(block).trailing_zeros() as usize)
     }
 
     /// Takes one free slot of a block that has a key.
     #[inline(always)]
-    pub(crate) fn allocate_one(&mut self, block: usize, bit: u64) -> Entity {
-        let entity = self.revive(block * BLOCK + bit.trailing_zeros() as usize);
-        self.occupy(block, bit, 1);
+    pub(crate) fn allocate_one(&mut self, block: usize, offset: usize) -> Entity {
+        let slot = block * BLOCK + offset;
+        if let Some(birth) = self.births.get_mut(slot) {
+            *birth = self.era;
+        }
+        let entity = revive(slot, &mut self.generations[slot]);
+        self.occupy(block, bit(offset), 1);
         entity
     }
 
@@ -169,7 +181,12 @@ impl Slots {
     pub(crate) fn allocate_all(&mut self, block: usize, word: u64, entities: &mut Vec<Entity>) {
         self.occupy(block, word, word.count_ones() as usize);
         for run in runs(word) {
-            entities.extend(run.map(|offset| self.revive(block * BLOCK + offset)));
+            let slots = block * BLOCK + run.start..block * BLOCK + run.end;
+            if let Some(births) = self.births.get_mut(slots.clone()) {
+                births.fill(self.era);
+            }
+            let generations = &mut self.generations[slots.clone()];
+            entities.extend(slots.zip(generations).map(|(slot, generation)| revive(slot, generation)));
         }
     }
 
@@ -183,16 +200,6 @@ impl Slots {
         if block.free == 0 {
             self.pools[block.pool as usize].remove(index);
         }
-    }
-
-    #[inline(always)]
-    fn revive(&mut self, slot: usize) -> Entity {
-        if let Some(birth) = self.births.get_mut(slot) {
-            *birth = self.era;
-        }
-        let generation = &mut self.generations[slot];
-        *generation = NonZeroU32::MIN.saturating_add(generation.get() & !DEAD.get());
-        Entity::new(slot, *generation)
     }
 
     #[inline]
@@ -225,24 +232,34 @@ impl Slots {
     }
 
     /// Frees a live slot.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn release(&mut self, slot: usize) {
-        let index = slot / BLOCK;
-        self.generations[slot] |= DEAD;
+        let (index, generation) = (slot / BLOCK, &mut self.generations[slot]);
+        *generation |= DEAD;
         let block = &mut self.blocks[index];
-        let was_full = block.free == 0;
         block.alive &= !bit(slot);
+        self.len -= 1;
+        self.journal.mark_mut(index);
+        if *generation == RETIRED || block.alive == 0 {
+            return self.release_last(slot);
+        }
+        block.free |= bit(slot);
+        // Entering the block again costs less than a mispredicted test for whether it was full.
+        self.pools[block.pool as usize].add(index);
+    }
+
+    /// The rest of `release`, for the last generation of a slot or the last entity of a block.
+    #[cold]
+    fn release_last(&mut self, slot: usize) {
+        let index = slot / BLOCK;
+        let block = &mut self.blocks[index];
         if self.generations[slot] != RETIRED {
             block.free |= bit(slot);
         }
         if block.alive == 0 {
             self.pools[std::mem::replace(&mut block.pool, NONE) as usize].remove(index);
             self.link(index);
-        } else if was_full {
-            self.link(index);
         }
-        self.len -= 1;
-        self.journal.mark_mut(index);
     }
 
     /// Enters a block in the set from which it can be given out, if any.

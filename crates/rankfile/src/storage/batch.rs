@@ -5,8 +5,8 @@ use std::any::TypeId;
 use std::mem::MaybeUninit;
 
 use super::column::Place;
-use super::{Store, hook};
-use crate::bits::{BLOCK, bit, cold, pop_lowest};
+use super::{Element, Store};
+use crate::bits::{cold, pop_lowest};
 
 /// Wider entities take the general path.
 const MAX_COLUMNS: usize = 16;
@@ -48,9 +48,10 @@ impl<'a> Batch<'a> {
     }
 
     /// Adds a column, before any row is written. The columns are a plan's, and so all differ.
+    /// Naming the column's `element` lets the compiler drop the type check from each row.
     #[inline(always)]
-    pub fn add(&mut self, id: usize) {
-        let place = self.store.columns.get_mut(id).and_then(|stored| stored.column.place(self.block));
+    pub fn add(&mut self, id: usize, element: Option<Element>) {
+        let place = self.store.columns.get_mut(id).and_then(|stored| stored.column.place(self.block, element));
         match (place, self.places.0.get_mut(self.len)) {
             (Some(place), Some(room)) if self.written == 0 => _ = room.write(place),
             _ => {
@@ -74,15 +75,16 @@ impl<'a> Batch<'a> {
         self.ready && self.free != 0
     }
 
-    /// Writes the entity of the lowest free slot. If `write` panics, its values leak.
+    /// Writes the entity of the lowest free slot, and returns its offset. If `write` panics, its values leak.
     #[inline(always)]
-    pub fn push(&mut self, write: impl FnOnce(&mut Row<'_>)) {
+    pub fn push(&mut self, write: impl FnOnce(&mut Row<'_>)) -> usize {
         assert!(self.has_room());
         let index = pop_lowest(&mut self.free);
         let mut row = Row { places: self.places(), index };
         write(&mut row);
         assert!(row.places.is_empty(), "{MISMATCH}");
         self.written |= 1 << index;
+        index
     }
 
     /// Gives the columns their rows, and returns the slots, which the caller must bring to life.
@@ -102,33 +104,10 @@ impl Row<'_> {
         let Some((place, rest)) = self.places.split_first().filter(|split| split.0.id == TypeId::of::<T>()) else {
             panic!("{MISMATCH}");
         };
-        let target = place.start.cast::<T>().wrapping_add(place.offset + self.index);
+        let target = place.cell.cast::<T>().wrapping_add(self.index);
         super::buffer::prefetch(target);
         // SAFETY: the cell is whole and of this type, `index` is below 64, and the batch borrows the store.
         unsafe { target.write(value) };
         self.places = rest;
-    }
-}
-
-impl Store {
-    /// The common case of `erase`: no hook, no destructor, and no column left with an empty block.
-    /// In any other it changes no state, and is `None`.
-    #[inline]
-    pub(crate) fn erase_plainly(&mut self, slot: usize, hooks: u8) -> Option<()> {
-        if hooks & !hook::OBSERVED != 0 {
-            return None;
-        }
-        let held = self.holdings.of(slot / BLOCK);
-        let mut words = [MaybeUninit::<*mut u64>::uninit(); MAX_COLUMNS];
-        let words = words.get_mut(..held.len())?;
-        for (word, &id) in words.iter_mut().zip(held) {
-            word.write(self.columns[id as usize].column.word_to_clear(slot)?);
-        }
-        for word in words {
-            // SAFETY: each was written above, with a word of another column that is untouched since.
-            unsafe { *word.assume_init() &= !bit(slot) };
-        }
-        self.slots.release(slot);
-        Some(())
     }
 }

@@ -107,6 +107,11 @@ impl Cells {
                 let (start, size) = (window.start, window.len());
                 return self.spread(block, window, start + size, |rank, _| start + share(rank, size, count));
             }
+            // A window at the end grows instead, which leaves the rest of the column tight.
+            if window.end == len && window.start > len / 2 && !self.is_mostly_gaps() {
+                let (start, size) = (window.start, with_slack(count));
+                return self.spread(block, window, start + size, |rank, _| start + share(rank, size, count));
+            }
         }
         self.regrow(block, at == 0)
     }
@@ -122,7 +127,7 @@ impl Cells {
             let start = first - lead;
             return self.spread(block, all, last - start + 1, |_, block| block - start);
         }
-        let size = count * 8 / 5 + 1;
+        let size = with_slack(count);
         self.spread(block, all, lead + size, |rank, _| lead + share(rank, size, count))
     }
 
@@ -156,6 +161,11 @@ impl Cells {
         self.labels[next..end].fill(gap(floor));
         self.moves.remove(rank).to as usize
     }
+}
+
+/// How many cells `count` blocks get when they are laid out with room to grow.
+fn with_slack(count: usize) -> usize {
+    count * 8 / 5 + 1
 }
 
 /// The cell of the `rank`th of `count` blocks that are spread evenly over `size` cells.

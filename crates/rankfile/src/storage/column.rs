@@ -26,6 +26,7 @@ pub(crate) struct Element {
 }
 
 impl Element {
+    #[inline(always)]
     pub const fn of<T: Send + Sync + 'static>() -> Self {
         unsafe fn drop_one<T>(value: *mut u8) {
             // SAFETY: the caller gives up an initialised `T`.
@@ -39,16 +40,16 @@ impl Element {
         self.id
     }
 
+    #[inline]
     pub fn needs_drop(&self) -> bool {
         self.drop.is_some()
     }
 }
 
-/// A block's presence word, and its cell: 64 elements of the type `id`, `offset` elements from `start`.
+/// A block's presence word, and its cell: 64 elements of the type `id`.
 pub(super) struct Place {
     pub id: TypeId,
-    pub start: *mut u8,
-    pub offset: usize,
+    pub cell: *mut u8,
     pub word: *mut u64,
 }
 
@@ -135,30 +136,31 @@ impl Column {
         Typed(self, PhantomData)
     }
 
-    /// Where a block lies, if it has a whole cell in a flat table. The block counts as changed.
+    /// Where a block lies, if it has a whole cell in a flat table and the column holds `element`,
+    /// or any type for `None`. The block counts as changed.
     #[inline(always)]
-    pub(super) fn place(&mut self, block: usize) -> Option<Place> {
-        let entry = self.table.flat_mut(block).filter(|entry| entry.word != 0 && !self.trimmed)?;
+    pub(super) fn place(&mut self, block: usize, element: Option<Element>) -> Option<Place> {
+        let (id, size, is_held) = match element {
+            Some(element) => (element.id, element.layout.size(), element.id == self.element.id),
+            None => (self.element.id, self.element.layout.size(), true),
+        };
+        let whole = is_held && (size < LARGE || !self.trimmed);
+        let entry = self.table.flat_mut(block).filter(|entry| whole && entry.word != 0)?;
         self.journal.mark_mut(block);
-        Some(Place {
-            id: self.element.id,
-            start: self.buffer.start(),
-            offset: entry.value as usize,
-            word: &raw mut entry.word,
-        })
+        let cell = self.buffer.start().wrapping_add(entry.value as usize * size);
+        Some(Place { id, cell, word: &raw mut entry.word })
     }
 
-    /// The word of a slot, if clearing its bit there is all that removing its value takes.
+    /// Takes a slot out, if it has a value, and leaks that. `None`, and no change, if the table is
+    /// sparse or the block would be left empty.
     #[inline(always)]
-    pub(super) fn word_to_clear(&mut self, slot: usize) -> Option<&mut u64> {
+    pub(super) fn forget(&mut self, slot: usize, journal_is_on: bool) -> Option<()> {
         let entry = self.table.flat_mut(slot / BLOCK).filter(|entry| entry.word != bit(slot))?;
-        if self.element.needs_drop() && entry.word & bit(slot) != 0 {
-            return None;
-        }
-        if self.journal.is_on() && entry.word & bit(slot) != 0 {
+        if journal_is_on && entry.word & bit(slot) != 0 {
             self.journal.mark_mut(slot / BLOCK);
         }
-        Some(&mut entry.word)
+        entry.word &= !bit(slot);
+        Some(())
     }
 
     /// Stores a value and returns the one it replaced. Calls `opened` if the block had none before.
@@ -284,10 +286,15 @@ impl Column {
     }
 
     /// Adds members to a column of `()`. Calls `opened` if the block had none before.
+    #[inline(always)]
     pub(crate) fn insert_marks(&mut self, block: usize, word: u64, opened: impl FnOnce()) {
-        if word != 0 {
-            self.insert(block * BLOCK + word.trailing_zeros() as usize, (), opened);
-            self.table.get_mut(block).expect("a mark was just inserted").word |= word;
+        assert!(self.holds::<()>(), "only a column of marks takes bits without values");
+        if let Some(entry) = self.table.get_mut(block) {
+            entry.word |= word;
+            self.journal.mark_mut(block);
+        } else if word != 0 {
+            opened();
+            self.open(block, word);
         }
     }
 
@@ -410,10 +417,11 @@ impl<T> Typed<'_, T> {
             return None;
         }
         let place = buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
+        let word = entry.word | bit(slot);
         prefetch(place);
         journal.mark_mut(slot / BLOCK);
         Some(move |value| {
-            entry.word |= bit(slot);
+            entry.word = word;
             // SAFETY: the cell is whole and the element vacant, and the closure borrows the column.
             unsafe { place.write(value) };
         })
@@ -427,8 +435,8 @@ impl<T> Typed<'_, T> {
         let entry =
             table.flat_mut(slot / BLOCK).filter(|entry| (entry.word ^ bit(slot)).wrapping_sub(1) < entry.word)?;
         let place = buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
-        journal.mark_mut(slot / BLOCK);
         entry.word ^= bit(slot);
+        journal.mark_mut(slot / BLOCK);
         // SAFETY: the bit was set and is now clear, so the value is initialised and ours.
         Some(unsafe { place.read() })
     }

@@ -9,6 +9,7 @@ mod cells;
 mod column;
 mod found;
 mod groups;
+mod holdings;
 mod index;
 mod info;
 #[allow(unsafe_code)]

@@ -5,12 +5,12 @@
 use std::sync::Arc;
 
 use scopeguard::ScopeGuard;
-use smallvec::SmallVec;
 
 use super::groups::Groups;
+use super::holdings::Holdings;
 use super::shortcuts::Shortcuts;
 use super::{Column, Index, Info, Membership, Resources, Role, Touched};
-use crate::bits::{BLOCK, IdMap, bit, cold, type_key};
+use crate::bits::{BLOCK, IdMap, bit, type_key};
 use crate::entity::Slots;
 use crate::name::Name;
 use crate::threads::Threads;
@@ -26,6 +26,8 @@ pub(crate) mod hook {
     pub const TRACKED: u8 = 2;
     pub const OBSERVED: u8 = 4;
     pub const GROUPED: u8 = 8;
+    /// Only blocks have this one: a value in them has a destructor.
+    pub const DROPS: u8 = 16;
 }
 
 /// What every access reads comes first, and the size is a power of two, so that indexing is a shift.
@@ -38,41 +40,6 @@ pub(crate) struct Stored {
     pub touched: Touched,
     /// For an ancestor: the key and name of the type that owns the descriptor's name.
     pub claimed_by: Option<(u64, &'static str)>,
-}
-
-/// For each block, its columns, ordered by the id of their name: that order decides the order of
-/// drops, and does not depend on which type was used first.
-#[derive(Default)]
-pub(crate) struct Holdings {
-    blocks: Vec<SmallVec<[u32; 6]>>,
-    /// For each block, at least the hooks of its columns.
-    block_hooks: Vec<u8>,
-    /// For each column, the id of its name, and every hook that it has had.
-    ranks: Vec<u64>,
-    column_hooks: Vec<u8>,
-}
-
-impl Holdings {
-    #[inline]
-    pub fn of(&self, block: usize) -> &[u32] {
-        self.blocks.get(block).map_or(&[], SmallVec::as_slice)
-    }
-
-    #[cold]
-    pub fn set(&mut self, block: usize, id: usize, held: bool) {
-        if self.blocks.len() <= block {
-            self.blocks.resize_with(block + 1, SmallVec::new);
-            self.block_hooks.resize(block + 1, 0);
-        }
-        let list = &mut self.blocks[block];
-        let kept = if list.is_empty() { 0 } else { self.block_hooks[block] };
-        self.block_hooks[block] = kept | self.column_hooks[id];
-        match list.binary_search_by_key(&self.ranks[id], |&other| self.ranks[other as usize]) {
-            Err(at) if held => list.insert(at, id as u32),
-            Ok(at) if !held => drop(list.remove(at)),
-            _ => {}
-        }
-    }
 }
 
 pub struct Store {
@@ -173,8 +140,7 @@ impl Store {
             touched: Touched::default(),
             claimed_by: None,
         });
-        self.holdings.ranks.push(info.name.id());
-        self.holdings.column_hooks.push(hooks);
+        self.holdings.add_column(info.name.id(), hooks | if info.element.needs_drop() { hook::DROPS } else { 0 });
         self.names.insert(info.name.id(), id);
         if let Some(key) = info.type_key {
             self.alias(key, id);
@@ -185,8 +151,7 @@ impl Store {
     pub(crate) fn hook(&mut self, id: usize, hook: u8) {
         self.shortcuts = Shortcuts::none();
         self.columns[id].hooks |= hook;
-        self.holdings.column_hooks[id] |= hook;
-        self.columns[id].column.table().entries().for_each(|(block, _)| self.holdings.block_hooks[block] |= hook);
+        self.holdings.hook(id, hook, self.columns[id].column.table().entries().map(|(block, _)| block));
     }
 
     #[inline(always)]
@@ -213,7 +178,7 @@ impl Store {
     /// At least the hooks of all columns in a slot's block.
     #[inline]
     pub(crate) fn hooks_near(&self, slot: usize) -> u8 {
-        self.holdings.block_hooks.get(slot / BLOCK).copied().unwrap_or(0)
+        self.holdings.hooks(slot / BLOCK)
     }
 
     /// Stores a value for a live slot. The caller sees to the column's hooks.
@@ -223,15 +188,16 @@ impl Store {
             fill(value);
             return None;
         }
-        cold();
         self.put_anywhere(id, slot, value)
     }
 
+    #[cold]
     #[inline(never)]
     fn put_anywhere<T: 'static>(&mut self, id: usize, slot: usize, value: T) -> Option<T> {
         self.columns[id].column.insert(slot, value, || self.holdings.set(slot / BLOCK, id, true))
     }
 
+    #[inline(always)]
     pub(crate) fn put_marks(&mut self, id: usize, block: usize, word: u64) {
         self.columns[id].column.insert_marks(block, word, || self.holdings.set(block, id, true));
     }
@@ -257,11 +223,20 @@ impl Store {
     }
 
     /// Frees a live slot and drops its values. `hooks` includes those of its columns.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn erase(&mut self, slot: usize, hooks: u8) {
-        if self.erase_plainly(slot, hooks).is_none() {
-            self.erase_anyhow(slot, hooks);
+        if hooks & !hook::OBSERVED == 0 && self.forget_values(slot).is_some() {
+            return self.slots.release(slot);
         }
+        self.erase_anyhow(slot, hooks);
+    }
+
+    /// Clears a slot in the columns of its block, up to the first for which that is not enough.
+    #[inline(always)]
+    fn forget_values(&mut self, slot: usize) -> Option<()> {
+        let (columns, journal_is_on) = (self.columns.as_mut_slice(), self.slots.journal.is_on());
+        let mut held = self.holdings.of(slot / BLOCK).iter();
+        held.try_for_each(|&id| columns[id as usize].column.forget(slot, journal_is_on))
     }
 
     #[inline(never)]
@@ -298,16 +273,12 @@ impl Store {
     /// Removes the slots of `mask` from every column of a block.
     #[inline]
     pub(crate) fn strip(&mut self, block: usize, mask: u64, drop: bool) {
-        let Some(list) = self.holdings.blocks.get_mut(block) else { return };
-        for position in (0..list.len()).rev() {
-            let column = &mut self.columns[list[position] as usize].column;
-            column.discard(block, mask, drop, || _ = list.remove(position));
-        }
+        self.holdings.visit_backwards(block, |id, unlist| self.columns[id].column.discard(block, mask, drop, unlist));
     }
 
     /// Leaks the values of dead slots, and derives all else anew. It runs no user code.
     pub(crate) fn repair(&mut self) {
-        self.holdings.blocks.clear();
+        self.holdings.truncate(0);
         self.groups = Groups::default();
         self.indexes_in_doubt = true;
         for id in 0..self.columns.len() {
@@ -329,10 +300,8 @@ impl Store {
         self.columns.iter_mut().for_each(|stored| stored.column.shrink_to_fit());
         self.shortcuts = Shortcuts::none();
         self.columns.shrink_to_fit();
-        self.holdings.blocks.truncate(self.slots.blocks());
-        self.holdings.blocks.iter_mut().for_each(SmallVec::shrink_to_fit);
-        self.holdings.blocks.shrink_to_fit();
-        self.holdings.block_hooks.shrink_to_fit();
+        self.holdings.truncate(self.slots.blocks());
+        self.holdings.shrink_to_fit();
         self.groups.shrink_to_fit();
     }
 }

@@ -9,18 +9,62 @@ impl World {
     ///
     /// # Errors
     /// If the entity is dead.
-    #[inline]
+    #[inline(always)]
     pub fn despawn(&mut self, entity: Entity) -> Result<(), Error> {
         let slot = self.slot_of(entity, "despawn")?;
         let hooks = self.store.hooks_near(slot);
-        if hooks & hook::OBSERVED != 0
-            || self.observers.watch_anything()
-            || self.scripts.any_on(slot)
-            || self.has_parents()
-        {
+        if self.may_hear_of_despawn(slot, hooks) {
             self.despawn_eventfully(entity);
         } else {
             self.store.erase(slot, hooks);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn may_hear_of_despawn(&self, slot: usize, hooks: u8) -> bool {
+        hooks & hook::OBSERVED != 0
+            || self.observers.watch_anything()
+            || self.scripts.any_on(slot)
+            || self.has_parents()
+    }
+
+    /// Despawns several entities, in ascending order, and applies what observers queued after the last.
+    /// One that is listed twice goes once.
+    ///
+    /// For entities scattered over a large world this is faster than single calls, whose cache
+    /// misses come one after another.
+    ///
+    /// ```
+    /// # use rankfile::prelude::*;
+    /// let mut world = World::new();
+    /// let entities = world.spawn_batch([(), (), ()]);
+    /// world.despawn_batch(&entities[1..])?;
+    /// assert!(world.despawn_batch(&entities).is_err());
+    /// assert_eq!(world.len(), 1);
+    /// # Ok::<(), rankfile::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If one of them is dead. Then none is despawned.
+    pub fn despawn_batch(&mut self, entities: &[Entity]) -> Result<(), Error> {
+        if let Some(&entity) = entities.iter().find(|&&entity| !self.contains(entity)) {
+            return Err(Error::Dead { action: "despawn", entity });
+        }
+        let order_shows = entities.iter().any(|entity| {
+            let hooks = self.store.hooks_near(entity.index());
+            hooks & !hook::GROUPED != 0 || self.may_hear_of_despawn(entity.index(), hooks)
+        });
+        if order_shows {
+            let mut ascending = entities.to_vec();
+            ascending.sort_unstable();
+            self.despawn_all(ascending);
+            return Ok(());
+        }
+        for &entity in entities {
+            if self.contains(entity) {
+                self.store.erase(entity.index(), self.store.hooks_near(entity.index()));
+            }
         }
         Ok(())
     }
@@ -69,7 +113,7 @@ impl World {
     }
 
     fn despawn_all(&mut self, entities: Vec<Entity>) {
-        // Nothing else despawns until the queue is drained, so each is still alive.
+        // Nothing else despawns until the queue is drained, so only a repeated one can be dead.
         self.operation(|world| entities.into_iter().for_each(|entity| _ = world.despawn(entity)));
     }
 

@@ -3,8 +3,8 @@
 use scopeguard::ScopeGuard;
 
 use super::observers::Signal;
-use crate::bits::cold;
-use crate::descriptor::{Plan, Probe};
+use crate::bits::BLOCK;
+use crate::descriptor::Probe;
 use crate::error::or_panic;
 use crate::storage::{Batch, Places, Role, Store, hook};
 use crate::{Descriptor, Entity, Error, Group, Parent, World};
@@ -57,32 +57,64 @@ impl World {
     #[inline(always)]
     fn spawn_maybe_in(&mut self, group: Option<Group>, descriptor: impl Descriptor) -> Result<Entity, Error> {
         let probe = Probe::of(&descriptor, group);
+        if let Some((index, pool)) = self.plans.get(probe.key)
+            && probe.parent.is_none_or(|parent| self.contains(parent))
+            && let Some(block) = self.store.slots.open_block(pool)
+        {
+            let plan = &self.plans.all[index];
+            let mut places = Places::new();
+            let mut batch = Batch::new(&mut self.store, &mut places, block);
+            plan.locate(&descriptor, &mut batch);
+            if batch.has_room() {
+                let offset = plan.push(descriptor, &mut batch);
+                let (store, slot) = batch.commit();
+                let entity = store.slots.allocate_one(block, offset);
+                plan.mark_ancestry(store, block, slot);
+                if !plan.plain || group.is_some() {
+                    self.finish_spawn(entity, index, group);
+                }
+                return Ok(entity);
+            }
+        }
+        // Wrapping makes a copy, so that on the path above the values can stay in registers.
+        self.spawn_anywhere(group, &mut Some(descriptor))
+    }
+
+    /// A spawn that needs a plan, a block or a cell first, or that fails.
+    #[cold]
+    #[inline(never)]
+    fn spawn_anywhere(
+        &mut self,
+        group: Option<Group>,
+        descriptor: &mut Option<impl Descriptor>,
+    ) -> Result<Entity, Error> {
+        let descriptor = descriptor.take().expect("the caller passes one");
+        let probe = Probe::of(&descriptor, group);
         let index = self.plan_for(&descriptor, group, probe.key)?;
         if let Some(parent) = probe.parent.filter(|&parent| !self.contains(parent)) {
             return Err(Error::DeadParent { parent });
         }
-        let (store, plan) = (&mut self.store, &self.plans.all[index]);
-        let entity = 'placed: {
-            if let Some(block) = store.slots.open_block(plan.pool) {
-                let mut places = Places::new();
-                let mut batch = Batch::new(store, &mut places, block);
-                plan.locate(&descriptor, &mut batch);
-                if batch.has_room() {
-                    plan.push(descriptor, &mut batch);
-                    let (store, slot) = batch.commit();
-                    break 'placed store.slots.allocate_one(block, slot);
-                }
-            }
-            cold();
-            spawn_anywhere(store, plan, descriptor)
-        };
-        if !plan.ancestors.is_empty() || group.is_some() || plan.group.is_some() {
-            label(store, entity.index(), &plan.ancestors, group.or(plan.group));
+        let plan = &self.plans.all[index];
+        let entity = build(&mut self.store, plan.pool, |store, slot| plan.stamp(descriptor, store, slot));
+        self.finish_spawn(entity, index, group);
+        Ok(entity)
+    }
+
+    /// Gives a new entity its group and scripts, and announces it.
+    #[inline(never)]
+    fn finish_spawn(&mut self, entity: Entity, index: usize, group: Option<Group>) {
+        let plan = &self.plans.all[index];
+        if let Some(group) = group.or(plan.group) {
+            self.store.set_group(entity.index(), group);
         }
         if plan.eventful {
-            self.announce_planned(entity, index);
+            self.announce(entity, |world| {
+                for position in 0..world.plans.all[index].scripts.len() {
+                    let name = world.plans.all[index].scripts[position];
+                    or_panic(world.attach_named(entity, name.as_str()));
+                }
+            });
         }
-        Ok(entity)
     }
 
     #[inline(always)]
@@ -93,7 +125,7 @@ impl World {
         key: u64,
     ) -> Result<usize, Error> {
         match self.plans.get(key) {
-            Some(plan) => Ok(plan),
+            Some((plan, _)) => Ok(plan),
             None => self.make_plan(descriptor, group, key),
         }
     }
@@ -116,7 +148,7 @@ impl World {
                 next = match world.fill_block(descriptor, &mut descriptors, &mut entities) {
                     Ok(left_over) => left_over,
                     Err(descriptor) => {
-                        entities.push(world.spawn_in_batch(descriptor)?);
+                        entities.push(world.spawn_anywhere(None, &mut Some(descriptor))?);
                         descriptors.next()
                     }
                 };
@@ -125,14 +157,9 @@ impl World {
         }))
     }
 
-    #[inline(never)]
-    fn spawn_in_batch(&mut self, descriptor: impl Descriptor) -> Result<Entity, Error> {
-        self.spawn_maybe_in(None, descriptor)
-    }
-
     /// Spawns `first`, and then more for as long as its block has room and they have its plan.
     /// Returns the first one left over; or fails with `first` if anything has to hear of it, or
-    /// its block is not ready.
+    /// its block is not ready. If the iterator panics, the values written here leak.
     #[inline(always)]
     fn fill_block<D: Descriptor>(
         &mut self,
@@ -141,8 +168,7 @@ impl World {
         entities: &mut Vec<Entity>,
     ) -> Result<Option<D>, D> {
         let key = Probe::of(&first, None).key;
-        let plan =
-            self.plans.get(key).map(|plan| &self.plans.all[plan]).filter(|plan| !plan.eventful && plan.group.is_none());
+        let plan = self.plans.get(key).map(|(plan, _)| &self.plans.all[plan]).filter(|plan| plan.plain);
         let Some((plan, block)) = plan.and_then(|plan| Some((plan, self.store.slots.open_block(plan.pool)?))) else {
             return Err(first);
         };
@@ -152,20 +178,18 @@ impl World {
         if !batch.has_room() {
             return Err(first);
         }
-        // If the iterator panics, those written so far still come to life.
-        let mut batch = scopeguard::guard(batch, |batch| {
-            let (store, slots) = batch.commit();
-            store.slots.allocate_all(block, slots, entities);
-            plan.ancestors.iter().for_each(|&id| store.put_marks(id, block, slots));
-        });
-        plan.push(first, &mut batch);
-        for descriptor in rest {
-            if !batch.has_room() || Probe::of(&descriptor, None).key != key {
-                return Ok(Some(descriptor));
-            }
+        let mut descriptor = first;
+        let left_over = loop {
             plan.push(descriptor, &mut batch);
-        }
-        Ok(None)
+            match rest.next() {
+                Some(next) if batch.has_room() && Probe::of(&next, None).key == key => descriptor = next,
+                left_over => break left_over,
+            }
+        };
+        let (store, slots) = batch.commit();
+        store.slots.allocate_all(block, slots, entities);
+        plan.mark_ancestry(store, block, slots);
+        Ok(left_over)
     }
 
     /// Makes room for `additional` entities like `sample`.
@@ -193,7 +217,7 @@ impl World {
         let info = |id: usize| (id, self.store.columns[id].info.clone());
         let held: Vec<_> = self.store.held(from).map(info).filter(|(_, info)| info.role != Role::Backlog).collect();
         let group = self.store.group_of(from);
-        let cluster = self.store.slots.key(from / crate::bits::BLOCK).and_then(|key| key.cluster);
+        let cluster = self.store.slots.key(from / BLOCK).and_then(|key| key.cluster);
         let placed = if cluster.is_some_and(|name| name.id() == group.id()) { group.clustered() } else { group };
         let components = held.iter().filter(|(_, info)| info.role == Role::Component);
         let pool = self.pool_for(components.map(|held| held.0), placed);
@@ -206,16 +230,6 @@ impl World {
         });
         self.announce(entity, |world| scripts.into_iter().for_each(|script| _ = world.attach_boxed(entity, script)));
         Ok(entity)
-    }
-
-    #[inline(never)]
-    fn announce_planned(&mut self, entity: Entity, plan: usize) {
-        self.announce(entity, |world| {
-            for position in 0..world.plans.all[plan].scripts.len() {
-                let name = world.plans.all[plan].scripts[position];
-                or_panic(world.attach_named(entity, name.as_str()));
-            }
-        });
     }
 
     /// Tells indexes, readers and observers of a new entity, once `attach` has given it its scripts.
@@ -233,11 +247,6 @@ impl World {
     }
 }
 
-#[inline(never)]
-fn spawn_anywhere(store: &mut Store, plan: &Plan, descriptor: impl Descriptor) -> Entity {
-    build(store, plan.pool, |store, slot| plan.stamp(descriptor, store, slot))
-}
-
 /// Takes a slot and fills it, or frees it again if `fill` panics.
 #[inline(always)]
 fn build(store: &mut Store, pool: usize, fill: impl FnOnce(&mut Store, usize)) -> Entity {
@@ -246,12 +255,4 @@ fn build(store: &mut Store, pool: usize, fill: impl FnOnce(&mut Store, usize)) -
     fill(&mut store, entity.index());
     ScopeGuard::into_inner(store);
     entity
-}
-
-#[inline(never)]
-fn label(store: &mut Store, slot: usize, ancestors: &[usize], group: Option<Group>) {
-    ancestors.iter().for_each(|&id| _ = store.put(id, slot, ()));
-    if let Some(group) = group {
-        store.set_group(slot, group);
-    }
 }

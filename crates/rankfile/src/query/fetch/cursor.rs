@@ -35,7 +35,11 @@ impl<'w, T: 'static> Cursor<'w, T> {
 
     #[inline(always)]
     pub(super) fn cell(&self, block: usize) -> (u64, *mut T) {
-        let entry = self.flat.get(block).copied().unwrap_or_else(|| self.column.table().get_sparse(block));
+        // No closure: one that fails to inline into a pass costs a call for each block.
+        let entry = match self.flat.get(block) {
+            Some(entry) => *entry,
+            None => self.column.table().get_sparse(block),
+        };
         (entry.word, self.data.wrapping_add(entry.value as usize))
     }
 }
