@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use rankfile::text::printable;
 use rankfile::{Description, Origin, Value};
 use serde_json::Value as Json;
 
 use crate::failure::Failure;
 use crate::game::{self, Game};
-use crate::terminal::{counted, plain};
+use crate::terminal::counted;
 
 /// Values up to this many characters have their sources in one column.
 const ALIGNED: usize = 48;
@@ -50,14 +51,14 @@ pub fn describe(
 
 fn write_text(description: &Description, out: &mut impl Write) -> io::Result<()> {
     let ((path, line), kind) = (description.source(), if description.is_abstract() { "abstract, " } else { "" });
-    writeln!(out, "{} ({kind}{}:{line})", description.name(), plain(path))?;
+    writeln!(out, "{} ({kind}{}:{line})", description.name(), printable(path))?;
     let facts: [(_, Vec<_>); 3] = [
         ("is a", description.ancestors().map(|ancestor| ancestor.name()).collect()),
         ("group", description.group().iter().map(|group| group.name()).collect()),
         ("scripts", description.scripts().collect()),
     ];
     for (label, names) in facts.iter().filter(|fact| !fact.1.is_empty()) {
-        writeln!(out, "  {label}: {}", plain(names.join(", ")))?;
+        writeln!(out, "  {label}: {}", printable(names.join(", ")))?;
     }
     let rows: Vec<_> = description.origins().iter().map(|origin| (assignment(origin), source(origin))).collect();
     let width = rows.iter().map(|row| row.0.chars().count()).filter(|&width| width <= ALIGNED).max().unwrap_or(0);
@@ -72,7 +73,7 @@ fn assignment(origin: &Origin) -> String {
 
 fn source(origin: &Origin) -> String {
     match (origin.descriptor, &origin.source) {
-        (Some(descriptor), Some((path, line))) => format!("{descriptor}, {}:{line}", plain(path)),
+        (Some(descriptor), Some((path, line))) => format!("{descriptor}, {}:{line}", printable(path)),
         (Some(descriptor), None) => format!("{descriptor}, in code"),
         (None, _) => "default".into(),
     }

@@ -4,9 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use rankfile::text::printable;
 use rankfile::{Diagnostic, Error, Project};
 
-use crate::terminal::{counted, plain};
+use crate::terminal::counted;
 
 /// How many bytes of a long line are shown before, within and after the place at fault.
 const CONTEXT: usize = 100;
@@ -46,8 +47,8 @@ impl Failure {
 
     pub fn in_file(path: &Path) -> impl FnOnce(Error) -> Self {
         move |error| match error {
-            Error::Io { .. } => error.into(),
-            error => Self::Message(format!("{}: {error}", plain(path.display()))),
+            Error::Io { .. } | Error::Unreadable { path: Some(_), .. } => error.into(),
+            error => Self::Message(format!("{}: {error}", printable(path.display()))),
         }
     }
 
@@ -57,7 +58,7 @@ impl Failure {
             Self::Output(error) => headline(&format!("cannot write the output: {error}")),
             Self::Mistakes { dir, project, diagnostics } => {
                 let each = diagnostics.iter().map(|diagnostic| snippet(dir, project, diagnostic) + "\n\n");
-                let total = format!("{} in {}", counted(diagnostics.len() as u64, "mistake"), plain(dir.display()));
+                let total = format!("{} in {}", counted(diagnostics.len() as u64, "mistake"), printable(dir.display()));
                 each.chain([headline(&total)]).collect()
             }
         }
@@ -65,13 +66,13 @@ impl Failure {
 }
 
 fn headline(message: &str) -> String {
-    let message = message.lines().map(plain).collect::<Vec<_>>().join("\n");
+    let message = message.lines().map(printable).collect::<Vec<_>>().join("\n");
     Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title(message))])
 }
 
 fn snippet(dir: &Path, project: &Project, diagnostic: &Diagnostic) -> String {
-    let title = Level::ERROR.primary_title(plain(&diagnostic.message));
-    let path = plain(dir.join(&diagnostic.path).display());
+    let title = Level::ERROR.primary_title(printable(&diagnostic.message));
+    let path = printable(dir.join(&diagnostic.path).display());
     let span = diagnostic.span.clone();
     let pieces =
         project.file(&diagnostic.path).and_then(|text| Some((text.get(..span.start)?, text.get(span.start..)?)));
@@ -80,8 +81,8 @@ fn snippet(dir: &Path, project: &Project, diagnostic: &Diagnostic) -> String {
     };
     let (before, rest) = (before.rsplit('\n').next().unwrap_or(""), rest.split('\n').next().unwrap_or(""));
     let (fault, after) = rest.split_at(rest.floor_char_boundary(span.len().min(CONTEXT)));
-    let before = plain(&before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT))..]);
-    let (fault, after) = (plain(fault), plain(&after[..after.floor_char_boundary(CONTEXT)]));
+    let before = printable(&before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT))..]);
+    let (fault, after) = (printable(fault), printable(&after[..after.floor_char_boundary(CONTEXT)]));
     let mark = AnnotationKind::Primary.span(before.len()..before.len() + fault.len());
     let line = Snippet::source(format!("{before}{fault}{after}\n")).path(path).line_start(diagnostic.line);
     Renderer::styled().render(&[title.element(line.annotation(mark))])

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use rankfile::text::printable;
 use rankfile::{Error, Project, Rng, Schedule, World};
 use rankfile_rhai::Rhai;
 
 use crate::failure::Failure;
-use crate::terminal::{Terminal, plain};
+use crate::terminal::Terminal;
 
 pub struct Game<'a> {
     pub setup: &'a dyn Fn(&mut World) -> Result<Schedule, Error>,
@@ -33,7 +34,7 @@ impl Game<'_> {
 pub fn accept(dir: &Path, read: Result<Project, Error>) -> Result<Project, Failure> {
     let project = read.map_err(Failure::in_project(dir, &Project::default()))?;
     if project.files().len() == 0 {
-        let dir = plain(dir.display());
+        let dir = printable(dir.display());
         return Err(Failure::Message(format!("{dir} holds no .toml or .rhai file: start a project with `new`")));
     }
     Ok(project)

@@ -17,6 +17,7 @@
 //! }
 //! ```
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
 
 mod args;
 mod describe;

@@ -4,14 +4,15 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use rankfile::text::printable;
+
 use crate::failure::Failure;
-use crate::terminal::plain;
 
 const FILES: [(&str, &str); 2] =
     [("game.toml", include_str!("template/game.toml")), ("wander.rhai", include_str!("template/wander.rhai"))];
 
 pub fn create(dir: &Path, out: &mut impl Write) -> Result<(), Failure> {
-    let shown = plain(dir.display());
+    let shown = printable(dir.display());
     let refused = |error: io::Error| Failure::Message(format!("cannot create a project in {shown}: {error}"));
     fs::create_dir_all(dir).map_err(refused)?;
     for entry in fs::read_dir(dir).map_err(refused)? {

@@ -6,6 +6,7 @@ use std::path::{self, Path};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use rankfile::text::printable;
 use rankfile::{Error, Playback, Recorder, Replay, Save, Verify, Watcher, World};
 use rankfile_rhai::Rhai;
 
@@ -13,7 +14,7 @@ use crate::TICKS_PER_SECOND;
 use crate::args::Run;
 use crate::failure::Failure;
 use crate::game::{self, Game};
-use crate::terminal::{Terminal, counted, plain};
+use crate::terminal::{Terminal, counted};
 
 /// How many different errors are printed between reloads.
 const SHOWN_ERRORS: usize = 100;
@@ -46,7 +47,7 @@ impl<'a> Faults<'a> {
             };
             self.count += 1;
             if self.shown.len() < SHOWN_ERRORS && self.shown.insert(cause) {
-                self.terminal.say(Failure::Message(format!("tick {tick}: {}", plain(error))).render());
+                self.terminal.say(Failure::Message(format!("tick {tick}: {}", printable(error))).render());
             }
         }
         Ok(())
@@ -78,7 +79,7 @@ fn check_outputs(options: &Run) -> Result<(), Failure> {
         } else {
             continue;
         };
-        return Err(Failure::Message(format!("cannot write {}: {problem}", plain(path.display()))));
+        return Err(Failure::Message(format!("cannot write {}: {problem}", printable(path.display()))));
     }
     Ok(())
 }
@@ -96,7 +97,7 @@ pub fn run(game: &Game<'_>, options: &Run, out: &mut impl Write) -> Result<(), F
     let mut recorder = options.record.as_ref().map(|_| Recorder::new(&mut world)).transpose()?;
     let (mut faults, mut due) = (Faults::start(&game.terminal, options.ticks), Instant::now());
     if options.watch {
-        game.terminal.say(format_args!("watching {}", plain(dir.display())));
+        game.terminal.say(format_args!("watching {}", printable(dir.display())));
     }
     for _ in 0..options.ticks {
         if let Some(watcher) = &mut watcher {
@@ -130,7 +131,7 @@ pub fn run(game: &Game<'_>, options: &Run, out: &mut impl Write) -> Result<(), F
 }
 
 pub fn replay(game: &Game<'_>, path: &Path, out: &mut impl Write) -> Result<(), Failure> {
-    let replay = Replay::read(path).map_err(Failure::in_file(path))?;
+    let replay = Replay::read(path)?;
     let (ticks, (mut world, mut schedule)) = (replay.ticks(), game.world(0)?);
     let mut playback = Playback::new(&mut world, replay).map_err(Failure::in_file(path))?;
     let mut faults = Faults::start(&game.terminal, ticks.end - ticks.start);

@@ -5,15 +5,6 @@ use std::io::Write;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-/// Text with its control characters escaped, but for tabs.
-pub fn plain(text: impl Display) -> String {
-    let mut escaped = String::new();
-    for c in text.to_string().chars() {
-        if c.is_control() && c != '\t' { escaped.extend(c.escape_debug()) } else { escaped.push(c) }
-    }
-    escaped
-}
-
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -12,7 +12,7 @@ pub fn derive(input: DeriveInput) -> syn::Result<TokenStream> {
     let mut generics = input.generics.clone();
     let generic = !generics.params.is_empty();
     let predicates = &mut generics.make_where_clause().predicates;
-    let (mut describe, mut write) = (TokenStream::new(), TokenStream::new());
+    let (mut describe, mut write, mut register) = (TokenStream::new(), TokenStream::new(), TokenStream::new());
     let mut seen = Vec::new();
     for (field, member) in fields.iter().zip(fields.members()) {
         let ty = &field.ty;
@@ -29,6 +29,7 @@ pub fn derive(input: DeriveInput) -> syn::Result<TokenStream> {
             describe.extend(quote_spanned!(ty.span()=> outline.component::<#ty>(&self.#member);));
         }
         write.extend(quote_spanned!(ty.span()=> ::rankfile::Descriptor::write_values(self.#member, writer);));
+        register.extend(quote_spanned!(ty.span()=> world.register::<#ty>()?;));
         if generic && extends {
             predicates.push(parse_quote!(#ty: ::rankfile::Descriptor));
         } else if generic {
@@ -49,6 +50,11 @@ pub fn derive(input: DeriveInput) -> syn::Result<TokenStream> {
             fn write_values(self, writer: &mut impl ::rankfile::Writer) {
                 let _ = &writer;
                 #write
+            }
+            fn register_types(world: &mut ::rankfile::World) -> ::core::result::Result<(), ::rankfile::Error> {
+                let _ = &world;
+                #register
+                ::core::result::Result::Ok(())
             }
         }
         #[automatically_derived]

@@ -23,6 +23,7 @@
 //! }
 //! ```
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
 
 mod details;
 mod edit;

@@ -9,6 +9,7 @@ type Inbox<T> = Mutex<Vec<(u64, T)>>;
 
 /// Receives each event of one type once, when its tick is confirmed. See [`Session::listen`](crate::Session::listen).
 #[derive(Debug)]
+#[must_use = "dropping it ends the listening"]
 pub struct Confirmed<T>(Arc<Inbox<T>>);
 
 impl<T> Confirmed<T> {

@@ -1,12 +1,13 @@
 //! The crate's errors. Each names the thing, the cause and the fix.
 
+use std::fmt;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
 use rankfile::Difference;
 
 /// Why a session cannot start or go on.
-#[derive(Clone, Debug, thiserror::Error)]
+#[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message explains its fields")]
 pub enum Error {
@@ -58,6 +59,13 @@ pub enum Error {
     /// The world refused.
     #[error(transparent)]
     World(#[from] rankfile::Error),
+}
+
+/// The message, since this is what `unwrap` and a `main` that returns the error print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
 }
 
 impl Error {

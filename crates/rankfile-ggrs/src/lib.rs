@@ -29,6 +29,7 @@
 //! [`Session::peer_to_peer`] and [`Session::spectate`] take a [`UdpSocket`], or any other
 //! [`NonBlockingSocket`].
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
 
 mod confirmed;
 mod error;

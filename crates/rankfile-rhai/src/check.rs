@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
+use rankfile::text::suggestion;
 use rhai::{AST, ASTFlags, ASTNode, Expr, FnCallExpr, ImmutableString, Module, Position, Stmt};
 
 use crate::engine::engine;
@@ -48,16 +49,13 @@ pub(crate) struct Findings {
     pub guards: Vec<(Position, Option<usize>)>,
 }
 
-/// Of two names that are as near, the first in the alphabet.
-pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let length = name.chars().count();
-    let near = known.into_iter().filter(|known| length <= 64 && known.len().abs_diff(name.len()) <= 2);
-    let scored = near.map(|known| (strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase()), known));
-    scored.filter(|&(distance, _)| distance <= (length / 3).clamp(1, 2)).min().map(|(_, known)| known)
-}
-
-pub(crate) fn hint<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(name, known).map(|known| format!("; did you mean `{known}`?")).unwrap_or_default()
+/// The hook that `name` misspells. This decides which files compile, and replays embed files, so
+/// unlike a suggestion it must never get stricter.
+fn misspelt_hook(name: &str) -> Option<&'static str> {
+    let allowed = (name.chars().count() / 3).clamp(1, 2);
+    let near = HOOKS.iter().map(|hook| hook.0).filter(|hook| hook.len().abs_diff(name.len()) <= 2);
+    let scored = near.map(|hook| (strsim::osa_distance(&name.to_lowercase(), hook), hook));
+    scored.filter(|&(distance, _)| distance <= allowed).min().map(|(_, hook)| hook)
 }
 
 struct Checker<'a> {
@@ -118,7 +116,7 @@ pub(crate) fn check(ast: &AST) -> Findings {
                 let list = if parameters == 0 { "" } else { "dt" };
                 checker.refuse(brace, format!("`{name}` has the wrong parameters: write `fn {name}({list})`"));
             }
-        } else if let Some(hook) = nearest(name, HOOKS.map(|hook| hook.0))
+        } else if let Some(hook) = misspelt_hook(name)
             && !used
             && !checker.functions.contains(&hook)
         {
@@ -182,7 +180,7 @@ impl Checker<'_> {
         } else if self.functions.contains(&name) {
             self.used.insert(name.into());
         } else if call.op_token.is_none() && !BUILT_IN.contains(name) && self.found.mistakes.len() < MAX_MISTAKES {
-            let hint = hint(name, BUILT_IN.iter().map(String::as_str).chain(self.functions.iter().copied()));
+            let hint = suggestion(name, BUILT_IN.iter().map(String::as_str).chain(self.functions.iter().copied()));
             self.refuse(at, format!("unknown function `{name}`{hint}"));
         }
     }
@@ -194,7 +192,7 @@ impl Checker<'_> {
             0 if self.found.mistakes.len() < MAX_MISTAKES => {
                 let hint = match name {
                     "me" => "; did you mean `me()`?".into(),
-                    _ => hint(name, self.constants.iter().copied()),
+                    _ => suggestion(name, self.constants.iter().copied()),
                 };
                 self.refuse(at, format!("unknown variable `{name}`{hint}"));
             }

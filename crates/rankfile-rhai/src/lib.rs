@@ -29,6 +29,7 @@
 //!
 //! The manual's page on Rhai lists what a script can call, and the limits.
 #![forbid(unsafe_code)]
+#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
 
 mod api;
 mod call;

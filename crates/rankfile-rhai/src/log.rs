@@ -1,9 +1,10 @@
-//! Text that leaves a script. It is one line of bounded length, without control characters.
+//! Text that leaves a script. It is one line of bounded length, with no control character but tabs.
 
 use std::fmt;
 use std::sync::Arc;
 
 use rankfile::Entity;
+use rankfile::text::printable;
 
 use crate::limits::MESSAGE_CHARS;
 
@@ -19,7 +20,7 @@ pub struct LogLine {
     pub entity: Entity,
     /// The script's file within the project, with control characters escaped.
     pub path: String,
-    /// The text, with control characters escaped, cut off after 1,000 characters.
+    /// The text, with control characters but tabs escaped, cut off after 1,000 characters.
     pub text: String,
 }
 
@@ -30,13 +31,8 @@ impl fmt::Display for LogLine {
 }
 
 pub(crate) fn plain(text: &str) -> String {
-    let mut line = String::new();
-    let mut chars = text.chars();
-    for c in chars.by_ref().take(MESSAGE_CHARS) {
-        if c.is_control() { line.extend(c.escape_debug()) } else { line.push(c) }
+    match text.char_indices().nth(MESSAGE_CHARS) {
+        Some((end, _)) => printable(&text[..end]) + "…",
+        None => printable(text),
     }
-    if chars.next().is_some() {
-        line.push('…');
-    }
-    line
 }

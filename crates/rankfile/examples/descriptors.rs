@@ -1,6 +1,6 @@
 //! The four forms of descriptor, and despawning through a base.
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Groups as the stages of a life: a move keeps the handle and copies nothing.
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, Serialize, Deserialize)]

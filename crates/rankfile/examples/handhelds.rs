@@ -1,6 +1,6 @@
 //! One observer serves every kind of handheld: when one goes, so do its owner's others.
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, Serialize, Deserialize, PartialEq, Eq, PartialOrd, Ord)]

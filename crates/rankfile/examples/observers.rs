@@ -1,6 +1,6 @@
 //! An observer hears when an entity starts and stops matching a view, whatever the cause.
 
-use rankfile::{Error, Item, prelude::*};
+use rankfile::{Item, prelude::*};
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Queries ascend by entity, whatever has been inserted and removed.
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, Serialize, Deserialize)]

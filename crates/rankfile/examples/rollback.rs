@@ -1,6 +1,6 @@
 //! Rollback with a ring of snapshots: guess a late input, and run again when the guess was wrong.
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// How many ticks late the other player's input arrives.

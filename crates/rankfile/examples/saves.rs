@@ -1,6 +1,6 @@
 //! A save from an older version of a game, loaded through a migration.
 
-use rankfile::{Error, Kind, Migrations, Save, prelude::*};
+use rankfile::{Kind, Migrations, Save, prelude::*};
 use serde::{Deserialize, Serialize};
 
 /// The component as it was in the first version.

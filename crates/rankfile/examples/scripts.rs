@@ -1,6 +1,6 @@
 //! A script is one entity's brain: this fuse burns down, and hurts everyone when it stops.
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! A schedule means its declared order, on any number of threads.
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, Serialize, Deserialize)]

@@ -1,6 +1,6 @@
 //! Type names, in which a prefix is a base.
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 
 fn main() -> Result<(), Error> {
     let mut world = World::new();

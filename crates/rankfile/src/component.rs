@@ -175,3 +175,15 @@ pub(crate) fn resource_info_of<T: Resource>() -> Result<Arc<ResourceInfo>, Error
     let name = Name::checked(Name::of::<ResourceSpec<T>>(|| spec.name).as_str())?;
     Ok(Arc::new(ResourceInfo { name, type_key: Some(type_key::<T>()), ..spec.info }))
 }
+
+impl<T> std::fmt::Debug for ComponentSpec<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ComponentSpec").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+impl<T> std::fmt::Debug for ResourceSpec<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ResourceSpec").field("name", &self.name).finish_non_exhaustive()
+    }
+}

@@ -4,6 +4,8 @@
 use std::fmt;
 use std::ops::Range;
 
+use crate::text::printable;
+
 /// A mistake at a place in a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -40,18 +42,13 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     /// Control characters are escaped, so a file cannot send commands to a terminal.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let plain = |text: &str| -> String {
-            text.chars()
-                .map(|c| if c.is_control() && c != '\t' { c.escape_debug().to_string() } else { c.to_string() })
-                .collect()
-        };
         write!(
             f,
             "{}:{}: {}\n    {}",
-            plain(&self.path),
+            printable(&self.path),
             self.line,
-            plain(&self.message),
-            plain(self.source_line.trim())
+            printable(&self.message),
+            printable(self.source_line.trim())
         )
     }
 }

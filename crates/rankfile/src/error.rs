@@ -6,8 +6,10 @@ use std::sync::Arc;
 
 use crate::{Entity, ScriptId, ValueError};
 
-/// Why a call failed. A call that fails has changed nothing.
-#[derive(Clone, Debug, thiserror::Error)]
+/// Why a call failed. A call that fails has changed nothing, unless its documentation says otherwise.
+///
+/// Match on the variants. The messages, and the text in their fields, are for people and may be reworded.
+#[derive(Clone, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message explains its fields")]
 pub enum Error {
@@ -138,9 +140,9 @@ pub enum Error {
     Value { what: String, cause: ValueError },
 
     /// A save, a replay or a snapshot cannot be used.
-    #[error("cannot read the {what}: {reason}")]
+    #[error("cannot read the {what}{}: {reason}", path.as_ref().map(|path| format!(" {path:?}")).unwrap_or_default())]
     #[non_exhaustive]
-    Unreadable { what: &'static str, reason: String },
+    Unreadable { what: &'static str, path: Option<Box<std::path::Path>>, reason: String },
 
     /// A project's files have mistakes.
     #[error("{}", Lines(diagnostics))]
@@ -175,9 +177,24 @@ pub enum Error {
     Io { action: &'static str, path: Box<std::path::Path>, cause: Arc<std::io::Error> },
 }
 
+/// The message, since this is what `unwrap` and a `main` that returns the error print.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
 impl Error {
     pub(crate) fn unknown<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        Self::Unknown { kind, name: name.into(), nearest: crate::value::nearest(name, known).map(String::from) }
+        Self::Unknown { kind, name: name.into(), nearest: crate::text::nearest(name, known).map(String::from) }
+    }
+
+    /// Says which file was unreadable.
+    pub(crate) fn in_file(mut self, file: &std::path::Path) -> Self {
+        if let Self::Unreadable { path, .. } = &mut self {
+            *path = Some(file.into());
+        }
+        self
     }
 
     pub(crate) fn io(action: &'static str, path: &std::path::Path) -> impl FnOnce(std::io::Error) -> Self {

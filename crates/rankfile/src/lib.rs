@@ -35,6 +35,10 @@
 //! | `files` | no | project folders: descriptors, components and spawns in TOML |
 //! | `watch` | no | a `Watcher` that reads a project folder again when it changes |
 //! | `tracing` | no | a `tracing` span for each run of a system |
+//!
+//! The API is what these pages show. Hidden items, and the methods of supertraits that cannot be
+//! named, serve the derives and the library, and may change in any release.
+#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
 
 extern crate self as rankfile;
 
@@ -65,6 +69,7 @@ mod group;
 pub mod math;
 mod name;
 mod script_id;
+pub mod text;
 mod threads;
 mod value;
 
@@ -72,6 +77,7 @@ mod ancestry;
 mod component;
 mod record;
 mod rng;
+#[allow(missing_debug_implementations, reason = "users cannot name these types")]
 mod storage;
 
 mod query;
@@ -122,7 +128,7 @@ pub use world::{
 pub mod prelude {
     #[doc(no_inline)]
     pub use crate::{
-        Changed, Commands, Component, Descriptor, DescriptorId, Entity, Event, EventReader, EventWriter, Group,
+        Changed, Commands, Component, Descriptor, DescriptorId, Entity, Error, Event, EventReader, EventWriter, Group,
         IntoSystem, IsA, Item, Memory, Mut, Observer, ObserverContext, Or, Parent, Query, Res, ResMut, Resource, Rng,
         Schedule, Script, ScriptContext, Snapshot, TypeName, View, With, Without, World, script_pass,
     };

@@ -1,6 +1,6 @@
 //! What derived code needs. Not part of the API.
 #![forbid(unsafe_code)]
-#![allow(missing_docs)]
+#![allow(missing_docs, missing_debug_implementations)]
 
 use std::marker::PhantomData;
 

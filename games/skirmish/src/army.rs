@@ -1,6 +1,6 @@
 //! Raising the armies, and replacing their losses.
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::combat::Fell;

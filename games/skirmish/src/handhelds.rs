@@ -1,6 +1,6 @@
 //! What units carry. A handheld is an entity of its own, found through the index on its owner.
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::units::Unit;

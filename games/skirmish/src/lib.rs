@@ -24,7 +24,7 @@ mod scripts;
 mod status;
 mod units;
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 
 pub use army::deploy;
 pub use field::MAX_UNITS;

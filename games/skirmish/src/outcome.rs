@@ -2,7 +2,7 @@
 
 use std::{cmp::Ordering, fmt};
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::combat::{Fell, Hit};

@@ -1,6 +1,6 @@
 //! The officers' scripts. Their fields are state, so a save or a rollback keeps their timing.
 
-use rankfile::{Error, prelude::*};
+use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::field::Grid;

@@ -1,7 +1,7 @@
 //! What a unit is made of. Typed descriptors are the bases, files extend them into kinds, and
 //! descriptors composed at run time extend those.
 
-use rankfile::{Error, Project, prelude::*};
+use rankfile::{Project, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::handhelds::Kit;

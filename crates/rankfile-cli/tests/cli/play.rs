@@ -46,7 +46,7 @@ fn dump_and_diff_name_entities_and_fields() {
 fn wrong_files_are_named_and_outputs_are_checked_before_the_run() {
     let desk = Desk::new_game();
     desk.ok("run game --ticks 1 --save s --record r");
-    desk.fails("replay s", 1, "s: cannot read the replay: this is a save");
+    desk.fails("replay s", 1, "cannot read the replay \"s\": this is a save");
     desk.fails("run game --ticks 1 --load r", 1, "this is a replay");
     desk.fails("dump game/game.toml", 1, "not a rankfile save");
     desk.fails("diff s missing", 2, "missing");

@@ -1,10 +1,10 @@
 //! Finding entities. Results ascend, like every iteration.
 
+use rankfile::text::suggestion;
 use rankfile::{Entity, Group, Query, TypeName, World};
 use rhai::{Array, Dynamic, ImmutableString, Map, Module};
 
 use super::{export, refusal, short_name};
-use crate::check::hint;
 use crate::limits::ITEMS;
 use crate::{Fallible, call, meter};
 
@@ -51,7 +51,7 @@ fn narrow<'w>(
         "parent" => query.find(&rankfile::Parent(*value.read_lock().ok_or("`parent` takes an entity")?)),
         "disabled" if value.as_bool().map_err(|_| "`disabled` takes true or false")? => query.include_disabled(),
         "disabled" | "index" => query,
-        _ => return Err(refusal(format_args!("a filter has no key `{key}`{}", hint(key, KEYS)))),
+        _ => return Err(refusal(format_args!("a filter has no key `{key}`{}", suggestion(key, KEYS)))),
     })
 }
 

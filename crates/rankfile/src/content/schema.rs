@@ -6,7 +6,8 @@ use std::sync::Arc;
 use crate::descriptor::{Part, Prepared};
 use crate::record::{FieldNames, Record};
 use crate::storage::Info;
-use crate::value::{MAX_DEPTH, suggestion};
+use crate::text::suggestion;
+use crate::value::MAX_DEPTH;
 use crate::{Error, Value, ValueError, World};
 
 /// Leaves room below the limit of saves for what wraps a field there.

@@ -12,6 +12,7 @@ use crate::{Base, Component, Descriptor, DescriptorId, Error, Group, Parent, Wor
 
 /// One component of a dynamic descriptor.
 #[derive(Clone)]
+#[allow(missing_debug_implementations, reason = "users cannot name it")]
 pub struct Part {
     pub(crate) info: Arc<Info>,
     pub(crate) value: Arc<dyn Prototype>,
@@ -205,6 +206,7 @@ impl World {
     }
 
     /// Lets files and scripts extend and spawn a typed descriptor by name, with these values.
+    /// For a save to load, [`register`](Self::register) is enough, and needs no values.
     ///
     /// # Errors
     /// As for [`DescriptorBuilder::build`].
@@ -248,5 +250,11 @@ impl World {
             .get(name)
             .or_else(loaded)
             .ok_or_else(|| Error::unknown("descriptor", name, self.descriptor_names()))
+    }
+}
+
+impl std::fmt::Debug for DescriptorBuilder<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("DescriptorBuilder").field("name", &self.id.name()).finish_non_exhaustive()
     }
 }

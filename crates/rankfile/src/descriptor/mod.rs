@@ -11,7 +11,8 @@ pub(crate) use dynamic::{Part, Prepared};
 pub use overridden::Overridden;
 pub(crate) use plan::{Plans, Probe};
 
-use crate::{Base, Component, DescriptorId};
+use crate::component::info_of;
+use crate::{Base, Component, DescriptorId, Error, World};
 
 /// Says which components an entity is built with, and holds their values.
 ///
@@ -20,7 +21,7 @@ use crate::{Base, Component, DescriptorId};
 /// | generic | a component, a tuple of up to 12 descriptors, or an `Option` of one |
 /// | typed | `#[derive(Descriptor)]` on a struct of components |
 /// | extending | the same, with `#[extends]` on the fields that are bases |
-/// | dynamic | a [`DescriptorId`], from [`World::define`](crate::World::define) or a file |
+/// | dynamic | a [`DescriptorId`], from [`World::define`] or a file |
 ///
 /// Where bases share a component, the later value wins; so `(goblin, Health(1))` overrides.
 ///
@@ -38,7 +39,7 @@ use crate::{Base, Component, DescriptorId};
 /// assert!(world.is_a::<Unit>(archer));
 /// ```
 ///
-/// By hand, both methods must name the same values in the same order, or the spawn panics:
+/// By hand, `describe` and `write_values` must name the same values in the same order, or the spawn panics:
 ///
 /// ```
 /// # use rankfile::{prelude::*, Base, Outline, Writer};
@@ -56,6 +57,9 @@ use crate::{Base, Component, DescriptorId};
 ///     fn write_values(self, writer: &mut impl Writer) {
 ///         Health(if self.sturdy { 50 } else { 5 }).write_values(writer);
 ///     }
+///     fn register_types(world: &mut World) -> Result<(), Error> {
+///         world.register::<Health>()
+///     }
 /// }
 /// # let mut world = World::new();
 /// # let entity = world.spawn(Crate { sturdy: true });
@@ -70,6 +74,16 @@ pub trait Descriptor: Send + Sync + 'static {
     fn describe(&self, outline: &mut impl Outline);
     /// Hands over the values, by calling `write_values` on each.
     fn write_values(self, writer: &mut impl Writer);
+
+    /// Calls [`World::register`] for each component and base that a value of this type can have.
+    /// By default there is none.
+    ///
+    /// # Errors
+    /// Where one of those calls fails.
+    fn register_types(world: &mut World) -> Result<(), Error> {
+        _ = world;
+        Ok(())
+    }
 }
 
 mod sealed {
@@ -134,6 +148,10 @@ impl<T: Component> Descriptor for T {
     fn write_values(self, writer: &mut impl Writer) {
         writer.put(self);
     }
+
+    fn register_types(world: &mut World) -> Result<(), Error> {
+        world.store.register(&info_of::<T>()?).map(drop)
+    }
 }
 
 impl<D: Descriptor> Descriptor for Option<D> {
@@ -150,6 +168,10 @@ impl<D: Descriptor> Descriptor for Option<D> {
             present.write_values(writer);
         }
     }
+
+    fn register_types(world: &mut World) -> Result<(), Error> {
+        D::register_types(world)
+    }
 }
 
 macro_rules! tuple {
@@ -164,6 +186,11 @@ macro_rules! tuple {
             #[inline(always)]
             fn write_values(self, writer: &mut impl Writer) {
                 $(self.$at.write_values(writer);)*
+            }
+
+            fn register_types(world: &mut World) -> Result<(), Error> {
+                $($part::register_types(world)?;)*
+                Ok(())
             }
         }
     };

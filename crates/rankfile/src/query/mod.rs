@@ -1,6 +1,8 @@
 //! Queries. The unsafe code is in `fetch`, which makes references, and in the files that call it.
 
+#[allow(missing_debug_implementations, reason = "users cannot name these types")]
 mod access;
+#[allow(missing_debug_implementations, reason = "users cannot name these types")]
 #[allow(unsafe_code)]
 mod fetch;
 #[allow(unsafe_code)]

@@ -9,7 +9,7 @@ use super::fetch::{self, Blind, Fetch, ReadOnly, Sliced};
 use crate::storage::Touched;
 use crate::{Base, Component, Entity, Tracked, Writable};
 
-/// What a query yields for each entity.
+/// What a query yields for each entity. Derive it; it cannot be implemented by hand.
 ///
 /// | View | Yields |
 /// |---|---|
@@ -72,6 +72,8 @@ impl<V: View<Fetch: Sliced>> SliceView for V {}
 
 /// A condition on entities: a component (which they must have), [`With`], [`Without`], [`Or`],
 /// [`IsA`], [`Changed`], or a tuple of filters, all of which must hold.
+///
+/// It cannot be implemented by hand: name a filter with a type alias.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a filter",
     note = "a filter is a component, `With`, `Without`, `Or`, `IsA`, `Changed` or a tuple of filters"

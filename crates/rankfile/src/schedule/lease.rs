@@ -124,6 +124,7 @@ impl Team {
 }
 
 /// The right to use one claim. Its methods must be called in the order of the claim's parts.
+#[allow(missing_debug_implementations, reason = "users cannot name it")]
 pub struct Lease<'w> {
     world: &'w World,
     parts: slice::Iter<'w, (Part, String, String)>,

@@ -113,6 +113,7 @@ enum Body {
 }
 
 /// A system with its name and run conditions, ready for [`Schedule::add`](crate::Schedule::add).
+#[must_use = "a system runs only once it is added to a schedule"]
 pub struct System {
     body: Body,
     pub(super) name: Option<String>,

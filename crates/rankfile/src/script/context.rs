@@ -40,6 +40,7 @@ impl<'w> ScriptContext<'w> {
 /// A [`World`] in which values can be written, but entities cannot come or go.
 ///
 /// It dereferences to the world for reading. Each method does what its namesake there does.
+#[derive(Debug)]
 pub struct ScriptWorld<'w>(&'w mut World);
 
 impl Deref for ScriptWorld<'_> {
@@ -116,5 +117,11 @@ impl ScriptWorld<'_> {
     /// As there.
     pub fn set_resource_field(&mut self, resource: &str, path: &str, value: Value) -> Result<(), Error> {
         self.0.set_resource_field(resource, path, value)
+    }
+}
+
+impl std::fmt::Debug for ScriptContext<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ScriptContext").field("entity", &self.entity).field("id", &self.id()).finish_non_exhaustive()
     }
 }

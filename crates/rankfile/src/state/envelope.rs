@@ -26,7 +26,7 @@ pub(super) const REPLAY: Envelope = Envelope { magic: b"RANKPLAY", what: "replay
 
 impl Envelope {
     pub fn refuse(self, reason: impl std::fmt::Display) -> Error {
-        Error::Unreadable { what: self.what, reason: reason.to_string() }
+        Error::Unreadable { what: self.what, path: None, reason: reason.to_string() }
     }
 
     /// The start of a file, to which the payload is appended before `close`.

@@ -15,7 +15,8 @@ use crate::record::Record;
 use crate::schedule::{BACKLOG, MEMORY};
 use crate::script::{Attached, Stored, VACANT};
 use crate::storage::{Boxed, Column, Info, Membership, ResourceInfo, Role};
-use crate::value::{Decoder, nearest};
+use crate::text::nearest;
+use crate::value::Decoder;
 use crate::world::{LOG, recode};
 use crate::{Content, Error, Group, Parent, Save, Snapshot, Value, ValueError, World};
 
@@ -70,11 +71,18 @@ struct Loader<'a> {
     content: Option<&'a Content>,
 }
 
-fn unknown<'n>(kind: &str, name: &str, fix: &str, known: impl IntoIterator<Item = &'n str>) -> ValueError {
+/// The error is reported under the `stored` name, and repeats that only where it has come to mean another.
+fn unknown<'n>(
+    stored: &str,
+    kind: &str,
+    name: &str,
+    fix: &str,
+    known: impl IntoIterator<Item = &'n str>,
+) -> ValueError {
     let hint = nearest(name, known).map(|nearest| format!(" (the nearest is `{nearest}`)")).unwrap_or_default();
-    let name = name.escape_debug();
+    let what = if name == stored { format!("such {kind}") } else { format!("{kind} `{}`", name.escape_debug()) };
     ValueError::new(format_args!(
-        "this world has no {kind} `{name}`{hint}: {fix} before loading, or add a migration that renames or discards it"
+        "this world has no {what}{hint}: {fix} before loading, or add a migration that renames or discards it"
     ))
 }
 
@@ -150,7 +158,7 @@ impl<'a> Loader<'a> {
             let info = known(&format!("{BACKLOG}{}:{}", system.name, component.name));
             return info
                 .map(|info| Some((info, None)))
-                .ok_or_else(|| unknown("system that reads these changes, named", system.name, "add it", []));
+                .ok_or_else(|| unknown(stored, "system that reads these changes, named", system.name, "add it", []));
         }
         let Some(fate) = self.follow(Kind::Component, stored) else { return Ok(None) };
         let schemas = self.content.map(|content| &content.0.schemas);
@@ -164,6 +172,7 @@ impl<'a> Loader<'a> {
                     .map(|stored| &stored.info)
                     .filter(|info| info.role == Role::Component && info.is_state());
                 Err(unknown(
+                    stored,
                     "state component",
                     fate.name,
                     "register it",
@@ -230,7 +239,7 @@ impl<'a> Loader<'a> {
         let info = resources.id_named(&format!("{prefix}{}{suffix}", fate.name)).map(|id| &resources.all[id].info);
         let Some((info, codec)) = info.and_then(|info| Some((info, info.codec.as_ref()?))) else {
             let known = resources.all.iter().filter_map(|single| single.info.name.as_str().strip_prefix(prefix));
-            return Err(unknown(what, fate.name, fix, known.filter(|name| *name != fate.name)));
+            return Err(unknown(stored, what, fate.name, fix, known.filter(|name| *name != fate.name)));
         };
         let value = match kind {
             Kind::Event => self.event_log(&fate, section, |decoder| codec.decode(decoder))?,
@@ -254,7 +263,7 @@ impl<'a> Loader<'a> {
         readers.sort_unstable();
         ensure(readers.windows(2).all(|pair| pair[0].0 != pair[1].0), "it lists a reader twice")?;
         if let Some((stranger, _)) = readers.iter().find(|reader| !self.world.has_reader(fate.name, &reader.0)) {
-            return Err(unknown("system that reads these events, named", stranger, "add it", []));
+            return Err(unknown("", "system that reads these events, named", stranger, "add it", []));
         }
         if readers.is_empty() {
             return Ok(None);
@@ -278,7 +287,7 @@ impl<'a> Loader<'a> {
             };
             let known = types
                 .get(fate.name)
-                .ok_or_else(|| unknown("script type", fate.name, "register it", types.keys().copied()))?;
+                .ok_or_else(|| unknown("", "script type", fate.name, "register it", types.keys().copied()))?;
             let script = converted(&fate, decoder, known.decode).map_err(|cause| {
                 ValueError::new(format_args!("script `{}` on {}: {cause}", known.name, stored.entity))
             })?;

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::{Value, World};
 
 /// The kinds of thing that a save knows by name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Kind {
     /// A component, in Rust or from a file.

@@ -106,7 +106,10 @@ impl Replay {
     /// # Errors
     /// If it cannot be read, and as for [`from_bytes`](Self::from_bytes).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::from_bytes(&REPLAY.read(path.as_ref())?)
+        REPLAY
+            .read(path.as_ref())
+            .and_then(|bytes| Self::from_bytes(&bytes))
+            .map_err(|error| error.in_file(path.as_ref()))
     }
 
     /// Writes a file atomically.

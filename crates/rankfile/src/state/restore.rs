@@ -20,6 +20,7 @@ impl World {
         if !snapshot.complete {
             return Err(Error::Unreadable {
                 what: "snapshot",
+                path: None,
                 reason: "it is blank, or a panic interrupted taking it".into(),
             });
         }

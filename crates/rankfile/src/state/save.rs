@@ -51,7 +51,7 @@ impl Save {
     /// # Errors
     /// If it cannot be read, and as for [`from_bytes`](Self::from_bytes).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        Self::from_bytes(SAVE.read(path.as_ref())?)
+        SAVE.read(path.as_ref()).and_then(Self::from_bytes).map_err(|error| error.in_file(path.as_ref()))
     }
 
     /// Writes a file atomically: if the process dies meanwhile, the old file stays whole.

@@ -6,6 +6,7 @@ use serde::de::{Expected, Unexpected};
 
 use super::display::Escaped;
 use super::{MAX_DEPTH, MAX_NAME_LEN};
+use crate::text::nearest;
 
 /// A value that does not fit a type, or that cannot be written or read.
 ///
@@ -15,10 +16,10 @@ use super::{MAX_DEPTH, MAX_NAME_LEN};
 /// let error = Value::from("far").to::<f32>().unwrap_err();
 /// assert_eq!(error.to_string(), "expected a float, found a string");
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct ValueError(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 struct Details {
     message: String,
     path: Vec<String>,
@@ -93,6 +94,13 @@ impl Display for ValueError {
     }
 }
 
+/// The message, since this is what `unwrap` and a `main` that returns the error print.
+impl fmt::Debug for ValueError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
 impl std::error::Error for ValueError {}
 
 impl serde::ser::Error for ValueError {
@@ -142,30 +150,4 @@ impl serde::de::Error for ValueError {
         error.0.missing_field = true;
         error
     }
-}
-
-/// The known name that `name` most likely misspells. Ties go to the smallest, whatever the order of `known`.
-pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let name = name.to_lowercase();
-    let len = name.chars().count();
-    known
-        .into_iter()
-        .filter_map(|candidate| {
-            let lower = candidate.to_lowercase();
-            let other_len = lower.chars().count();
-            let allowed = (len.max(other_len) + 1) / 3;
-            // The lengths rule out a huge name before the quadratic comparison sees it.
-            if len.abs_diff(other_len) > allowed {
-                return None;
-            }
-            let distance = strsim::osa_distance(&name, &lower);
-            (distance <= allowed).then_some((distance, candidate))
-        })
-        .min()
-        .map(|(_, candidate)| candidate)
-}
-
-/// The ending of a message that suggests the nearest of `known`; empty if none is close.
-pub(crate) fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(name, known).map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default()
 }

@@ -22,6 +22,5 @@ pub(crate) use decode::Decoder;
 pub(crate) use defaults::Defaults;
 pub(crate) use encode::Encoder;
 pub use error::ValueError;
-pub(crate) use error::{nearest, suggestion};
 pub(crate) use format::{MAX_DEPTH, MAX_NAME_LEN};
 pub use tree::Value;

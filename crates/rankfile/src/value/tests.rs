@@ -10,6 +10,7 @@ use super::convert::section_of;
 use super::format::tag;
 use super::*;
 use crate::Entity;
+use crate::text::nearest;
 
 macro_rules! types {
     ($($item:item)+) => {$(#[derive(Serialize, Deserialize, Clone, Debug, PartialEq)] $item)+};

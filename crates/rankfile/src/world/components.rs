@@ -7,15 +7,17 @@ use super::observers::Signal;
 use crate::bits::{BLOCK, bit, cold};
 use crate::component::info_of;
 use crate::storage::{Store, hook};
-use crate::{Component, Entity, Error, Parent, World, Writable};
+use crate::{Component, Descriptor, Entity, Error, Parent, World, Writable};
 
 impl World {
-    /// Makes a component known by name, as files and saves need. Any other use does it too.
+    /// Makes components known by name, as files and saves need: one, a tuple of them, or all of a
+    /// typed descriptor's. Spawning or inserting one does it too, and so does a system or an
+    /// observer that names it.
     ///
     /// # Errors
-    /// If the name is invalid, or another type has it.
-    pub fn register<T: Component>(&mut self) -> Result<(), Error> {
-        self.column_of::<T>().map(drop)
+    /// If a name is invalid, or another type has it.
+    pub fn register<D: Descriptor>(&mut self) -> Result<(), Error> {
+        D::register_types(self)
     }
 
     #[inline(always)]

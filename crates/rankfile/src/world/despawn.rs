@@ -128,7 +128,8 @@ impl World {
         self.contains(entity) && self.store.id_named(base.column()).is_some_and(|id| self.store.has(id, entity.index()))
     }
 
-    /// The entity's descriptor and all that it extends, by name. Empty if the entity is dead.
+    /// The entity's descriptor and all that it extends, sorted by name: the state does not say which
+    /// was spawned and which are its bases. Empty if the entity is dead.
     pub fn ancestry(&self, entity: Entity) -> Vec<DescriptorId> {
         self.held_names(entity, Role::Ancestor).into_iter().map(DescriptorId::of_column).collect()
     }

@@ -73,6 +73,7 @@ struct Listeners<T>(Vec<Weak<Inbox<T>>>);
 
 /// Receives a copy of every event of one type, outside the simulation. See [`World::listen`].
 #[derive(Debug)]
+#[must_use = "dropping a listener ends the listening"]
 pub struct Listener<T>(Arc<Inbox<T>>);
 
 impl<T> Listener<T> {

@@ -10,6 +10,7 @@ use crate::storage::hook;
 use crate::{Commands, Entity, Group, Item, ReadView, View, World};
 
 /// What an observer may use: it reads the world, and writes through commands.
+#[derive(Debug)]
 #[non_exhaustive]
 pub struct ObserverContext<'w> {
     /// The world, with the entity and all of its values in place.

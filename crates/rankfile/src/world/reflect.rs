@@ -32,7 +32,7 @@ fn descend<'v>(whole: &'v mut Value, name: &str, path: &str) -> Result<&'v mut V
     if whole.get(path).is_none() {
         let (parent, field) = path.rsplit_once('.').unwrap_or(("", path));
         let known = whole.get(parent).and_then(Value::as_map).into_iter().flat_map(|map| map.keys());
-        let hint = crate::value::suggestion(field, known.map(String::as_str));
+        let hint = crate::text::suggestion(field, known.map(String::as_str));
         let cause = ValueError::new(format_args!("there is no field `{}`{hint}", path.escape_debug()));
         return Err(Error::Value { what: format!("`{name}`"), cause });
     }

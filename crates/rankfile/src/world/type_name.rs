@@ -108,7 +108,8 @@ impl<V: View, F: Filter> Query<'_, V, F> {
 }
 
 impl World {
-    /// Spawns an entity with a type name.
+    /// Spawns an entity with a [`TypeName`]. To spawn a descriptor by its name, look it up with
+    /// [`descriptor`](Self::descriptor).
     ///
     /// # Errors
     /// If the name is invalid, the descriptor supplies one already, or it cannot be spawned.

@@ -64,7 +64,7 @@ fn whatever_the_world_has_no_place_for_is_named_and_nothing_changes() {
     let mut source = World::new();
     source.spawn(crate::scene::Marked);
     let message = world.load(&source.save().unwrap()).unwrap_err().to_string();
-    assert!(message.contains("no state component `Marked`: register it"), "{message}");
+    assert!(message.contains("save: `Marked`: this world has no such state component: register it"), "{message}");
     assert_eq!(world.checksum(), before);
 }
 
@@ -123,4 +123,13 @@ fn killing_the_process_during_a_save_leaves_a_whole_file() {
         writer.kill().and(writer.wait()).unwrap();
         assert_eq!(Save::read(&path).unwrap().tick(), 0);
     }
+}
+
+#[test]
+fn a_file_that_is_no_save_is_refused_by_its_path() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("notes.txt");
+    std::fs::write(&path, "a list of things to buy").unwrap();
+    let message = Save::read(&path).unwrap_err().to_string();
+    assert_eq!(message, format!("cannot read the save {path:?}: this is not a rankfile save"));
 }

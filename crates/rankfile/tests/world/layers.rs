@@ -6,7 +6,20 @@ use std::path::{Path, PathBuf};
 
 /// The top-level modules, lowest layer first.
 const LAYERS: [&[&str]; 6] = [
-    &["bits", "diagnostic", "difference", "entity", "error", "group", "math", "name", "script_id", "threads", "value"],
+    &[
+        "bits",
+        "diagnostic",
+        "difference",
+        "entity",
+        "error",
+        "group",
+        "math",
+        "name",
+        "script_id",
+        "text",
+        "threads",
+        "value",
+    ],
     &["ancestry", "component", "record", "rng", "storage"],
     &["query"],
     &["descriptor", "world"],

@@ -3,6 +3,7 @@
 mod common;
 mod fuse;
 
+mod api;
 mod commands;
 mod descriptors;
 mod entities;

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::limits;
 use crate::name::Name;
-use crate::value::nearest;
+use crate::text::nearest;
 use crate::{Diagnostic, Error, Project};
 
 /// How many pairs of letters may be compared in search of nearest names.

@@ -85,6 +85,16 @@ impl<'w, T> IntoIterator for EventReader<'w, T> {
     }
 }
 
+impl<'w, T> IntoIterator for &EventReader<'w, T> {
+    type Item = &'w T;
+    type IntoIter = slice::Iter<'w, T>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.0.iter()
+    }
+}
+
+#[allow(missing_debug_implementations, reason = "users cannot name it")]
 pub enum Cursor<T> {
     Logged {
         log: usize,

@@ -37,6 +37,7 @@ pub trait SystemParam: Param {}
 impl<P: Param> SystemParam for P {}
 
 /// What a parameter declares itself to.
+#[allow(missing_debug_implementations, reason = "users cannot name it")]
 pub struct Binder<'a> {
     pub(super) world: &'a mut World,
     pub(super) claim: Claim,

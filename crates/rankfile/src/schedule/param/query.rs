@@ -10,6 +10,7 @@ use crate::storage::{Info, Role};
 use crate::{Error, Filter, Query, View, World};
 
 #[derive(Default)]
+#[allow(missing_debug_implementations, reason = "users cannot name it")]
 pub struct Backlogs {
     by_type: Vec<(TypeId, usize)>,
     /// The tracked column of each.
