@@ -260,12 +260,10 @@ impl World {
                 let mut cx =
                     ScriptContext::new(world, commands, entries[0].entity, ScriptId { slot: 0, generation: 0 });
                 for entry in entries {
-                    cx.turn_to(entry.entity, entry.slot);
                     if !entry.started() {
-                        entry.start();
-                        entry.script.start(&mut cx);
-                        cx.turn_to(entry.entity, entry.slot);
+                        entry.start(&mut cx);
                     }
+                    cx.turn_to(entry.entity, entry.slot);
                     entry.script.update(&mut cx, dt);
                 }
             });

@@ -1,13 +1,17 @@
 //! The double index: an id leads to a place in a tight array. Removal swaps, and `settle` restores
 //! the order by entity and attachment before anything can see it.
 
+mod image;
+mod settle;
+
 use std::mem;
+
+pub(crate) use image::{ScriptImage, Stored};
 
 use super::{AnyScript, ScriptContext, ScriptId, ScriptTypes};
 use crate::bits::{IdMap, SlotSet, type_key};
 use crate::name::Name;
-use crate::value::{Canon, Encoder};
-use crate::{Entity, Value, ValueError, World};
+use crate::{Entity, World};
 
 const NONE: u32 = u32::MAX;
 /// In a generation: the id's slot is vacant. With every other bit set too, it is retired.
@@ -39,41 +43,17 @@ impl Entry {
         self.order & STARTED != 0
     }
 
-    pub fn start(&mut self) {
+    #[cold]
+    #[inline(never)]
+    pub fn start(&mut self, cx: &mut ScriptContext<'_>) {
         self.order |= STARTED;
+        cx.turn_to(self.entity, self.slot);
+        self.script.start(cx);
     }
 
     #[inline(always)]
     fn key(&self) -> u64 {
         u64::from(self.entity.slot()) << 32 | u64::from(self.order)
-    }
-}
-
-/// How many of `entries` have a key below `key`, found in time that grows with the answer's logarithm.
-fn gallop(entries: &[Entry], key: u64) -> usize {
-    let mut end = 16;
-    while entries.get(end).is_some_and(|entry| entry.key() < key) {
-        end *= 4;
-    }
-    entries[..end.min(entries.len())].partition_point(|entry| entry.key() < key)
-}
-
-/// Fills a place for the moment in which `settle` has taken its script out.
-struct Hole;
-
-impl AnyScript for Hole {
-    fn start(&mut self, _: &mut ScriptContext<'_>) {}
-    fn update(&mut self, _: &mut ScriptContext<'_>, _: f32) {}
-    fn stop(&mut self, _: &mut ScriptContext<'_>) {}
-    fn copy(&self, _: Option<Box<dyn AnyScript>>) -> Box<dyn AnyScript> {
-        Box::new(Self)
-    }
-    fn hash(&self, _: &mut Canon) {}
-    fn encode(&self, encoder: &mut Encoder) -> Result<(), ValueError> {
-        encoder.value(&())
-    }
-    fn value(&self) -> Result<Value, ValueError> {
-        Ok(Value::Null)
     }
 }
 
@@ -115,36 +95,6 @@ pub(crate) struct Scripts {
     changed: bool,
     /// The epoch in which the last change was sealed.
     pub stamp: u64,
-}
-
-/// One script as snapshots and saves hold it.
-pub(crate) struct Stored {
-    pub id: u32,
-    pub entity: Entity,
-    pub started: bool,
-    pub attached: Attached,
-}
-
-/// All scripts as snapshots and saves hold them: one entity's lie together, in the order attached.
-#[derive(Default)]
-pub(crate) struct ScriptImage {
-    pub generations: Vec<u32>,
-    pub scripts: Vec<Stored>,
-    spares: Vec<Option<Box<dyn AnyScript>>>,
-}
-
-impl Clone for ScriptImage {
-    fn clone(&self) -> Self {
-        let copy = |it: &Stored| Stored {
-            attached: Attached { kind: it.attached.kind, script: it.attached.script.copy(None) },
-            ..*it
-        };
-        Self {
-            generations: self.generations.clone(),
-            scripts: self.scripts.iter().map(copy).collect(),
-            spares: Vec::new(),
-        }
-    }
 }
 
 impl Scripts {
@@ -322,51 +272,6 @@ impl Scripts {
         }
     }
 
-    /// Sorts the loose entries and merges them back. Only the stretches whose place changes are moved.
-    fn settle(&mut self) {
-        let Self { active, places, taken, shifts, .. } = self;
-        for place in self.loose.slots() {
-            // A hole has the key of the entry before it, so the array can still be searched.
-            let (entity, order) =
-                place.checked_sub(1).map_or((Entity::FIRST, 0), |before| (active[before].entity, active[before].order));
-            taken.push(mem::replace(&mut active[place], Entry { script: Box::new(Hole), entity, slot: NONE, order }));
-        }
-        taken.sort_unstable_by_key(Entry::key);
-
-        // Walks the holes and the places of insertion in order. Between two, all entries shift alike.
-        let (mut holes, mut from, mut to) = (self.loose.slots().peekable(), 0, 0);
-        for rank in 0..=taken.len() {
-            let end = taken.get(rank).map_or(active.len(), |entry| from + gallop(&active[from..], entry.key()));
-            while from < end {
-                let hole = holes.next_if(|&hole| hole < end);
-                let stop = hole.unwrap_or(end);
-                shifts.extend(Some((from..stop, to)).filter(|_| from != to));
-                (to, from) = (to + stop - from, stop + usize::from(hole.is_some()));
-            }
-            if let Some(entry) = taken.get(rank) {
-                places[entry.slot as usize] = to as u32;
-                to += 1;
-            }
-        }
-        drop(holes);
-        self.loose.clear();
-
-        let mut shift = |from: usize, to: usize| {
-            places[active[from].slot as usize] = to as u32;
-            active.swap(from, to);
-        };
-        for (stretch, to) in shifts.iter().filter(|(stretch, to)| *to < stretch.start) {
-            stretch.clone().zip(*to..).for_each(|(from, to)| shift(from, to));
-        }
-        for (stretch, to) in shifts.drain(..).rev().filter(|(stretch, to)| *to > stretch.start) {
-            stretch.clone().rev().for_each(|from| shift(from, from + (to - stretch.start)));
-        }
-        for entry in taken.drain(..) {
-            let place = places[entry.slot as usize] as usize;
-            active[place] = entry;
-        }
-    }
-
     /// Takes the enabled entities' scripts out for a pass, in order.
     pub fn lend(&mut self) -> Vec<Entry> {
         self.settle();
@@ -398,43 +303,6 @@ impl Scripts {
     /// After `seal`: every script, in an order that depends on state alone.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         self.active.iter().chain(&self.parked)
-    }
-
-    /// Copies all scripts out, after `seal`, reusing the image's boxes.
-    pub fn export(&self, image: &mut ScriptImage) {
-        image.spares.resize_with(self.records.len().max(image.generations.len()), || None);
-        image.scripts.drain(..).for_each(|old| image.spares[old.id as usize] = Some(old.attached.script));
-        image.generations.clear();
-        image.generations.extend(self.generations());
-        for entry in self.entries() {
-            let attached = Attached {
-                kind: self.kind(entry.slot),
-                script: entry.script.copy(image.spares[entry.slot as usize].take()),
-            };
-            image.scripts.push(Stored { id: entry.slot, entity: entry.entity, started: entry.started(), attached });
-        }
-    }
-
-    /// Replaces all scripts, reusing their boxes. If a clone panics, the rest are left out.
-    pub fn import(&mut self, image: &ScriptImage, is_disabled: impl Fn(Entity) -> bool) {
-        let mut spares = mem::take(&mut self.spares);
-        spares.resize_with(self.records.len().max(image.generations.len()), || None);
-        self.forget_all(|entry| spares[entry.slot as usize] = Some(entry.script));
-        self.records.clear();
-        self.records.extend(image.generations.iter().copied().map(Record::vacant));
-        self.places.resize(self.records.len(), NONE);
-        let mut scripts = scopeguard::guard(&mut *self, Self::list_free);
-        for stored in &image.scripts {
-            let attached = Attached {
-                kind: stored.attached.kind,
-                script: stored.attached.script.copy(spares[stored.id as usize].take()),
-            };
-            scripts.records[stored.id as usize].generation &= !VACANT;
-            scripts.link(stored.id, stored.entity, attached, stored.started, is_disabled(stored.entity));
-        }
-        drop(scripts);
-        spares.clear();
-        self.spares = spares;
     }
 
     /// Removes every script without stopping it, and hands each to `sink`.

@@ -1,0 +1,82 @@
+//! Restores the order of the tight array after swaps.
+
+use std::mem;
+
+use super::{AnyScript, Entry, NONE, ScriptContext, Scripts};
+use crate::value::{Canon, Encoder};
+use crate::{Entity, Value, ValueError};
+
+/// How many of `entries` have a key below `key`, found in time that grows with the answer's logarithm.
+fn gallop(entries: &[Entry], key: u64) -> usize {
+    let mut end = 16;
+    while entries.get(end).is_some_and(|entry| entry.key() < key) {
+        end *= 4;
+    }
+    entries[..end.min(entries.len())].partition_point(|entry| entry.key() < key)
+}
+
+/// Fills a place for the moment in which `settle` has taken its script out.
+struct Hole;
+
+impl AnyScript for Hole {
+    fn start(&mut self, _: &mut ScriptContext<'_>) {}
+    fn update(&mut self, _: &mut ScriptContext<'_>, _: f32) {}
+    fn stop(&mut self, _: &mut ScriptContext<'_>) {}
+    fn copy(&self, _: Option<Box<dyn AnyScript>>) -> Box<dyn AnyScript> {
+        Box::new(Self)
+    }
+    fn hash(&self, _: &mut Canon) {}
+    fn encode(&self, encoder: &mut Encoder) -> Result<(), ValueError> {
+        encoder.value(&())
+    }
+    fn value(&self) -> Result<Value, ValueError> {
+        Ok(Value::Null)
+    }
+}
+
+impl Scripts {
+    /// Sorts the loose entries and merges them back. Only the stretches whose place changes are moved.
+    pub(super) fn settle(&mut self) {
+        let Self { active, places, taken, shifts, .. } = self;
+        for place in self.loose.slots() {
+            // A hole has the key of the entry before it, so the array can still be searched.
+            let (entity, order) =
+                place.checked_sub(1).map_or((Entity::FIRST, 0), |before| (active[before].entity, active[before].order));
+            taken.push(mem::replace(&mut active[place], Entry { script: Box::new(Hole), entity, slot: NONE, order }));
+        }
+        taken.sort_unstable_by_key(Entry::key);
+
+        // Walks the holes and the places of insertion in order. Between two, all entries shift alike.
+        let (mut holes, mut from, mut to) = (self.loose.slots().peekable(), 0, 0);
+        for rank in 0..=taken.len() {
+            let end = taken.get(rank).map_or(active.len(), |entry| from + gallop(&active[from..], entry.key()));
+            while from < end {
+                let hole = holes.next_if(|&hole| hole < end);
+                let stop = hole.unwrap_or(end);
+                shifts.extend(Some((from..stop, to)).filter(|_| from != to));
+                (to, from) = (to + stop - from, stop + usize::from(hole.is_some()));
+            }
+            if let Some(entry) = taken.get(rank) {
+                places[entry.slot as usize] = to as u32;
+                to += 1;
+            }
+        }
+        drop(holes);
+        self.loose.clear();
+
+        let mut shift = |from: usize, to: usize| {
+            places[active[from].slot as usize] = to as u32;
+            active.swap(from, to);
+        };
+        for (stretch, to) in shifts.iter().filter(|(stretch, to)| *to < stretch.start) {
+            stretch.clone().zip(*to..).for_each(|(from, to)| shift(from, to));
+        }
+        for (stretch, to) in shifts.drain(..).rev().filter(|(stretch, to)| *to > stretch.start) {
+            stretch.clone().rev().for_each(|from| shift(from, from + (to - stretch.start)));
+        }
+        for entry in taken.drain(..) {
+            let place = places[entry.slot as usize] as usize;
+            active[place] = entry;
+        }
+    }
+}
