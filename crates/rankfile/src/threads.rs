@@ -14,13 +14,13 @@ enum Choice {
     #[default]
     Global,
     Serial,
-    Own(rayon::ThreadPool),
+    Own(rayon_core::ThreadPool),
 }
 
 #[cfg(feature = "parallel")]
 impl Threads {
     pub fn new(count: usize) -> Self {
-        let own = |count| rayon::ThreadPoolBuilder::new().num_threads(count).build();
+        let own = |count| rayon_core::ThreadPoolBuilder::new().num_threads(count).build();
         let choice = match count {
             0 => Choice::Global,
             1 => Choice::Serial,
@@ -32,7 +32,7 @@ impl Threads {
 
     pub fn count(&self) -> usize {
         match &self.choice {
-            Choice::Global => rayon::current_num_threads(),
+            Choice::Global => rayon_core::current_num_threads(),
             Choice::Serial => 1,
             Choice::Own(pool) => pool.current_num_threads(),
         }
@@ -48,13 +48,13 @@ impl Threads {
         let jobs = std::sync::Mutex::new(jobs);
         let next = || jobs.lock().ok()?.next();
         let drain = || std::iter::from_fn(next).for_each(&work);
-        fn share<'s>(scope: &rayon::Scope<'s>, helpers: usize, drain: &'s (impl Fn() + Sync)) {
+        fn share<'s>(scope: &rayon_core::Scope<'s>, helpers: usize, drain: &'s (impl Fn() + Sync)) {
             (0..helpers).for_each(|_| scope.spawn(|_| drain()));
             drain();
         }
         match &self.choice {
             Choice::Own(pool) => pool.in_place_scope(|scope| share(scope, helpers, &drain)),
-            _ => rayon::in_place_scope(|scope| share(scope, helpers, &drain)),
+            _ => rayon_core::in_place_scope(|scope| share(scope, helpers, &drain)),
         }
     }
 }
