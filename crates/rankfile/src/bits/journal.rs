@@ -83,6 +83,7 @@ impl Journal {
     }
 
     /// Marks a block that may lie past those marked so far.
+    #[inline]
     pub fn mark_new(&mut self, block: usize) {
         if self.on {
             self.marks.cover(block / BLOCK + 1);

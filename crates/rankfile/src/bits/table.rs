@@ -99,26 +99,32 @@ impl<V: Copy + Default> BlockTable<V> {
     }
 
     /// Adds a block that is not occupied.
+    #[inline]
     pub fn open(&mut self, block: usize, entry: Entry<V>) {
         debug_assert!(entry.word != 0 && self.word(block) == 0);
         self.occupied += 1;
+        let Some(flat) = self.flat.get_mut(block) else { return self.open_beyond(block, entry) };
+        *flat = entry;
+        self.summary[block / BLOCK] |= bit(block);
+    }
+
+    #[inline(never)]
+    fn open_beyond(&mut self, block: usize, entry: Entry<V>) {
         let affordable = self.occupied * Self::SPREAD;
-        if block >= self.flat.len() {
-            // Twice the limit, so that a table near it does not change form back and forth.
-            if !self.flat.is_empty() && block >= 2 * affordable {
-                self.make_sparse();
+        // Twice the limit, so that a table near it does not change form back and forth.
+        if !self.flat.is_empty() && block >= 2 * affordable {
+            self.make_sparse();
+        }
+        if self.flat.is_empty() {
+            let last = self.sparse.last().map_or(block, |last| block.max(last.0 as usize));
+            if last >= affordable {
+                if self.sparse.capacity() == 0 {
+                    self.sparse.reserve_exact(1);
+                }
+                return self.sparse.insert(self.rank(block), (block as u32, entry));
             }
-            if self.flat.is_empty() {
-                let last = self.sparse.last().map_or(block, |last| block.max(last.0 as usize));
-                if last >= affordable {
-                    if self.sparse.capacity() == 0 {
-                        self.sparse.reserve_exact(1);
-                    }
-                    return self.sparse.insert(self.rank(block), (block as u32, entry));
-                }
-                for (block, entry) in std::mem::take(&mut self.sparse) {
-                    self.put_flat(block as usize, entry);
-                }
+            for (block, entry) in std::mem::take(&mut self.sparse) {
+                self.put_flat(block as usize, entry);
             }
         }
         self.put_flat(block, entry);
@@ -139,6 +145,7 @@ impl<V: Copy + Default> BlockTable<V> {
     }
 
     /// Removes an occupied block.
+    #[inline]
     pub fn close(&mut self, block: usize) {
         self.occupied -= 1;
         if let Some(entry) = self.flat.get_mut(block) {

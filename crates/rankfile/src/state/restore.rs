@@ -116,6 +116,12 @@ fn drop_locals(store: &mut Store, block: usize, lost: u64) {
             store.discard(id, block, lost);
         }
     }
+    for &id in store.backlogs.iter().filter(|_| lost != 0) {
+        let stored = &mut store.columns[id];
+        if !stored.info.is_state() {
+            stored.column.discard(block, lost, false, || ());
+        }
+    }
 }
 
 fn restore_column(store: &mut Store, id: usize, from: &Column, since: Option<u64>) {

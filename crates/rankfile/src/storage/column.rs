@@ -250,7 +250,7 @@ impl Column {
         cleared
     }
 
-    #[cold]
+    #[inline(never)]
     fn close(&mut self, block: usize, offset: u32) {
         self.table.close(block);
         if self.element.layout.size() != 0 && !self.trimmed {
@@ -294,7 +294,8 @@ impl Column {
             self.journal.mark_mut(block);
         } else if word != 0 {
             opened();
-            self.open(block, word);
+            self.journal.mark_new(block);
+            self.table.open(block, Entry { word, value: 0 });
         }
     }
 

@@ -70,27 +70,28 @@ impl Store {
     #[inline(always)]
     pub(crate) fn set_group(&mut self, slot: usize, group: Group) {
         if self.repeat_move(slot, group.id()).is_none() {
-            self.move_anyhow(slot, group);
+            self.move_anyhow(slot, group.id(), group.name());
         }
     }
 
     /// The common case: a move between the same two groups as the last, which leaves both in the block.
     #[inline(always)]
     fn repeat_move(&mut self, slot: usize, to: u64) -> Option<()> {
-        let [(old, left), (new, entered)] = self.groups.sets.get_disjoint_mut(self.groups.last_move).ok()?;
-        let left = left.flat_mut(slot / BLOCK).filter(|entry| entry.word != bit(slot))?;
+        let [(_, left), (new, entered)] = self.groups.sets.get_disjoint_mut(self.groups.last_move).ok()?;
+        // One comparison says that flipping the bit lowers the word, and not to zero.
+        let left = left.flat_mut(slot / BLOCK).filter(|entry| (entry.word ^ bit(slot)).wrapping_sub(1) < entry.word)?;
         let entered = entered.flat_mut(slot / BLOCK).filter(|entry| entry.word != 0 && new.id() == to)?;
-        let held = self.columns[GROUP].column.get_mut::<Membership>(slot).filter(|held| held.0 == *old)?;
-        (held.0, left.word, entered.word) = (*new, left.word & !bit(slot), entered.word | bit(slot));
+        let held = self.columns[GROUP].column.get_mut::<Membership>(slot)?;
+        (held.0, left.word, entered.word) = (*new, left.word ^ bit(slot), entered.word | bit(slot));
         Some(())
     }
 
     #[inline(never)]
-    fn move_anyhow(&mut self, slot: usize, group: Group) {
-        let old = if group == Group::DEFAULT {
+    fn move_anyhow(&mut self, slot: usize, to: u64, name: &str) {
+        let old = if to == Group::DEFAULT.id() {
             self.take(GROUP, slot)
         } else {
-            let entered = self.groups.index(group.id(), || Name::new(group.name()));
+            let entered = self.groups.index(to, || Name::new(name));
             self.groups.last_move[1] = entered;
             let (name, set) = &mut self.groups.sets[entered];
             set.insert(slot);

@@ -1,8 +1,13 @@
 //! The map from a block to its columns. They are ordered by the id of their name: that order decides
 //! the order of drops, and does not depend on which type was used first.
+//!
+//! Backlogs are not listed, since they come and go in every tick. A block in which one may have a
+//! mark has the hook `TRACKED` instead, which it never loses.
 #![forbid(unsafe_code)]
 
 use smallvec::SmallVec;
+
+use super::hook;
 
 #[derive(Default)]
 struct Held {
@@ -47,7 +52,10 @@ impl Holdings {
             self.blocks.resize_with(block + 1, Held::default);
         }
         let Held { hooks, columns } = &mut self.blocks[block];
-        *hooks = self.column_hooks[id] | if columns.is_empty() { 0 } else { *hooks };
+        if self.column_hooks[id] & hook::UNLISTED != 0 {
+            return *hooks |= hook::TRACKED;
+        }
+        *hooks = self.column_hooks[id] | *hooks & if columns.is_empty() { hook::TRACKED } else { !0 };
         let rank = self.ranks[id];
         let at = columns.iter().filter(|&&other| self.ranks[other as usize] < rank).count();
         match (columns.get(at) == Some(&(id as u32)), held) {

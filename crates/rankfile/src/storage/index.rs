@@ -6,7 +6,7 @@ use std::any::{Any, type_name};
 use std::collections::{BTreeMap, btree_map::Entry};
 use std::ops::{Bound, RangeBounds};
 
-use super::{Column, Found, Store};
+use super::{Column, Found, Store, hook};
 use crate::bits::{BLOCK, bit, ones};
 
 pub(crate) trait Index: Any + Send + Sync {
@@ -125,7 +125,9 @@ impl Store {
     /// Enters or withdraws all the indexed values of one entity.
     pub(crate) fn index_entity(&mut self, slot: usize, enter: bool) {
         self.reindexing(|store| {
-            store.for_each_held(slot, |store, id| store.index_block(id, slot / BLOCK, bit(slot), enter));
+            store.for_each_hooked(slot, hook::INDEXED, |store, id| {
+                store.index_block(id, slot / BLOCK, bit(slot), enter)
+            });
         });
     }
 }

@@ -1,5 +1,5 @@
 //! All of a world's columns, and the dual map. A column holds only live slots, and a block lists
-//! exactly the columns that have a value in it.
+//! exactly the columns that have a value in it, backlogs aside.
 #![forbid(unsafe_code)]
 
 use std::sync::Arc;
@@ -28,6 +28,8 @@ pub(crate) mod hook {
     pub const GROUPED: u8 = 8;
     /// Only blocks have this one: a value in them has a destructor.
     pub const DROPS: u8 = 16;
+    /// The column is a backlog, which no block lists.
+    pub const UNLISTED: u8 = 32;
 }
 
 /// What every access reads comes first, and the size is a power of two, so that indexing is a shift.
@@ -48,6 +50,8 @@ pub struct Store {
     /// Column ids, sorted by name.
     pub(crate) sorted: Vec<usize>,
     pub(crate) holdings: Holdings,
+    /// The columns that `holdings` leaves out.
+    pub(crate) backlogs: Vec<usize>,
     pub(crate) groups: Groups,
     pub(crate) resources: Resources,
     pub(crate) threads: Threads,
@@ -64,6 +68,7 @@ impl Store {
             columns: Vec::new(),
             sorted: Vec::new(),
             holdings: Holdings::default(),
+            backlogs: Vec::new(),
             groups: Groups::default(),
             resources: Resources::default(),
             threads: Threads::default(),
@@ -140,7 +145,10 @@ impl Store {
             touched: Touched::default(),
             claimed_by: None,
         });
-        self.holdings.add_column(info.name.id(), hooks | if info.element.needs_drop() { hook::DROPS } else { 0 });
+        let drops = if info.element.needs_drop() { hook::DROPS } else { 0 };
+        let unlisted = if info.role == Role::Backlog { hook::UNLISTED } else { 0 };
+        self.holdings.add_column(info.name.id(), hooks | drops | unlisted);
+        self.backlogs.extend(Some(id).filter(|_| unlisted != 0));
         self.names.insert(info.name.id(), id);
         if let Some(key) = info.type_key {
             self.alias(key, id);
@@ -164,12 +172,12 @@ impl Store {
         self.holdings.of(slot / BLOCK).iter().map(|&id| id as usize).filter(move |&id| self.has(id, slot))
     }
 
-    /// Visits the columns that have a value for a slot.
-    pub(crate) fn for_each_held(&mut self, slot: usize, mut visit: impl FnMut(&mut Self, usize)) {
+    /// Visits the columns that have a hook, and a value for a slot.
+    pub(crate) fn for_each_hooked(&mut self, slot: usize, hook: u8, mut visit: impl FnMut(&mut Self, usize)) {
         let mut position = 0;
         while let Some(&id) = self.holdings.of(slot / BLOCK).get(position) {
             position += 1;
-            if self.has(id as usize, slot) {
+            if self.columns[id as usize].hooks & hook != 0 && self.has(id as usize, slot) {
                 visit(self, id as usize);
             }
         }
@@ -211,15 +219,6 @@ impl Store {
     /// Drops some values of a block. The caller sees to the column's hooks.
     pub(crate) fn discard(&mut self, id: usize, block: usize, mask: u64) {
         self.columns[id].column.discard(block, mask, true, || self.holdings.set(block, id, false));
-    }
-
-    /// Drops all values of a column without hooks.
-    pub(crate) fn clear_column(&mut self, id: usize) {
-        for page in (0..self.columns[id].column.table().pages()).rev() {
-            for block in crate::bits::ones(page, self.columns[id].column.table().summary(page)) {
-                self.discard(id, block, !0);
-            }
-        }
     }
 
     /// Frees a live slot and drops its values. `hooks` includes those of its columns.
@@ -266,7 +265,10 @@ impl Store {
         }
         if hooks & hook::TRACKED != 0 {
             // The slot is dead, so its pending writes reach no reader.
-            self.for_each_held(slot, |store, id| store.hand_over_slot(id, slot));
+            self.for_each_hooked(slot, hook::TRACKED, |store, id| store.hand_over_slot(id, slot));
+            for &id in &self.backlogs {
+                self.columns[id].column.discard(slot / BLOCK, bit(slot), false, || ());
+            }
         }
     }
 

@@ -59,7 +59,14 @@ impl Store {
 
     pub(crate) fn remove_reader(&mut self, id: usize, backlog: usize) {
         self.columns[id].touched.readers.retain(|&reader| reader != backlog);
-        self.clear_column(backlog);
+        self.clear_backlog(backlog);
+    }
+
+    pub(crate) fn clear_backlog(&mut self, backlog: usize) {
+        let column = &mut self.columns[backlog].column;
+        for page in (0..column.table().pages()).rev() {
+            ones(page, column.table().summary(page)).for_each(|block| column.discard(block, !0, false, || ()));
+        }
     }
 
     /// Moves all of a column's pending writes to its readers.
@@ -79,7 +86,9 @@ impl Store {
     fn hand_over_block(&mut self, id: usize, block: usize, mask: u64) {
         let word = self.columns[id].touched.slots.take(block, mask) & self.slots.alive(block);
         for position in 0..self.columns[id].touched.readers.len() {
-            self.put_marks(self.columns[id].touched.readers[position], block, word);
+            let reader = self.columns[id].touched.readers[position];
+            // The tracked column is or was in the block, which so has the hook that backlogs need.
+            self.columns[reader].column.insert_marks(block, word, || ());
         }
     }
 }

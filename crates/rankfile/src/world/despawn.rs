@@ -72,7 +72,9 @@ impl World {
     #[inline(never)]
     fn despawn_eventfully(&mut self, entity: Entity) {
         self.operation(|world| {
-            world.detach_all(entity);
+            if world.scripts.any_on(entity.index()) {
+                world.detach_all(entity);
+            }
             world.notify_entity(entity, Signal::Removed);
             if world.has_parents() {
                 let children = world.store.find::<Parent>(&(Parent(entity)..=Parent(entity)));

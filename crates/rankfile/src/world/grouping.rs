@@ -29,7 +29,8 @@ impl World {
     pub fn move_to(&mut self, entity: Entity, group: Group) -> Result<(), Error> {
         let slot = self.slot_of(entity, "move")?;
         if self.observers.watch_moves() {
-            self.move_eventfully(entity, group);
+            // Wrapping makes a copy, so that the other path need not store the group.
+            self.move_eventfully(entity, &Some(group));
         } else {
             self.store.set_group(slot, group);
         }
@@ -37,9 +38,9 @@ impl World {
     }
 
     #[inline(never)]
-    fn move_eventfully(&mut self, entity: Entity, to: Group) {
+    fn move_eventfully(&mut self, entity: Entity, to: &Option<Group>) {
         let from = self.store.group_of(entity.index());
-        if from != to {
+        if let Some(to) = to.filter(|&to| to != from) {
             self.store.set_group(entity.index(), to);
             self.operation(|world| world.notify_entity(entity, Signal::Moved { from, to }));
         }

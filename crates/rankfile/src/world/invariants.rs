@@ -1,7 +1,7 @@
 //! A check of everything that the parts of a world promise each other.
 
 use crate::bits::BLOCK;
-use crate::storage::GROUP;
+use crate::storage::{GROUP, Role, hook};
 use crate::{Entity, Group, World};
 
 impl World {
@@ -22,6 +22,10 @@ impl World {
             stored.column.assert_invariants();
             for (block, entry) in stored.column.table().entries() {
                 assert_eq!(entry.word & !store.slots.alive(block), 0, "`{name}` holds a dead slot");
+                if stored.info.role == Role::Backlog {
+                    assert_ne!(store.holdings.hooks(block) & hook::TRACKED, 0, "block {block} hides a backlog");
+                    continue;
+                }
                 assert!(store.holdings.of(block).contains(&(id as u32)), "`{name}` is not listed in block {block}");
                 listed += 1;
             }

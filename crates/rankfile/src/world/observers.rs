@@ -87,7 +87,8 @@ const REMOVED: u8 = 2;
 const MOVED: u8 = 4;
 
 impl Signal {
-    fn flag(self) -> u8 {
+    #[inline(always)]
+    fn flag(&self) -> u8 {
         match self {
             Self::Added => ADDED,
             Self::Removed => REMOVED,
@@ -97,7 +98,7 @@ impl Signal {
 }
 
 struct Installed {
-    call: Box<dyn Fn(Entity, Signal, &mut ObserverContext<'_>) + Send + Sync>,
+    call: Box<dyn Fn(Entity, &Signal, &mut ObserverContext<'_>) + Send + Sync>,
     signals: u8,
     term: Term<usize>,
     name: String,
@@ -148,7 +149,7 @@ impl World {
             name,
             ADDED | REMOVED | MOVED,
             |cx| ready.ready(cx),
-            move |entity, item, signal, cx| match signal {
+            move |entity, item, signal, cx| match *signal {
                 Signal::Added => observer.added(entity, item, cx),
                 Signal::Removed => observer.removed(entity, item, cx),
                 Signal::Moved { from, to } => observer.moved(entity, item, from, to, cx),
@@ -195,7 +196,7 @@ impl World {
             MOVED,
             |_| {},
             move |entity, item, signal, cx| {
-                if let Signal::Moved { from, to } = signal {
+                if let Signal::Moved { from, to } = *signal {
                     moved(entity, item, from, to, cx);
                 }
             },
@@ -226,10 +227,10 @@ impl World {
         name: String,
         signals: u8,
         ready: impl FnOnce(&mut ObserverContext<'_>),
-        call: impl Fn(Entity, V::Item<'_>, Signal, &mut ObserverContext<'_>) + Send + Sync + 'static,
+        call: impl Fn(Entity, V::Item<'_>, &Signal, &mut ObserverContext<'_>) + Send + Sync + 'static,
     ) -> ObserverId {
         let term = or_panic(<V as View>::Fetch::term().try_map(&mut |subject| (subject.register)(&mut self.store)));
-        let call = Box::new(move |entity: Entity, signal: Signal, cx: &mut ObserverContext<'_>| {
+        let call = Box::new(move |entity: Entity, signal: &Signal, cx: &mut ObserverContext<'_>| {
             if let Some(item) = cx.world.read::<V>().include_disabled().get(entity) {
                 call(entity, item, signal, cx);
             }
@@ -240,7 +241,7 @@ impl World {
             if signals & ADDED != 0 {
                 let matching: Vec<_> =
                     world.read::<(Entity, V)>().include_disabled().into_iter().map(|found| found.0).collect();
-                matching.into_iter().for_each(|entity| world.call_observer(index, entity, Signal::Added));
+                matching.into_iter().for_each(|entity| world.call_observers([index], entity, Signal::Added));
             }
         });
         ObserverId { world: self.id, index }
@@ -265,32 +266,37 @@ impl World {
         index
     }
 
-    /// Calls one observer, if it wants the signal and the entity matches its view.
-    #[inline]
-    fn call_observer(&mut self, index: usize, entity: Entity, signal: Signal) {
-        if self.observers.all[index].as_ref().is_none_or(|observer| observer.signals & signal.flag() == 0) {
-            return;
-        }
+    /// Calls some observers in turn: those that want the signal, if the entity matches their view.
+    #[inline(always)]
+    fn call_observers(&mut self, indices: impl IntoIterator<Item = usize>, entity: Entity, signal: Signal) {
         self.with_commands(|world, commands| {
-            let queued = commands.len();
-            if let Some(observer) = &world.observers.all[index] {
-                (observer.call)(entity, signal, &mut ObserverContext { world, commands });
-            }
-            if commands.len() != queued {
-                world.queue.last_observer = Some(index);
+            for index in indices {
+                let Some(observer) = &world.observers.all[index] else { continue };
+                if observer.signals & signal.flag() != 0 {
+                    let queued = commands.len();
+                    (observer.call)(entity, &signal, &mut ObserverContext { world, commands });
+                    if commands.len() != queued {
+                        world.queue.last_observer = Some(index);
+                    }
+                }
             }
         });
     }
 
     /// Calls every observer that the entity matches. It must run within an operation.
+    #[inline(always)]
     pub(super) fn notify_entity(&mut self, entity: Entity, signal: Signal) {
         if self.observers.signals & signal.flag() == 0 {
-            return;
+        } else if self.observers.all.len() <= 4 {
+            // Asking a few observers is quicker than finding out which to ask.
+            self.call_observers(0..self.observers.all.len(), entity, signal);
+        } else {
+            self.notify_among_many(entity, signal);
         }
-        // Asking a few observers is quicker than finding out which to ask.
-        if self.observers.all.len() <= 4 {
-            return (0..self.observers.all.len()).for_each(|index| self.call_observer(index, entity, signal));
-        }
+    }
+
+    #[inline(never)]
+    fn notify_among_many(&mut self, entity: Entity, signal: Signal) {
         let mut found = std::mem::take(&mut self.observers.scratch);
         found.clear();
         found.extend(&self.observers.anywhere);
@@ -299,7 +305,7 @@ impl World {
         }
         found.sort_unstable();
         found.dedup();
-        found.iter().for_each(|&index| self.call_observer(index, entity, signal));
+        self.call_observers(found.iter().copied(), entity, signal);
         self.observers.scratch = found;
     }
 
@@ -310,7 +316,7 @@ impl World {
             let index = self.observers.of_column(id)[position];
             let flipped = |&other: &usize| self.store.has(other, entity.index()) != (other == id);
             if self.observers.all[index].as_ref().is_some_and(|observer| replaces || !observer.term.matches(&flipped)) {
-                self.call_observer(index, entity, signal);
+                self.call_observers([index], entity, signal);
             }
         }
     }

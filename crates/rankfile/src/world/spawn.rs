@@ -71,7 +71,7 @@ impl World {
                 let entity = store.slots.allocate_one(block, offset);
                 plan.mark_ancestry(store, block, slot);
                 if !plan.plain || group.is_some() {
-                    self.finish_spawn(entity, index, group);
+                    self.finish_spawn(entity, index, group.as_ref());
                 }
                 return Ok(entity);
             }
@@ -96,15 +96,15 @@ impl World {
         }
         let plan = &self.plans.all[index];
         let entity = build(&mut self.store, plan.pool, |store, slot| plan.stamp(descriptor, store, slot));
-        self.finish_spawn(entity, index, group);
+        self.finish_spawn(entity, index, group.as_ref());
         Ok(entity)
     }
 
     /// Gives a new entity its group and scripts, and announces it.
     #[inline(never)]
-    fn finish_spawn(&mut self, entity: Entity, index: usize, group: Option<Group>) {
+    fn finish_spawn(&mut self, entity: Entity, index: usize, group: Option<&Group>) {
         let plan = &self.plans.all[index];
-        if let Some(group) = group.or(plan.group) {
+        if let Some(&group) = group.or(plan.group.as_ref()) {
             self.store.set_group(entity.index(), group);
         }
         if plan.eventful {
@@ -215,7 +215,7 @@ impl World {
             return Err(Error::DeadParent { parent });
         }
         let info = |id: usize| (id, self.store.columns[id].info.clone());
-        let held: Vec<_> = self.store.held(from).map(info).filter(|(_, info)| info.role != Role::Backlog).collect();
+        let held: Vec<_> = self.store.held(from).map(info).collect();
         let group = self.store.group_of(from);
         let cluster = self.store.slots.key(from / BLOCK).and_then(|key| key.cluster);
         let placed = if cluster.is_some_and(|name| name.id() == group.id()) { group.clustered() } else { group };
@@ -233,11 +233,12 @@ impl World {
     }
 
     /// Tells indexes, readers and observers of a new entity, once `attach` has given it its scripts.
+    #[inline(always)]
     fn announce(&mut self, entity: Entity, attach: impl FnOnce(&mut Self)) {
         let (store, slot) = (&mut self.store, entity.index());
         let hooks = store.hooks_near(slot);
         if hooks & hook::TRACKED != 0 {
-            store.for_each_held(slot, |store, id| store.touch(id, slot));
+            store.for_each_hooked(slot, hook::TRACKED, |store, id| store.touch(id, slot));
         }
         if hooks & hook::INDEXED != 0 {
             store.index_entity(slot, true);

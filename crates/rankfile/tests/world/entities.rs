@@ -200,3 +200,26 @@ fn resources_come_and_go() {
     assert_eq!(world.remove_resource(), Some(Score(2)));
     assert_eq!(message(world.resource_mut::<Score>()), missing);
 }
+
+#[test]
+fn a_batch_despawn_with_a_dead_entity_despawns_none() {
+    let mut world = World::new();
+    let entities = world.spawn_batch((0..3).map(Small));
+    world.despawn(entities[2]).unwrap();
+    assert_eq!(refusal(&mut world, |world| world.despawn_batch(&entities)), message(world.despawn(entities[2])));
+    assert_eq!(world.len(), 2);
+}
+
+#[test]
+fn a_batch_despawn_equals_single_ones_whatever_its_order() {
+    let [(mut batched, entities), (mut single, _)] = [(); 2].map(|()| {
+        let mut world = World::new();
+        let entities = Vec::from_iter((0..200).map(|n| world.spawn_in([RED, BLUE][n % 2], Small(n as u32))));
+        (world, entities)
+    });
+    let doomed = &entities[30..170];
+    batched.despawn_batch(&Vec::from_iter(doomed.iter().rev().chain(doomed).copied())).unwrap();
+    doomed.iter().for_each(|&entity| single.despawn(entity).unwrap());
+    batched.assert_invariants();
+    assert_eq!((batched.len(), batched.checksum()), (60, single.checksum()));
+}

@@ -213,3 +213,18 @@ fn a_zero_sized_value_is_dropped_once() {
     drop(world);
     assert_eq!(DROPS.get(), 101);
 }
+
+#[test]
+fn a_block_added_near_the_end_of_a_column_leaves_the_rest_tight() {
+    let mut world = World::new();
+    let others = Vec::from_iter((0..200).map(|_| {
+        world.spawn_batch((0..64).map(Small));
+        world.spawn_batch((0..64).map(|_| Mark))[0]
+    }));
+    world.insert(others[180], Small(0)).unwrap();
+    assert_layout::<Small>(&world, false);
+    let addresses = Vec::from_iter(world.read::<&Small>().into_iter().map(|small| std::ptr::from_ref(small).addr()));
+    let span = |addresses: &[usize]| (addresses[addresses.len() - 1] - addresses[0]) / size_of::<Small>() + 1;
+    assert_eq!(span(&addresses[..128 * 64]), 128 * 64);
+    assert!(span(&addresses) < 250 * 64, "{}", span(&addresses));
+}

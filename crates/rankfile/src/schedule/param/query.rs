@@ -65,7 +65,7 @@ impl<V: View + 'static, F: Filter> Param for Query<'_, V, F> {
     }
 
     fn after(kept: &mut Backlogs, world: &mut World) -> bool {
-        kept.by_type.iter().for_each(|&(_, backlog)| world.store.clear_column(backlog));
+        kept.by_type.iter().for_each(|&(_, backlog)| world.store.clear_backlog(backlog));
         false
     }
 }

@@ -85,6 +85,8 @@ pub enum Op {
     Sweep(u32),
     MoveGroup(Group, Group),
     DespawnGroup(Group),
+    /// Those of a group, listed descending and with one of them twice.
+    DespawnBatch(Group),
     Send(u32),
     SetScore(Option<u32>),
     Tick,
@@ -218,7 +220,8 @@ impl Dice {
             52..60 => Op::Apply(self.queue(&live)),
             60..65 => Op::Sweep(self.below(1000)),
             65 => Op::MoveGroup(self.group(), self.group()),
-            66 => Op::DespawnGroup(self.group()),
+            66 if coin => Op::DespawnGroup(self.group()),
+            66 => Op::DespawnBatch(self.group()),
             67..69 => Op::Send(self.below(1000)),
             69 => Op::SetScore(Some(self.below(1000)).filter(|_| !coin)),
             70 if coin => Op::Clear,

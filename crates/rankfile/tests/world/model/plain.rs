@@ -131,7 +131,9 @@ impl Model {
                 enabled.filter_map(|body| body.values.get_mut(&Kind::Small)).for_each(|value| *value += 1);
             }
             Op::MoveGroup(from, to) => self.edit_all(|body| body.group == from, Edit::Move(to)),
-            Op::DespawnGroup(group) => self.edit_all(|body| body.group == group, Edit::Despawn),
+            Op::DespawnGroup(group) | Op::DespawnBatch(group) => {
+                self.edit_all(|body| body.group == group, Edit::Despawn)
+            }
             Op::Clear => self.edit_all(|_| true, Edit::Despawn),
             Op::Send(event) => self.state.unread.push(event),
             Op::SetScore(score) => self.state.score = score,

@@ -326,6 +326,12 @@ impl Real {
             Op::Sweep(path) => sweep(world, path),
             Op::MoveGroup(from, to) => world.move_group(from, to),
             Op::DespawnGroup(group) => world.despawn_group(group),
+            Op::DespawnBatch(group) => {
+                let mut members = Vec::from_iter(world.read::<Entity>().include_disabled().in_group(group));
+                members.reverse();
+                members.extend(members.first().copied());
+                world.despawn_batch(&members).unwrap();
+            }
             Op::Send(event) => world.send(Ping(event)),
             Op::SetScore(Some(score)) => world.insert_resource(Score(score)),
             Op::SetScore(None) => _ = world.remove_resource::<Score>(),
