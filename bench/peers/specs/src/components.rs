@@ -1,24 +1,25 @@
 //! The component types, and the digest of a world's values.
 
+use crate::layout::{Joined, Layout};
 use harness::{Digest, Vec3};
 use specs::prelude::*;
 use specs::storage::MaskedStorage;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Pos(pub Vec3);
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Vel(pub Vec3);
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Acc(pub Vec3);
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Drag(pub f32);
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Health(pub f32);
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Regen(pub f32);
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Heat(pub f32);
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Burning(pub f32);
 #[derive(Default)]
 pub struct Tag<const N: usize>;
@@ -56,14 +57,5 @@ pub fn each<T: Component>(world: &World, visit: impl FnMut(&T)) {
 }
 
 pub fn digest(world: &mut World) -> Digest {
-    Digest::of(|digest| {
-        each(world, |Pos(pos)| digest.floats("pos", pos));
-        each(world, |Vel(vel)| digest.floats("vel", vel));
-        each(world, |Acc(acc)| digest.floats("acc", acc));
-        each(world, |&Drag(drag)| digest.floats("drag", &[drag]));
-        each(world, |&Health(health)| digest.floats("health", &[health]));
-        each(world, |&Regen(regen)| digest.floats("regen", &[regen]));
-        each(world, |&Heat(heat)| digest.floats("heat", &[heat]));
-        each(world, |&Burning(burning)| digest.floats("burning", &[burning]));
-    })
+    Joined::digest(world)
 }

@@ -1,54 +1,56 @@
 //! The frame's world.
 
 use crate::components::*;
-use crate::queries::{Two, pass};
+use crate::layout::{Column, Layout};
+use crate::queries::Two;
 use harness::workload::frame::{self, FrameWorld, OrderedWorld, Tick, burn, heal, slow, warm};
 use harness::{Digest, Seed, Vec3, step};
 use specs::prelude::*;
+use std::marker::PhantomData;
 
-type Storages<'w> = (
-    Two<'w>,
-    WriteStorage<'w, Acc>,
-    WriteStorage<'w, Drag>,
-    WriteStorage<'w, Health>,
-    WriteStorage<'w, Regen>,
-    WriteStorage<'w, Heat>,
+type Storages<'w, L> = (
+    Two<'w, L>,
+    Column<'w, L, Acc>,
+    Column<'w, L, Drag>,
+    Column<'w, L, Health>,
+    Column<'w, L, Regen>,
+    Column<'w, L, Heat>,
 );
 
-pub struct Game(World);
+pub struct Game<L>(World, PhantomData<L>);
 
-impl Game {
+impl<L: Layout> Game<L> {
     pub fn new() -> Self {
-        Self(world_of::<(Storages, WriteStorage<Burning>)>())
+        Self(world_of::<(Storages<L>, Column<L, Burning>)>(), PhantomData)
     }
 }
 
-fn build(((pos, vel), acc, drag, health, regen, heat): &mut Storages, entity: Entity, seed: Seed) {
-    put(pos, entity, Pos(seed.pos()));
-    put(vel, entity, Vel(seed.vel()));
+fn build<L: Layout>(((pos, vel), acc, drag, health, regen, heat): &mut Storages<L>, entity: Entity, seed: Seed) {
+    L::put(pos, entity, Pos(seed.pos()));
+    L::put(vel, entity, Vel(seed.vel()));
     if seed.kind & frame::ACC != 0 {
-        put(acc, entity, Acc(seed.acc()));
+        L::put(acc, entity, Acc(seed.acc()));
     }
     if seed.kind & frame::DRAG != 0 {
-        put(drag, entity, Drag(seed.value));
+        L::put(drag, entity, Drag(seed.value));
     }
     if seed.kind & frame::HEALTH != 0 {
-        put(health, entity, Health(seed.value));
+        L::put(health, entity, Health(seed.value));
     }
     if seed.kind & frame::REGEN != 0 {
-        put(regen, entity, Regen(seed.value));
+        L::put(regen, entity, Regen(seed.value));
     }
     if seed.kind & frame::HEAT != 0 {
-        put(heat, entity, Heat(seed.value));
+        L::put(heat, entity, Heat(seed.value));
     }
 }
 
-impl FrameWorld for Game {
+impl<L: Layout> FrameWorld for Game<L> {
     type Handle = Entity;
 
     fn spawn(&mut self, seed: Seed) -> Entity {
         let entity = self.0.create_entity().build();
-        build(&mut self.0.system_data(), entity, seed);
+        build::<L>(&mut self.0.system_data(), entity, seed);
         entity
     }
 
@@ -57,12 +59,12 @@ impl FrameWorld for Game {
         for (new, entity) in tick.replace.iter().zip(self.0.create_iter()) {
             handles[new.index] = entity;
         }
-        let (mut storages, mut burning) = self.0.system_data::<(Storages, WriteStorage<Burning>)>();
+        let (mut storages, mut burning) = self.0.system_data::<(Storages<L>, Column<L, Burning>)>();
         for new in &tick.replace {
-            build(&mut storages, handles[new.index], new.seed);
+            build::<L>(&mut storages, handles[new.index], new.seed);
         }
         for &(index, value) in &tick.gain {
-            put(&mut burning, handles[index], Burning(value));
+            L::put(&mut burning, handles[index], Burning(value));
         }
         for &index in &tick.lose {
             burning.remove(handles[index]);
@@ -70,23 +72,22 @@ impl FrameWorld for Game {
     }
 
     fn passes(&mut self) {
-        pass::<Vel, Acc>(&self.0, |vel, acc| step(&mut vel.0, &acc.0));
-        pass::<Vel, Drag>(&self.0, |vel, drag| slow(&mut vel.0, drag.0));
-        pass::<Pos, Vel>(&self.0, |pos, vel| step(&mut pos.0, &vel.0));
-        pass::<Heat, Pos>(&self.0, |heat, pos| warm(&mut heat.0, &pos.0));
-        pass::<Health, Regen>(&self.0, |health, regen| heal(&mut health.0, regen.0));
-        pass::<Health, Burning>(&self.0, |health, burning| burn(&mut health.0, burning.0));
+        L::pass::<Vel, Acc>(&self.0, |vel, acc| step(&mut vel.0, &acc.0));
+        L::pass::<Vel, Drag>(&self.0, |vel, drag| slow(&mut vel.0, drag.0));
+        L::pass::<Pos, Vel>(&self.0, |pos, vel| step(&mut pos.0, &vel.0));
+        L::pass::<Heat, Pos>(&self.0, |heat, pos| warm(&mut heat.0, &pos.0));
+        L::pass::<Health, Regen>(&self.0, |health, regen| heal(&mut health.0, regen.0));
+        L::pass::<Health, Burning>(&self.0, |health, burning| burn(&mut health.0, burning.0));
     }
 
     fn digest(&mut self) -> Digest {
-        digest(&mut self.0)
+        L::digest(&mut self.0)
     }
 }
 
-impl OrderedWorld for Game {
-    /// A join ascends by itself. Joining a bit set yields the slot without a look-up of the generation.
+impl<L: Layout> OrderedWorld for Game<L> {
+    /// Joins and slices ascend by themselves.
     fn in_order(&mut self, mut visit: impl FnMut(u32, &mut Vec3, &Vec3)) {
-        let (mut pos, vel) = self.0.system_data::<Two>();
-        (vel.mask(), &mut pos, &vel).join().for_each(|(slot, pos, vel)| visit(slot, &mut pos.0, &vel.0));
+        L::pass_with_slot(&self.0, |slot, Pos(pos), Vel(vel)| visit(slot, pos, vel));
     }
 }

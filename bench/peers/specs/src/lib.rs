@@ -1,11 +1,13 @@
 //! specs's side of the rows.
 //!
 //! Components lie in `VecStorage`, which is indexed by entity directly, and tags in `NullStorage`. Storages are
-//! fetched once for each run, where `EntityBuilder` would fetch them for each component. Passes use `join`.
+//! fetched once for each run, where `EntityBuilder` would fetch them for each component. Passes use `join`, and
+//! where their arithmetic allows it, slices of `DefaultVecStorage` contend too.
 //! A world registers only the types that its row uses, because a despawn visits every storage.
 
 mod components;
 mod frame;
+mod layout;
 mod memory;
 mod queries;
 mod structure;
@@ -13,16 +15,20 @@ mod systems;
 
 use harness::workload::frame::{frames, ordered};
 use harness::{Suite, rows::*};
+use layout::{Joined, Sliced};
 
 pub fn enter(suite: &mut Suite) {
     let mut specs = suite.library("specs");
     for row in [DENSE_10K, DENSE_1M, HOLES_10K, HOLES_1M, SCATTER_50, SCATTER_1] {
-        specs.row(row, queries::motion);
+        specs.variant(row, "join", queries::motion::<Joined>);
+        specs.variant(row, "slices", queries::motion::<Sliced>);
     }
     specs.row(FOR_LOOP_10K, queries::for_loop);
-    specs.row(ORDERED_100K, |churn| ordered(churn, frame::Game::new()));
+    specs.variant(ORDERED_100K, "join", |churn| ordered(churn, frame::Game::<Joined>::new()));
+    specs.variant(ORDERED_100K, "slices", |churn| ordered(churn, frame::Game::<Sliced>::new()));
     specs.row(KINDS_26X20, queries::double);
-    specs.row(KINDS_1024X100, queries::kinds);
+    specs.variant(KINDS_1024X100, "join", queries::kinds::<Joined>);
+    specs.variant(KINDS_1024X100, "slices", queries::kinds::<Sliced>);
     specs.row(GROUP_100K, queries::group);
     for row in [GET_10K, GET_1M] {
         specs.row(row, queries::get);
@@ -36,7 +42,8 @@ pub fn enter(suite: &mut Suite) {
     specs.row(CHURN_100K, structure::churn);
     specs.row(MOVE_100K, structure::move_all);
     for row in [FRAME_0, FRAME_1, FRAME_5] {
-        specs.row(row, |work| frames(work, frame::Game::new()));
+        specs.variant(row, "join", |work| frames(work, frame::Game::<Joined>::new()));
+        specs.variant(row, "slices", |work| frames(work, frame::Game::<Sliced>::new()));
     }
     specs.variant(SCHEDULE_40K, "one thread", systems::swaps::<false>);
     specs.variant(SCHEDULE_40K, "two threads", systems::swaps::<true>);

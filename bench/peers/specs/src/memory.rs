@@ -1,6 +1,7 @@
 //! The memory rows. specs has no call that shrinks a storage, but has storages for components that few entities hold.
 
 use crate::components::*;
+use crate::layout::Joined;
 use crate::queries::moving_world;
 use harness::workload::{Census, Motion, Rare};
 use harness::{Digest, Job};
@@ -50,7 +51,7 @@ fn blobs<B: Component>(world: &World, ty: usize) -> WriteStorage<'_, B> {
 }
 
 pub fn dense(motion: &Motion) -> Job<'_> {
-    Job::held(moving_world(motion), digest)
+    Job::held(moving_world::<Joined>(motion), digest)
 }
 
 /// A storage for each type, under a resource id chosen at run time.

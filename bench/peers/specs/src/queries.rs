@@ -1,37 +1,34 @@
 //! The rows that iterate and look up.
 
 use crate::components::*;
+use crate::layout::{Column, Joined, Layout};
 use harness::workload::{Motion, Shuffled, Tagged, fold_pos};
 use harness::{Digest, Job, Seed, for_each_tag, step};
 use specs::prelude::*;
 
-pub type Two<'w> = (WriteStorage<'w, Pos>, WriteStorage<'w, Vel>);
+pub type Two<'w, L = Joined> = (Column<'w, L, Pos>, Column<'w, L, Vel>);
 
-#[inline]
-pub fn pass<W: Component, R: Component>(world: &World, apply: impl Fn(&mut W, &R))
-where
-    for<'a, 'w> &'a mut WriteStorage<'w, W>: Join<Type = &'a mut W>,
-{
-    let (mut written, read) = (world.write_storage::<W>(), world.read_storage::<R>());
-    (&mut written, &read).join().for_each(|(written, read)| apply(written, read));
+/// A world of entities with `Pos`, of which `with_vel` have `Vel` too, and their handles.
+fn populate<L: Layout>(seeds: &[Seed], with_vel: impl Iterator<Item = usize>) -> (World, Vec<Entity>) {
+    let mut world = world_of::<Two<L>>();
+    let handles: Vec<_> = world.create_iter().take(seeds.len()).collect();
+    world.exec(|(mut pos, mut vel): Two<L>| {
+        handles.iter().zip(seeds).for_each(|(&entity, seed)| L::put(&mut pos, entity, Pos(seed.pos())));
+        with_vel.for_each(|index| L::put(&mut vel, handles[index], Vel(seeds[index].vel())));
+    });
+    (world, handles)
 }
 
 /// A world of entities with `Pos` and `Vel`, and their handles.
 pub fn bodies(seeds: &[Seed]) -> (World, Vec<Entity>) {
-    let mut world = world_of::<Two>();
-    let spawn = |seed: &Seed| world.create_entity().with(Pos(seed.pos())).with(Vel(seed.vel())).build();
-    let handles = seeds.iter().map(spawn).collect();
-    (world, handles)
+    populate::<Joined>(seeds, 0..seeds.len())
 }
 
-pub fn moving_world(motion: &Motion) -> World {
-    let Some(holders) = &motion.gain_vel else { return bodies(&motion.seeds).0 };
-    let mut world = world_of::<Two>();
-    let handles: Vec<_> = motion.seeds.iter().map(|seed| world.create_entity().with(Pos(seed.pos())).build()).collect();
-    for &index in holders {
-        put(&mut world.write_storage(), handles[index], Vel(motion.seeds[index].vel()));
+pub fn moving_world<L: Layout>(motion: &Motion) -> World {
+    match &motion.gain_vel {
+        None => populate::<L>(&motion.seeds, 0..motion.seeds.len()).0,
+        Some(holders) => populate::<L>(&motion.seeds, holders.iter().copied()).0,
     }
-    world
 }
 
 fn with_tags((mut world, handles): (World, Vec<Entity>), tagged: &Tagged) -> World {
@@ -42,21 +39,21 @@ fn with_tags((mut world, handles): (World, Vec<Entity>), tagged: &Tagged) -> Wor
     world
 }
 
-fn stepping(world: World) -> Job<'static> {
-    Job::new(world, |world, _| pass::<Pos, Vel>(world, |Pos(pos), Vel(vel)| step(pos, vel)), digest)
+fn stepping<L: Layout>(world: World) -> Job<'static> {
+    Job::new(world, |world, _| L::pass(world, |Pos(pos), Vel(vel)| step(pos, vel)), L::digest)
 }
 
-pub fn motion(motion: &Motion) -> Job<'_> {
-    stepping(moving_world(motion))
+pub fn motion<L: Layout>(motion: &Motion) -> Job<'_> {
+    stepping::<L>(moving_world::<L>(motion))
 }
 
-pub fn kinds(tagged: &Tagged) -> Job<'_> {
-    stepping(with_tags(bodies(&tagged.seeds), tagged))
+pub fn kinds<L: Layout>(tagged: &Tagged) -> Job<'_> {
+    stepping::<L>(with_tags(populate::<L>(&tagged.seeds, 0..tagged.seeds.len()), tagged))
 }
 
 pub fn for_loop(motion: &Motion) -> Job<'_> {
     Job::new(
-        moving_world(motion),
+        moving_world::<Joined>(motion),
         |world, _| {
             for (pos, vel) in (&mut world.write_storage::<Pos>(), &world.read_storage::<Vel>()).join() {
                 step(&mut pos.0, &vel.0);

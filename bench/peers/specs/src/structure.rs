@@ -53,19 +53,26 @@ pub fn spawn_batch(crowd: &Crowd) -> Job<'_> {
     in_new_world(|world| _ = spawn_all(world, crowd.seeds.iter()))
 }
 
-/// The descriptor is a list of closures that each add one component to an `EntityBuilder`.
+/// The descriptor is a list of parts. Each fetches its storage once, and then inserts one component for each call.
 pub fn spawn_dynamic(crowd: &Crowd) -> Job<'_> {
-    type Part = Box<dyn Fn(EntityBuilder) -> EntityBuilder>;
-    fn part<T: Component + Copy + Send + Sync>(value: T) -> Part {
-        Box::new(move |builder| builder.with(value))
+    type Part = Box<dyn Fn(&World) -> Box<dyn FnMut(Entity) + '_>>;
+    fn part<T: Component + Copy>(value: T) -> Part {
+        Box::new(move |world| {
+            let mut storage = world.write_storage();
+            Box::new(move |entity| put(&mut storage, entity, value))
+        })
     }
 
     let (pos, vel, acc, health) = four(&crowd.seeds[0]);
     let parts = [part(pos), part(vel), part(acc), part(health)];
     in_new_world(move |world| {
+        let (entities, mut inserts) = (world.entities(), Vec::from_iter(parts.iter().map(|part| part(world))));
         for _ in &crowd.seeds {
-            parts.iter().fold(world.create_entity(), |builder, part| part(builder)).build();
+            let entity = entities.create();
+            inserts.iter_mut().for_each(|insert| insert(entity));
         }
+        drop((entities, inserts));
+        world.maintain();
     })
 }
 
