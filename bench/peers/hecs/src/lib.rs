@@ -36,11 +36,13 @@ pub fn enter(suite: &mut Suite) {
     for row in [ADD_REMOVE_10K, ADD_REMOVE_1M] {
         hecs.row(row, structure::add_remove);
     }
-    hecs.row(SPAWN_100K, structure::spawn);
+    hecs.variant(SPAWN_100K, "growing", structure::spawn::<false>);
+    hecs.variant(SPAWN_100K, "reserved", structure::spawn::<true>);
     hecs.variant(SPAWN_BATCH_100K, "bundles", structure::spawn_batch);
     hecs.variant(SPAWN_BATCH_100K, "columns", structure::spawn_columns);
     hecs.row(SPAWN_DYNAMIC_100K, structure::spawn_dynamic);
-    hecs.row(CHURN_100K, structure::churn);
+    hecs.variant(CHURN_100K, "bundles", structure::churn::<false>);
+    hecs.variant(CHURN_100K, "columns", structure::churn::<true>);
     hecs.row(MOVE_100K, structure::move_all);
     for row in [FRAME_0, FRAME_1, FRAME_5] {
         hecs.row(row, |work| frames(work, frame::Game::default()));

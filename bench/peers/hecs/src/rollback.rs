@@ -9,11 +9,13 @@ use harness::{Digest, Seed, step};
 use hecs::{Component, Entity};
 use xxhash_rust::xxh3::xxh3_128;
 
+/// Slots are dense, so a query is sorted by marking its slots in a bit set, with no comparisons.
 #[derive(Default)]
 pub struct Exact {
     game: Game,
-    /// Sorted once a tick, for all of that tick's passes and its checksum.
-    order: Vec<Entity>,
+    /// The handle in each slot, listed once a tick for all of that tick's passes and its checksum.
+    handles: Vec<Option<Entity>>,
+    marks: Vec<u64>,
     bytes: Vec<u8>,
 }
 
@@ -31,10 +33,18 @@ type Row<'a> = (
 
 impl Exact {
     fn pass<W: Component, R: Component>(&mut self, apply: impl Fn(&mut W, &R)) {
-        let mut view = self.game.0.view_mut::<(&mut W, &R)>();
-        for &entity in &self.order {
-            if let Some((written, read)) = view.get_mut(entity) {
+        let Self { game: Game(world), handles, marks, .. } = self;
+        marks.resize(handles.len().div_ceil(64), 0);
+        for archetype in world.archetypes().filter(|archetype| archetype.satisfies::<(&W, &R)>()) {
+            archetype.ids().iter().for_each(|&slot| marks[slot as usize / 64] |= 1 << (slot % 64));
+        }
+        let mut view = world.view_mut::<(&mut W, &R)>();
+        for (word, handles) in marks.iter_mut().zip(handles.chunks(64)) {
+            let mut left = std::mem::take(word);
+            while left != 0 {
+                let (written, read) = view.get_mut(handles[left.trailing_zeros() as usize].unwrap()).unwrap();
                 apply(written, read);
+                left &= left - 1;
             }
         }
     }
@@ -49,9 +59,10 @@ impl FrameWorld for Exact {
 
     fn change(&mut self, tick: &Tick, handles: &mut [Entity]) {
         self.game.change(tick, handles);
-        self.order.clear();
-        self.game.0.query_mut::<Entity>().into_iter().for_each(|entity| self.order.push(entity));
-        self.order.sort_unstable_by_key(|entity| entity.id());
+        let Self { game: Game(world), handles: slots, .. } = self;
+        slots.clear();
+        slots.resize(world.len() as usize + world.freelist().len(), None);
+        world.query_mut::<Entity>().into_iter().for_each(|entity| slots[entity.id() as usize] = Some(entity));
     }
 
     fn passes(&mut self) {
@@ -81,11 +92,11 @@ impl RollbackWorld for Exact {
 
     /// Gathers the bytes in order and hashes them in one call.
     fn checksum(&mut self) -> u128 {
-        let Self { game, order, bytes } = self;
+        let Self { game, handles, bytes, .. } = self;
         bytes.clear();
         bytes.extend(game.0.freelist().flat_map(|entity| entity.to_bits().get().to_le_bytes()));
         let view = game.0.view_mut::<Row>();
-        for &entity in order.iter() {
+        for &entity in handles.iter().flatten() {
             let (pos, vel, acc, drag, health, regen, heat, burning) = view.get(entity).unwrap();
             bytes.extend_from_slice(&entity.to_bits().get().to_le_bytes());
             for vector in [Some(pos.0), Some(vel.0), acc.map(|acc| acc.0)].into_iter().flatten() {

@@ -2,9 +2,9 @@
 
 use crate::components::*;
 use crate::queries::two;
-use harness::workload::{Churn, Crowd, Shuffled};
+use harness::workload::{Churn, Crowd, Replacement, Shuffled};
 use harness::{Digest, Job, Seed};
-use hecs::{ColumnBatchBuilder, ColumnBatchType, Component, EntityBuilderClone, World};
+use hecs::{ColumnBatch, ColumnBatchBuilder, ColumnBatchType, Component, EntityBuilderClone, World};
 
 fn four(seed: &Seed) -> (Pos, Vel, Acc, Health) {
     (Pos(seed.pos()), Vel(seed.vel()), Acc(seed.acc()), Health(seed.value))
@@ -21,8 +21,12 @@ fn in_new_world<'w>(fill: impl Fn(&mut World) + 'w) -> Job<'w> {
     )
 }
 
-pub fn spawn(crowd: &Crowd) -> Job<'_> {
+/// Single spawns, with or without a `reserve` for all of them, which is timed.
+pub fn spawn<const RESERVE: bool>(crowd: &Crowd) -> Job<'_> {
     in_new_world(|world| {
+        if RESERVE {
+            world.reserve::<(Pos, Vel, Acc, Health)>(crowd.seeds.len() as u32);
+        }
         for seed in &crowd.seeds {
             world.spawn(four(seed));
         }
@@ -38,18 +42,20 @@ pub fn fill<T: Component>(batch: &ColumnBatchBuilder, values: impl Iterator<Item
     values.for_each(|value| assert!(column.push(value).is_ok()));
 }
 
+fn columns<'s>(seeds: impl ExactSizeIterator<Item = &'s Seed> + Clone) -> ColumnBatch {
+    let mut types = ColumnBatchType::new();
+    types.add_bundle::<(Pos, Vel, Acc, Health)>();
+    let batch = types.into_batch(seeds.len() as u32);
+    fill(&batch, seeds.clone().map(|seed| Pos(seed.pos())));
+    fill(&batch, seeds.clone().map(|seed| Vel(seed.vel())));
+    fill(&batch, seeds.clone().map(|seed| Acc(seed.acc())));
+    fill(&batch, seeds.map(|seed| Health(seed.value)));
+    batch.build().unwrap()
+}
+
 /// A `ColumnBatch`, which becomes the archetype without a copy.
 pub fn spawn_columns(crowd: &Crowd) -> Job<'_> {
-    in_new_world(|world| {
-        let mut types = ColumnBatchType::new();
-        types.add_bundle::<(Pos, Vel, Acc, Health)>();
-        let batch = types.into_batch(crowd.seeds.len() as u32);
-        fill(&batch, crowd.seeds.iter().map(|seed| Pos(seed.pos())));
-        fill(&batch, crowd.seeds.iter().map(|seed| Vel(seed.vel())));
-        fill(&batch, crowd.seeds.iter().map(|seed| Acc(seed.acc())));
-        fill(&batch, crowd.seeds.iter().map(|seed| Health(seed.value)));
-        world.spawn_column_batch(batch.build().unwrap());
-    })
+    in_new_world(|world| drop(world.spawn_column_batch(columns(crowd.seeds.iter()))))
 }
 
 /// A `BuiltEntityClone`, built once and spawned by reference.
@@ -64,8 +70,8 @@ pub fn spawn_dynamic(crowd: &Crowd) -> Job<'_> {
     })
 }
 
-/// Single despawns, then one `spawn_batch`.
-pub fn churn(churn: &Churn) -> Job<'_> {
+/// Single despawns, for which there is no batch, then one `spawn_batch` or one `ColumnBatch`.
+pub fn churn<const COLUMNS: bool>(churn: &Churn) -> Job<'_> {
     let mut world = World::new();
     let mut handles: Vec<_> = world.spawn_batch(churn.seeds.iter().map(four)).collect();
     Job::new(
@@ -75,8 +81,11 @@ pub fn churn(churn: &Churn) -> Job<'_> {
             for old in tick {
                 world.despawn(handles[old.index]).unwrap();
             }
-            for (entity, new) in world.spawn_batch(tick.iter().map(|new| four(&new.seed))).zip(tick) {
-                handles[new.index] = entity;
+            let keep = |(entity, new): (_, &Replacement)| handles[new.index] = entity;
+            if COLUMNS {
+                world.spawn_column_batch(columns(tick.iter().map(|new| &new.seed))).zip(tick).for_each(keep);
+            } else {
+                world.spawn_batch(tick.iter().map(|new| four(&new.seed))).zip(tick).for_each(keep);
             }
         },
         digest,
