@@ -2,9 +2,19 @@
 
 use crate::components::*;
 use crate::queries::pass;
-use harness::workload::frame::{FrameWorld, OrderedWorld, Tick, burn, heal, slow, warm};
+use harness::workload::frame::{self, FrameWorld, OrderedWorld, Tick, burn, heal, slow, warm};
 use harness::{Digest, Seed, Vec3, step, with_frame_bundle};
 use shipyard::{AddComponent, Delete, EntitiesViewMut, EntityId, IntoIter, View, ViewMut, World};
+
+type Views<'v> = (
+    ViewMut<'v, Pos>,
+    ViewMut<'v, Vel>,
+    ViewMut<'v, Acc>,
+    ViewMut<'v, Drag>,
+    ViewMut<'v, Health>,
+    ViewMut<'v, Regen>,
+    ViewMut<'v, Heat>,
+);
 
 pub struct Game(World);
 
@@ -12,6 +22,30 @@ impl Game {
     pub fn new() -> Self {
         Self(World::new())
     }
+}
+
+fn build(
+    (pos, vel, acc, drag, health, regen, heat): &mut Views,
+    entities: &mut EntitiesViewMut,
+    seed: Seed,
+) -> EntityId {
+    let entity = entities.add_entity((pos, vel), (Pos(seed.pos()), Vel(seed.vel())));
+    if seed.kind & frame::ACC != 0 {
+        acc.add_component_unchecked(entity, Acc(seed.acc()));
+    }
+    if seed.kind & frame::DRAG != 0 {
+        drag.add_component_unchecked(entity, Drag(seed.value));
+    }
+    if seed.kind & frame::HEALTH != 0 {
+        health.add_component_unchecked(entity, Health(seed.value));
+    }
+    if seed.kind & frame::REGEN != 0 {
+        regen.add_component_unchecked(entity, Regen(seed.value));
+    }
+    if seed.kind & frame::HEAT != 0 {
+        heat.add_component_unchecked(entity, Heat(seed.value));
+    }
+    entity
 }
 
 impl FrameWorld for Game {
@@ -25,12 +59,12 @@ impl FrameWorld for Game {
         // `bulk_strip` visits each storage once, where `delete_entity` would for each entity.
         let old: Vec<_> = tick.replace.iter().map(|old| handles[old.index]).collect();
         self.0.bulk_strip(old.iter().copied());
-        self.0
-            .run(|mut entities: EntitiesViewMut| old.iter().for_each(|&entity| _ = entities.delete_unchecked(entity)));
+        let (mut entities, mut views, mut burning) =
+            self.0.borrow::<(EntitiesViewMut, Views, ViewMut<Burning>)>().unwrap();
+        old.iter().for_each(|&entity| _ = entities.delete_unchecked(entity));
         for new in &tick.replace {
-            handles[new.index] = self.spawn(new.seed);
+            handles[new.index] = build(&mut views, &mut entities, new.seed);
         }
-        let mut burning = self.0.borrow::<ViewMut<Burning>>().unwrap();
         for &(index, value) in &tick.gain {
             burning.add_component_unchecked(handles[index], Burning(value));
         }

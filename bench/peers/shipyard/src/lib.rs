@@ -29,7 +29,8 @@ pub fn enter(suite: &mut Suite) {
     for row in [ADD_REMOVE_10K, ADD_REMOVE_1M] {
         shipyard.row(row, structure::add_remove);
     }
-    shipyard.row(SPAWN_100K, structure::spawn);
+    shipyard.variant(SPAWN_100K, "growing", structure::spawn::<false>);
+    shipyard.variant(SPAWN_100K, "reserved", structure::spawn::<true>);
     shipyard.row(SPAWN_BATCH_100K, structure::spawn_batch);
     shipyard.row(SPAWN_DYNAMIC_100K, structure::spawn_dynamic);
     shipyard.row(CHURN_100K, structure::churn);

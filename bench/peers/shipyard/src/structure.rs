@@ -23,10 +23,17 @@ fn in_new_world<'w>(fill: impl Fn(&mut World) + 'w) -> Job<'w> {
     )
 }
 
-pub fn spawn(crowd: &Crowd) -> Job<'_> {
+/// Single spawns, with or without a `reserve` in each storage, which is timed.
+pub fn spawn<const RESERVE: bool>(crowd: &Crowd) -> Job<'_> {
     in_new_world(|world| {
         let (mut entities, (mut pos, mut vel, mut acc, mut health)) =
             world.borrow::<(EntitiesViewMut, Four)>().unwrap();
+        if RESERVE {
+            pos.reserve(crowd.seeds.len());
+            vel.reserve(crowd.seeds.len());
+            acc.reserve(crowd.seeds.len());
+            health.reserve(crowd.seeds.len());
+        }
         for seed in &crowd.seeds {
             entities.add_entity((&mut pos, &mut vel, &mut acc, &mut health), four(seed));
         }
@@ -37,19 +44,25 @@ pub fn spawn_batch(crowd: &Crowd) -> Job<'_> {
     in_new_world(|world| _ = world.bulk_add_entity(crowd.seeds.iter().map(four)))
 }
 
-/// shipyard has no run-time builder, so the descriptor is a list of closures that insert one component each.
+/// shipyard has no run-time builder, so the descriptor is a list of parts. Each borrows its view once, and then
+/// inserts one component for each call.
 pub fn spawn_dynamic(crowd: &Crowd) -> Job<'_> {
-    type Part = Box<dyn Fn(&mut World, EntityId)>;
+    type Part = Box<dyn Fn(&World) -> Box<dyn FnMut(EntityId) + '_>>;
     fn part<T: Plain + Copy>(value: T) -> Part {
-        Box::new(move |world, entity| world.add_component(entity, value))
+        Box::new(move |world| {
+            let mut view = world.borrow::<ViewMut<T>>().unwrap();
+            Box::new(move |entity| view.add_component_unchecked(entity, value))
+        })
     }
 
     let (pos, vel, acc, health) = four(&crowd.seeds[0]);
     let parts = [part(pos), part(vel), part(acc), part(health)];
     in_new_world(move |world| {
+        let mut inserts = Vec::from_iter(parts.iter().map(|part| part(world)));
+        let mut entities = world.borrow::<EntitiesViewMut>().unwrap();
         for _ in &crowd.seeds {
-            let entity = world.add_entity(());
-            parts.iter().for_each(|part| part(world, entity));
+            let entity = entities.add_entity((), ());
+            inserts.iter_mut().for_each(|insert| insert(entity));
         }
     })
 }
