@@ -36,7 +36,8 @@ pub fn enter(suite: &mut Suite) {
     bevy.row(CHURN_100K, structure::churn);
     bevy.variant(MOVE_100K, "table", structure::move_all::<false>);
     bevy.variant(MOVE_100K, "sparse", structure::move_all::<true>);
-    bevy.row(OBSERVE_100K, structure::observe);
+    bevy.variant(OBSERVE_100K, "single", structure::observe::<false>);
+    bevy.variant(OBSERVE_100K, "batch", structure::observe::<true>);
     bevy.row(FRAME_0, |work| frames(work, frame::Game::<false>::new()));
     for row in [FRAME_1, FRAME_5] {
         bevy.variant(row, "table", |work| frames(work, frame::Game::<false>::new()));
@@ -47,7 +48,8 @@ pub fn enter(suite: &mut Suite) {
     bevy.variant(SCHEDULE_40K, "two threads", systems::swaps::<true>);
     bevy.row(PARALLEL_HEAVY, systems::parallel);
     bevy.variant(CHANGED_1M, "filter", systems::changed_by_filter);
-    bevy.variant(CHANGED_1M, "tick slices", systems::changed_by_slices);
+    bevy.variant(CHANGED_1M, "tick slices", systems::changed_by_slices::<false>);
+    bevy.variant(CHANGED_1M, "tick runs", systems::changed_by_slices::<true>);
     bevy.row(MEMORY_DENSE, memory::dense);
     bevy.row(MEMORY_KINDS, memory::census);
     bevy.row(MEMORY_TAIL, memory::census);

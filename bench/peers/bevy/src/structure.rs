@@ -137,8 +137,8 @@ pub fn move_all<const SPARSE: bool>(crowd: &Crowd) -> Job<'_> {
     )
 }
 
-/// Two global observers.
-pub fn observe(crowd: &Crowd) -> Job<'_> {
+/// Two global observers, over single spawns or one `spawn_batch`. No batch despawns a list of handles.
+pub fn observe<const BATCH: bool>(crowd: &Crowd) -> Job<'_> {
     let mut world = World::new();
     let (added, removed) = (Tally::default(), Tally::default());
     let (on_add, on_remove) = (added.clone(), removed.clone());
@@ -148,7 +148,12 @@ pub fn observe(crowd: &Crowd) -> Job<'_> {
     Job::new(
         world,
         move |world, _| {
-            handles.extend(crowd.seeds.iter().map(|seed| world.spawn((Pos(seed.pos()), Vel(seed.vel()))).id()));
+            let bundles = crowd.seeds.iter().map(|seed| (Pos(seed.pos()), Vel(seed.vel())));
+            if BATCH {
+                handles.extend(world.spawn_batch(bundles));
+            } else {
+                handles.extend(bundles.map(|bundle| world.spawn(bundle).id()));
+            }
             for entity in handles.drain(..) {
                 world.despawn(entity);
             }

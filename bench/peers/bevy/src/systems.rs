@@ -1,6 +1,7 @@
 //! The rows about schedules, threads and change detection.
 
 use crate::components::{Pos, each};
+use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{MultiThreadedExecutor, SingleThreadedExecutor};
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
@@ -115,17 +116,34 @@ pub fn changed_by_filter(changes: &Changes) -> Job<'_> {
     })
 }
 
-/// A scan of each table's slice of change ticks.
-pub fn changed_by_slices(changes: &Changes) -> Job<'_> {
+/// A scan of each table's slice of change ticks. With `SKIP`, a test without branches, which the compiler can
+/// vectorise, first rules out whole runs of them.
+pub fn changed_by_slices<const SKIP: bool>(changes: &Changes) -> Job<'_> {
+    const RUN: usize = 32;
     let mut query = None;
     changed(changes, move |world, mut sum| {
         let query = query.get_or_insert_with(|| world.query::<Ref<Pos>>());
         for column in query.contiguous_iter(world).expect("Pos lies in tables") {
             let (last_run, this_run) = (column.last_run_tick(), column.this_run_tick());
-            for (pos, tick) in column.iter().zip(column.changed_ticks_slice()) {
-                if tick.is_newer_than(last_run, this_run) {
-                    sum = fold_pos(sum, &pos.0);
+            let is_new = |tick: &Tick| tick.is_newer_than(last_run, this_run);
+            let mut scan = |values: &[Pos], ticks: &[Tick]| {
+                for (pos, tick) in values.iter().zip(ticks) {
+                    if is_new(tick) {
+                        sum = fold_pos(sum, &pos.0);
+                    }
                 }
+            };
+            if SKIP {
+                let (values, last_values) = column.as_chunks::<RUN>();
+                let (ticks, last_ticks) = column.changed_ticks_slice().as_chunks::<RUN>();
+                for (values, ticks) in values.iter().zip(ticks) {
+                    if ticks.iter().fold(false, |any, tick| any | is_new(tick)) {
+                        scan(values, ticks);
+                    }
+                }
+                scan(last_values, last_ticks);
+            } else {
+                scan(&column, column.changed_ticks_slice());
             }
         }
         sum
