@@ -41,11 +41,13 @@ pub fn enter(suite: &mut Suite) {
     flecs.row(SPAWN_BATCH_100K, structure::spawn_batch);
     flecs.variant(SPAWN_DYNAMIC_100K, "prefab", structure::spawn_prefab);
     flecs.variant(SPAWN_DYNAMIC_100K, "by id", structure::spawn_by_id);
-    flecs.row(CHURN_100K, structure::churn);
+    flecs.variant(CHURN_100K, "single", structure::churn::<false>);
+    flecs.variant(CHURN_100K, "bulk", structure::churn::<true>);
     flecs.variant(MOVE_100K, "table", |crowd| structure::move_all(crowd, Grouping::Tags));
     flecs.variant(MOVE_100K, "sparse", |crowd| structure::move_all(crowd, Grouping::SparseTags));
     flecs.variant(MOVE_100K, "exclusive pair", |crowd| structure::move_all(crowd, Grouping::Pair));
-    flecs.row(OBSERVE_100K, structure::observe);
+    flecs.variant(OBSERVE_100K, "single", structure::observe::<false>);
+    flecs.variant(OBSERVE_100K, "bulk", structure::observe::<true>);
     flecs.row(FRAME_0, |work| frames(work, Game::new(false)));
     for row in [FRAME_1, FRAME_5] {
         flecs.variant(row, "table", |work| frames(work, Game::new(false)));

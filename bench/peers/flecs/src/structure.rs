@@ -79,7 +79,17 @@ pub fn spawn_by_id(crowd: &Crowd) -> Job<'_> {
     })
 }
 
-pub fn churn(churn: &Churn) -> Job<'_> {
+/// One `entity_bulk`, whose columns are made on the clock.
+fn bulk_of_four<'s>(world: &World, seeds: impl Iterator<Item = &'s Seed> + Clone) -> Vec<Entity> {
+    let pos: Vec<_> = seeds.clone().map(|seed| Pos(seed.pos())).collect();
+    let vel: Vec<_> = seeds.clone().map(|seed| Vel(seed.vel())).collect();
+    let acc: Vec<_> = seeds.clone().map(|seed| Acc(seed.acc())).collect();
+    let health: Vec<_> = seeds.map(|seed| Health(seed.value)).collect();
+    world.entity_bulk(pos.len() as u32).set(&pos).set(&vel).set(&acc).set(&health).build()
+}
+
+/// Single despawns, since no batch takes a list of handles. Then single spawns, or one `entity_bulk`.
+pub fn churn<const BULK: bool>(churn: &Churn) -> Job<'_> {
     let world = World::new();
     let home = Home::new(&world, ids_of_four(&world));
     let mut handles: Vec<_> = churn.seeds.iter().map(|seed| fill_four(home.spawn(), seed)).collect();
@@ -90,8 +100,14 @@ pub fn churn(churn: &Churn) -> Job<'_> {
             for old in tick {
                 world.entity_from_id(handles[old.index]).destruct();
             }
-            for new in tick {
-                handles[new.index] = fill_four(home.spawn(), &new.seed);
+            if BULK {
+                for (entity, new) in bulk_of_four(world, tick.iter().map(|new| &new.seed)).into_iter().zip(tick) {
+                    handles[new.index] = entity;
+                }
+            } else {
+                for new in tick {
+                    handles[new.index] = fill_four(home.spawn(), &new.seed);
+                }
             }
         },
         digest,
@@ -165,8 +181,9 @@ pub fn move_all(crowd: &Crowd, grouping: Grouping) -> Job<'_> {
     )
 }
 
-/// Two observers of one term each, which flecs calls without evaluating a query.
-pub fn observe(crowd: &Crowd) -> Job<'_> {
+/// Two observers of one term each, which flecs calls without evaluating a query. The spawns are single, or one
+/// `entity_bulk`, which notifies the observer of all its rows at once.
+pub fn observe<const BULK: bool>(crowd: &Crowd) -> Job<'_> {
     let world = World::new();
     let (added, removed) = (Tally::default(), Tally::default());
     let (on_add, on_remove) = (added.clone(), removed.clone());
@@ -174,7 +191,16 @@ pub fn observe(crowd: &Crowd) -> Job<'_> {
     world.observer::<flecs::OnRemove, ()>().with(id_of::<Pos>(&world)).each(move |()| on_remove.bump());
     Job::new(
         world,
-        |world, _| bodies(world, &crowd.seeds).into_iter().for_each(|entity| world.entity_from_id(entity).destruct()),
+        |world, _| {
+            let handles = if BULK {
+                let pos: Vec<_> = crowd.seeds.iter().map(|seed| Pos(seed.pos())).collect();
+                let vel: Vec<_> = crowd.seeds.iter().map(|seed| Vel(seed.vel())).collect();
+                world.entity_bulk(pos.len() as u32).set(&pos).set(&vel).build()
+            } else {
+                bodies(world, &crowd.seeds)
+            };
+            handles.into_iter().for_each(|entity| world.entity_from_id(entity).destruct());
+        },
         move |_| {
             Digest::of(|digest| {
                 digest.number("added", added.get());
