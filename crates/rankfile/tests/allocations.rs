@@ -244,3 +244,40 @@ fn ten_million_operations_leave_memory_flat() {
     println!("peak bytes in each million operations: {peaks:?}");
     assert!(peaks[9] < peaks[2] + peaks[2] / 10, "memory keeps growing: {peaks:?}");
 }
+
+#[test]
+fn a_dropped_world_gives_back_all_of_its_memory() {
+    let round = || {
+        let mut world = World::new();
+        world.spawn_batch((0..1000).map(|i| (unit(), Team(i), Bag(vec![i]))));
+        world.snapshot();
+    };
+    // The first round may keep names, which stay for the life of the process.
+    let kept = [(); 2].map(|()| {
+        let before = BYTES.get();
+        round();
+        BYTES.get() - before
+    });
+    assert_eq!(kept[1], 0, "{kept:?}");
+}
+
+#[test]
+fn a_column_grows_in_few_steps_and_reports_its_size() {
+    let mut world = World::new();
+    let entities = world.spawn_batch((0..64 * 1000).map(|_| ()));
+    let steps = allocations(|| entities.iter().for_each(|&entity| world.insert(entity, Pos(0.0, 0.0)).unwrap()));
+    assert!(steps < 100, "{steps} allocations for 1,000 blocks");
+    let bytes = world.component_stats().into_iter().find(|stats| stats.name == "Pos").unwrap().bytes;
+    assert!((1..3).contains(&(bytes / (entities.len() * size_of::<Pos>()))), "{bytes} bytes");
+}
+
+#[test]
+fn an_index_forgets_the_values_that_nothing_holds() {
+    let mut world = World::new();
+    let entity = world.spawn(Team(0));
+    let mut held_after = |teams: std::ops::Range<u32>| {
+        teams.for_each(|team| world.insert(entity, Team(team)).unwrap());
+        BYTES.get()
+    };
+    assert_eq!(held_after(0..100), held_after(100..1000));
+}

@@ -144,3 +144,13 @@ fn a_save_opens_under_newer_content() {
     newer.load(&world.save().unwrap()).unwrap();
     assert_eq!(shown(&newer, ghost, "Health"), "{ max = 50, now = 1 }");
 }
+
+#[test]
+fn a_replay_gives_the_project_that_it_began_under() {
+    let (mut world, mut schedule, _) = started();
+    let first = world.content().unwrap().project().clone();
+    let mut recorder = Recorder::new(&mut world).unwrap();
+    reload(&mut world, GROWN, 10).unwrap();
+    recorder.run(&mut world, &mut schedule).unwrap();
+    assert!(recorder.replay().project().unwrap().files().eq(first.files()));
+}

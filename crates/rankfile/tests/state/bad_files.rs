@@ -5,10 +5,10 @@ use rankfile::{Playback, Replay, Save};
 
 use crate::scene::{advance, played, program, record};
 
-const HEADER: usize = 20;
+pub const HEADER: usize = 20;
 
 /// Gives changed bytes a right length and checksum again.
-fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
+pub fn reseal(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.truncate(bytes.len() - 16);
     let length = (bytes.len() - HEADER) as u64;
     bytes[12..HEADER].copy_from_slice(&length.to_le_bytes());

@@ -49,3 +49,22 @@ fn a_dump_cannot_send_escapes_to_a_terminal() {
     let dump = world.dump().unwrap().to_string();
     assert!(!dump.contains('\u{1b}') && dump.matches("[2J").count() == 2, "{dump}");
 }
+
+#[test]
+fn a_dump_lists_the_living_and_no_other_slot() {
+    let mut world = World::new();
+    let entities = world.spawn_batch([Marked, Marked]);
+    world.despawn(entities[0]).unwrap();
+    let dump = world.dump().unwrap().to_string();
+    assert!(dump.starts_with("tick 0, 1 entity\n") && dump.ends_with("\nentity 1v1\n  Marked\n"), "{dump}");
+}
+
+#[test]
+fn an_empty_field_is_shown_as_a_value() {
+    #[derive(Resource, Clone, serde::Serialize, serde::Deserialize)]
+    struct Aim {
+        at: Option<u32>,
+    }
+    let aim = |at| move |world: &mut World| world.insert_resource(Aim { at });
+    assert_eq!(differences(aim(None), aim(Some(3))), [format!("Aim.at: {} != 3", rankfile::Value::Null)]);
+}

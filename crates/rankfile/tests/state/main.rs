@@ -7,4 +7,6 @@ mod migrations;
 mod replays;
 mod saves;
 mod scene;
+mod structure;
+mod systems;
 mod verify;

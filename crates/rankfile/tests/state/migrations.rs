@@ -161,3 +161,37 @@ fn a_renamed_system_keeps_its_memory_and_its_unread_events() {
     schedule.run(&mut new).unwrap();
     assert_eq!(new.resource::<Total>().unwrap().0, 101);
 }
+
+#[test]
+fn a_field_is_renamed_in_every_holder_and_never_onto_another() {
+    #[derive(Component, Clone, Debug, Serialize, Deserialize)]
+    struct Stats {
+        life: u32,
+        mana: u32,
+    }
+    let (mut old, mut new) = (World::new(), World::new());
+    old.spawn_batch((0..70).map(|hp| Old { hp, mana: 0 }));
+    new.register::<Stats>().unwrap();
+    new.set_migrations(Migrations::new().rename_field(Kind::Component, "Stats", "hp", "life"));
+    new.load(&old.save().unwrap()).unwrap();
+    assert!(new.read::<&Stats>().into_iter().map(|stats| stats.life).eq(0..70));
+
+    let clash = Migrations::new().rename_field(Kind::Component, "Stats", "hp", "mana");
+    assert!(load_as::<Stats>(clash).unwrap_err().to_string().contains("it has both `hp` and `mana`"));
+}
+
+#[test]
+fn the_id_of_a_discarded_script_never_comes_back() {
+    #[derive(Clone, Serialize, Deserialize)]
+    struct Gone;
+    impl Script for Gone {
+        fn update(&mut self, _: &mut ScriptContext, _: f32) {}
+    }
+    let mut world = World::new();
+    let entity = world.spawn(());
+    let stale = world.attach(entity, |_| Gone).unwrap();
+    let save = world.save().unwrap();
+    world.set_migrations(Migrations::new().discard(Kind::Script, "Gone"));
+    world.load(&save).unwrap();
+    assert_ne!(world.attach(entity, |_| Gone).unwrap(), stale);
+}

@@ -1,5 +1,7 @@
 //! Recording, playing and seeking.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use rankfile::prelude::*;
 use rankfile::{Error, Playback, Recorder, Replay};
 
@@ -62,4 +64,20 @@ fn a_tick_run_past_the_recorder_is_noticed() {
     let mut recorder = Recorder::new(&mut world).unwrap();
     advance(&mut world, &mut schedule, 1);
     assert!(matches!(recorder.run(&mut world, &mut schedule), Err(Error::OutsideReplay { tick: 21, .. })));
+}
+
+#[test]
+fn a_seek_back_plays_only_a_small_part_of_the_replay_again() {
+    static RUNS: AtomicU64 = AtomicU64::new(0);
+    let (mut world, mut schedule) = (World::new(), Schedule::new());
+    schedule.add(&mut world, |_: &mut World| _ = RUNS.fetch_add(1, Relaxed)).unwrap();
+    advance(&mut world, &mut schedule, 1_000);
+    let replay = record(&mut world, &mut schedule, 4_000);
+    let mut playback = Playback::new(&mut world, replay).unwrap();
+    playback.seek(&mut world, &mut schedule, 5_000).unwrap();
+    for tick in (1_000..5_000).rev().step_by(333) {
+        RUNS.store(0, Relaxed);
+        playback.seek(&mut world, &mut schedule, tick).unwrap();
+        assert!(RUNS.load(Relaxed) < 250, "{RUNS:?} ticks were played to reach {tick}");
+    }
 }

@@ -133,3 +133,24 @@ fn a_file_that_is_no_save_is_refused_by_its_path() {
     let message = Save::read(&path).unwrap_err().to_string();
     assert_eq!(message, format!("cannot read the save {path:?}: this is not a rankfile save"));
 }
+
+#[test]
+fn a_name_that_cannot_load_comes_with_the_nearest_that_could() {
+    #[derive(Component, Resource, Clone, Serialize, Deserialize)]
+    struct Colour;
+    #[derive(Component, Resource, Clone, Serialize, Deserialize)]
+    struct Color;
+    #[derive(Component)]
+    #[component(local)]
+    struct Coloir;
+
+    let mut world = World::new();
+    world.register::<Coloir>().and(world.register::<Color>()).and(world.register_resource::<Color>()).unwrap();
+    let (mut with_component, mut with_resource) = (World::new(), World::new());
+    with_component.spawn(Colour);
+    with_resource.insert_resource(Colour);
+    for mut source in [with_component, with_resource] {
+        let message = world.load(&source.save().unwrap()).unwrap_err().to_string();
+        assert!(message.contains("(the nearest is `Color`)"), "{message}");
+    }
+}

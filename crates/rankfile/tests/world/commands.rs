@@ -185,3 +185,52 @@ fn queues_appended_to_any_depth_apply_and_drop_on_a_small_stack() {
     };
     std::thread::Builder::new().stack_size(256 << 10).spawn(check).unwrap().join().unwrap();
 }
+
+#[test]
+fn a_cascade_is_measured_in_commands_and_not_in_generations() {
+    let mut world = World::new();
+    world.set_cascade_limit(500);
+    world.on_add::<&Small>(|_, small, cx| {
+        if small.0 > 0 {
+            (0..10).for_each(|_| _ = cx.commands.spawn(Small(small.0 - 1)));
+        }
+    });
+    world.spawn(Small(3));
+    assert!(matches!(world.take_errors()[..], [Error::Cascade { .. }]));
+    assert_eq!(world.len(), 111);
+}
+
+#[test]
+fn despawns_do_not_count_toward_the_cascade_limit() {
+    let mut world = World::new();
+    world.set_cascade_limit(10);
+    let root = world.spawn(());
+    (0..50).fold(root, |parent, _| world.spawn(Parent(parent)));
+    world.despawn(root).unwrap();
+    assert_eq!((world.len(), world.take_errors().len()), (0, 0));
+}
+
+#[test]
+fn a_queued_change_to_a_group_takes_whatever_is_in_it_by_then() {
+    let (mut world, mut commands) = (World::new(), Commands::new());
+    world.spawn_in(BLUE, Small(0));
+    commands.spawn_in(BLUE, Small(1));
+    commands.despawn_group(BLUE);
+    commands.spawn_in(RED, Small(2));
+    commands.move_group(RED, BLUE);
+    commands.spawn_in(RED, Small(3));
+    world.apply(&mut commands);
+    assert_eq!([BLUE, RED].map(|group| list(world.read::<&Small>().in_group(group))), [[&Small(2)], [&Small(3)]]);
+}
+
+#[test]
+fn a_queued_change_that_names_a_base_applies_only_to_what_was_built_from_it() {
+    let (mut world, mut commands) = (World::new(), Commands::new());
+    let ghost = world.define("Ghost").with(Mark).build().unwrap();
+    let [moved, despawned, other] = [world.spawn(ghost), world.spawn(ghost), world.spawn(Mark)];
+    [moved, other].into_iter().for_each(|entity| commands.move_built_from(entity, ghost, RED));
+    [despawned, other].into_iter().for_each(|entity| commands.despawn_built_from(entity, ghost));
+    world.apply(&mut commands);
+    assert_eq!([moved, despawned, other].map(|it| world.group_of(it)), [Some(RED), None, Some(Group::DEFAULT)]);
+    assert!(matches!(world.take_errors()[..], [Error::WrongBase { .. }, Error::WrongBase { .. }]));
+}
