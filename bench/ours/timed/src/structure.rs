@@ -21,8 +21,10 @@ fn in_new_world<'w>(fill: impl Fn(&mut World) + 'w) -> Job<'w> {
     )
 }
 
+/// With a timed `reserve`, as the peers that have one.
 pub fn spawn(crowd: &Crowd) -> Job<'_> {
     in_new_world(|world| {
+        world.reserve(&four(&crowd.seeds[0]), crowd.seeds.len()).unwrap();
         for seed in &crowd.seeds {
             world.spawn(four(seed));
         }
@@ -36,6 +38,7 @@ pub fn spawn_batch(crowd: &Crowd) -> Job<'_> {
 pub fn spawn_dynamic(crowd: &Crowd) -> Job<'_> {
     in_new_world(|world| {
         let template = world.define("Template").with(four(&crowd.seeds[0])).build().unwrap();
+        world.reserve(&template, crowd.seeds.len()).unwrap();
         for _ in &crowd.seeds {
             world.spawn(template);
         }

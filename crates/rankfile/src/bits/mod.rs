@@ -46,6 +46,12 @@ pub(crate) fn runs(mut word: u64) -> impl Iterator<Item = std::ops::Range<usize>
     })
 }
 
+/// Whether a word is better visited as runs than bit by bit: short runs cost more in branches.
+#[inline(always)]
+pub(crate) fn has_long_runs(word: u64) -> bool {
+    (word & !(word << 1)).count_ones() * 6 <= word.count_ones()
+}
+
 /// Marks the path that calls it as rare.
 #[cold]
 #[inline(always)]

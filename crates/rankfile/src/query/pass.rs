@@ -2,8 +2,8 @@
 //! run. Wider vectors change no float result, since Rust neither reorders nor fuses operations.
 
 use super::Fetch;
-use super::walk::{Position, Walker, has_long_runs};
-use crate::bits::{BLOCK, ones, pop_lowest, runs};
+use super::walk::{Position, Walker};
+use crate::bits::{BLOCK, has_long_runs, ones, pop_lowest, runs};
 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]

@@ -110,9 +110,3 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
         std::iter::from_fn(|| self.next_block(&mut position)).map(|(_, word, _)| word.count_ones() as usize).sum()
     }
 }
-
-/// Whether a word is better visited as runs than bit by bit: short runs cost more in branches.
-#[inline(always)]
-pub(super) fn has_long_runs(word: u64) -> bool {
-    (word & !(word << 1)).count_ones() * 6 <= word.count_ones()
-}

@@ -12,7 +12,7 @@ use std::slice;
 
 use super::buffer::{Buffer, prefetch};
 use super::cells::Cells;
-use crate::bits::{BLOCK, BlockTable, Entry, Journal, bit, ones, runs};
+use crate::bits::{BLOCK, BlockTable, Entry, Journal, bit, has_long_runs, ones, runs};
 
 /// From this size on, `shrink_to_fit` trims each cell to the span that it uses.
 const LARGE: usize = 256;
@@ -116,6 +116,15 @@ impl Column {
         let cell = self.data::<T>().wrapping_add(entry.value as usize);
         // SAFETY: every bit of a run is set, so its values are initialised and adjacent.
         runs(entry.word).map(move |run| unsafe { slice::from_raw_parts(cell.add(run.start), run.len()) })
+    }
+
+    /// A block's values, ascending.
+    #[inline]
+    pub(crate) fn values<T: 'static>(&self, block: usize) -> impl Iterator<Item = &T> {
+        let entry = self.table.get(block);
+        let cell = self.data::<T>().wrapping_add(entry.value as usize);
+        // SAFETY: the bit is set, so the value is initialised.
+        ones(0, entry.word).map(move |index| unsafe { &*cell.add(index) })
     }
 
     #[inline(always)]
@@ -328,11 +337,16 @@ impl Column {
         if theirs.word != 0 {
             let from = source.data::<T>().wrapping_add(theirs.value as usize);
             let to = self.data::<T>().wrapping_add(ours.value as usize);
-            for run in runs(theirs.word & ours.word) {
-                // SAFETY: the run is present in both columns, which are distinct allocations.
-                unsafe {
-                    let from = slice::from_raw_parts(from.add(run.start), run.len());
-                    slice::from_raw_parts_mut(to.add(run.start), run.len()).clone_from_slice(from);
+            let both = theirs.word & ours.word;
+            // SAFETY: the slots of `both` are present in both columns, which are distinct allocations.
+            unsafe {
+                if has_long_runs(both) {
+                    for run in runs(both) {
+                        let from = slice::from_raw_parts(from.add(run.start), run.len());
+                        slice::from_raw_parts_mut(to.add(run.start), run.len()).clone_from_slice(from);
+                    }
+                } else {
+                    ones(0, both).for_each(|index| (*to.add(index)).clone_from(&*from.add(index)));
                 }
             }
             let missing = theirs.word & !ours.word;

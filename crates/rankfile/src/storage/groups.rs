@@ -108,7 +108,7 @@ impl Store {
     /// Enters or withdraws one block of the membership column in the groups' sets.
     pub(crate) fn index_groups(&mut self, block: usize, enter: bool) {
         let column = &self.columns[GROUP].column;
-        for (slot, &Membership(name)) in ones(block, column.table().word(block)).zip(column.runs(block).flatten()) {
+        for (slot, &Membership(name)) in ones(block, column.table().word(block)).zip(column.values(block)) {
             let set = self.groups.set(name);
             if enter { set.insert(slot) } else { set.remove(slot) }
         }

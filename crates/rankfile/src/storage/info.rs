@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{Column, Element, Index, Row, Store};
 use crate::State;
+use crate::bits::has_long_runs;
 use crate::name::Name;
 use crate::value::{Canon, Decoder, Defaults, Encoder, Value, ValueError};
 
@@ -119,11 +120,15 @@ impl<T: State> Codec for Serde<T> {
     }
 
     fn hash_block(&self, column: &Column, block: usize, canon: &mut Canon) {
-        column.runs::<T>(block).for_each(|run| canon.values(run));
+        if has_long_runs(column.table().word(block)) {
+            column.runs::<T>(block).for_each(|run| canon.values(run));
+        } else {
+            column.values::<T>(block).for_each(|value| canon.value(value));
+        }
     }
 
     fn encode_block(&self, column: &Column, block: usize, encoder: &mut Encoder) -> Result<(), ValueError> {
-        column.runs::<T>(block).flatten().try_for_each(|value| encoder.value(value))
+        column.values::<T>(block).try_for_each(|value| encoder.value(value))
     }
 
     fn decode_block(
