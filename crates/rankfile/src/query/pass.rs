@@ -45,9 +45,9 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
             // SAFETY: every slot passed on is a set bit of `word`, and is passed once.
             unsafe {
                 if word == !0 {
-                    // Eight at a time unroll, and so vectorise without taking structs apart.
-                    for at in (0..BLOCK).step_by(8) {
-                        V::kernel::<8, WIDE>(V::skip(cell, at), &mut visit);
+                    // Sixteen small steps unroll, and so vectorise without taking structs apart.
+                    for at in (0..BLOCK).step_by(16) {
+                        V::kernel::<16, WIDE>(V::skip(cell, at), &mut visit);
                     }
                     continue;
                 }
