@@ -8,11 +8,11 @@ use crate::{Entity, Value, ValueError};
 
 /// How many of `entries` have a key below `key`, found in time that grows with the answer's logarithm.
 fn gallop(entries: &[Entry], key: u64) -> usize {
-    let mut end = 16;
+    let (mut start, mut end) = (0, 0);
     while entries.get(end).is_some_and(|entry| entry.key() < key) {
-        end *= 4;
+        (start, end) = (end + 1, end * 4 + 3);
     }
-    entries[..end.min(entries.len())].partition_point(|entry| entry.key() < key)
+    start + entries[start..end.min(entries.len())].partition_point(|entry| entry.key() < key)
 }
 
 /// Fills a place for the moment in which `settle` has taken its script out.
@@ -49,13 +49,18 @@ impl Scripts {
         // Walks the holes and the places of insertion in order. Between two, all entries shift alike.
         let (mut holes, mut from, mut to) = (self.loose.slots().peekable(), 0, 0);
         for rank in 0..=taken.len() {
-            let end = taken.get(rank).map_or(active.len(), |entry| from + gallop(&active[from..], entry.key()));
-            while from < end {
-                let hole = holes.next_if(|&hole| hole < end);
-                let stop = hole.unwrap_or(end);
-                shifts.extend(Some((from..stop, to)).filter(|_| from != to));
-                (to, from) = (to + stop - from, stop + usize::from(hole.is_some()));
+            let key = taken.get(rank).map_or(u64::MAX, Entry::key);
+            let mut keep = |from: &mut usize, stop: usize| {
+                shifts.extend(Some((*from..stop, to)).filter(|_| *from != to && *from != stop));
+                (to, *from) = (to + stop - *from, stop);
+            };
+            // The holes are in the cache, and narrow the search to the stretch after one of them.
+            while let Some(hole) = holes.next_if(|&hole| active[hole].key() < key) {
+                keep(&mut from, hole);
+                from += 1;
             }
+            let end = from + gallop(&active[from..], key);
+            keep(&mut from, end);
             if let Some(entry) = taken.get(rank) {
                 places[entry.slot as usize] = to as u32;
                 to += 1;
