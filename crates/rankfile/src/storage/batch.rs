@@ -11,7 +11,7 @@ use crate::bits::{cold, pop_lowest};
 /// Wider entities take the general path.
 const MAX_COLUMNS: usize = 16;
 
-pub(crate) const MISMATCH: &str = "a descriptor's `write` does not match its `describe`";
+pub(crate) const MISMATCH: &str = "a descriptor's `write_values` does not match its `describe`";
 
 /// Room for a batch's places. It is apart from the batch, whose counters can so stay in registers.
 pub(crate) struct Places([MaybeUninit<Place>; MAX_COLUMNS]);

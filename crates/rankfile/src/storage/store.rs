@@ -125,6 +125,12 @@ impl Store {
     }
 
     fn add(&mut self, info: &Arc<Info>) -> usize {
+        // The derive refuses this too. A restore drops local values and tells no index.
+        assert!(
+            info.is_state() || info.index.is_none(),
+            "`{}` is local and has an index, which only state can have: drop one of the two",
+            info.name
+        );
         let id = self.columns.len();
         let mut column = Column::new(info.element);
         if self.slots.journal.is_on() {

@@ -1,8 +1,12 @@
 //! Safe traits, implemented wrongly. The worst that may come of it is an error or a panic.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use rankfile::{ComponentSpec, Filter, Indexed, Outline, Writable, Writer};
 
 use crate::common::*;
+
+const MISMATCH: &str = "a descriptor's `write_values` does not match its `describe`";
 
 #[test]
 fn a_descriptor_that_writes_other_than_it_describes_leaves_no_entity() {
@@ -27,12 +31,70 @@ fn a_descriptor_that_writes_other_than_it_describes_leaves_no_entity() {
     for lie in 0..4 {
         let expected = match lie {
             2 => "a column was asked for a type that it does not hold",
-            _ => "a descriptor's `write` does not match its `describe`",
+            _ => MISMATCH,
         };
         assert_eq!(panic_message(|| world.spawn(Liar(lie))), expected);
         assert!(world.is_empty());
         world.assert_invariants();
     }
+
+    // Beside an entity of their kind, spawns write straight into its block.
+    let honest = world.spawn((Small(7), Mark));
+    for lie in 0..4 {
+        assert_eq!(panic_message(|| world.spawn(Liar(lie))), MISMATCH);
+        assert_eq!(panic_message(|| world.spawn_batch([Liar(lie), Liar(lie)])), MISMATCH);
+        assert_eq!(list(world.read::<(Entity, &Small)>()), [(honest, &Small(7))]);
+        world.assert_invariants();
+    }
+}
+
+#[test]
+fn a_descriptor_that_changes_its_story_puts_no_value_in_a_column_of_another_type() {
+    struct Fickle(AtomicU32);
+
+    impl Descriptor for Fickle {
+        fn describe(&self, outline: &mut impl Outline) {
+            match self.0.fetch_add(1, Relaxed) % 2 {
+                0 => Small(0).describe(outline),
+                _ => Large([0; 16]).describe(outline),
+            }
+        }
+
+        fn write_values(self, writer: &mut impl Writer) {
+            Large([!0; 16]).write_values(writer);
+        }
+    }
+
+    let mut world = World::new();
+    let honest = world.spawn(Small(7));
+    let message = panic_message(|| world.spawn(Fickle(AtomicU32::new(0))));
+    assert_eq!(message, "a column was asked for a type that it does not hold");
+    assert_eq!(list(world.read::<(Entity, &Small)>()), [(honest, &Small(7))]);
+    world.assert_invariants();
+}
+
+#[test]
+fn a_local_component_cannot_have_an_index() {
+    #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+    struct Tint(u32);
+
+    impl Component for Tint {
+        fn spec() -> ComponentSpec<Self> {
+            ComponentSpec::local("Tint").indexed()
+        }
+    }
+    impl Indexed for Tint {}
+
+    let mut world = World::new();
+    let message = panic_message(|| {
+        let (entity, before) = (world.spawn(()), world.snapshot());
+        world.despawn(entity).unwrap();
+        world.spawn(Tint(1));
+        world.restore(&before).unwrap();
+        assert!(world.find(&Tint(1)).is_empty(), "the index outlived the value");
+    });
+    assert_eq!(message, "`Tint` is local and has an index, which only state can have: drop one of the two");
+    world.assert_invariants();
 }
 
 #[test]
