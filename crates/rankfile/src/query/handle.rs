@@ -78,7 +78,8 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     where
         V: ReadView,
     {
-        // SAFETY: the view only reads, and nothing can write through a shared store.
+        // SAFETY: the view only reads. Queries that write keep their `&Store` to themselves, and no
+        // system is lent the world beside one.
         unsafe { Self::over(store) }
     }
 
@@ -103,6 +104,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         Ok(unsafe { (Self::over(store), Query::over(store)) })
     }
 
+    /// For tables, indexes and names only: another query may be writing the values.
     fn store(&self) -> &'w Store {
         self.matcher.source.store
     }

@@ -16,6 +16,8 @@ use crate::bits::{BLOCK, BlockTable, Entry, Journal, bit, has_long_runs, ones, r
 
 /// From this size on, `shrink_to_fit` trims each cell to the span that it uses.
 const LARGE: usize = 256;
+/// Offsets have 32 bits. Only a column in nearly every possible block, and mostly gaps, comes near this.
+const MAX_CELLS: usize = u32::MAX as usize / BLOCK + 1;
 
 /// What a column must know of its type. Built only from a real `Send + Sync` type.
 #[derive(Clone, Copy)]
@@ -213,6 +215,7 @@ impl Column {
             let guard = scopeguard::guard((), |()| std::process::abort());
             let former = self.table.flat().get(block).map(|entry| entry.value as usize / BLOCK);
             offset = (self.cells.open(block, former) * BLOCK) as u32;
+            assert!(self.cells.len() <= MAX_CELLS, "a column's offsets no longer fit in 32 bits");
             self.grow(self.cells.len());
             let moves = std::mem::take(&mut self.cells.moves);
             let down = moves.iter().filter(|step| step.to < step.from);

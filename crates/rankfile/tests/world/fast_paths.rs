@@ -136,3 +136,32 @@ fn an_unread_change_does_not_pass_to_the_next_entity_in_its_slot() {
         assert_eq!(written, unwritten, "removed_first = {removed_first}");
     }
 }
+
+#[test]
+fn a_despawn_clears_an_unread_change_that_came_with_a_restore() -> Result<(), Error> {
+    let watch = || (|_: Query<Entity, Changed<Heat>>| {}).named("watch");
+    let mut world = World::new();
+    Schedule::new().add(&mut world, watch())?;
+    let entity = world.spawn_batch([(); 128])[70];
+    world.insert(entity, Heat(0))?;
+    // Only the backlog now tells that the block ever held a tracked value.
+    world.remove::<Heat>(entity)?;
+    let (snapshot, save) = (world.snapshot(), world.save()?);
+    world.despawn(entity)?;
+    let expected = world.checksum();
+
+    let (mut restored, mut loaded) = (World::new(), World::new());
+    restored.restore(&snapshot)?;
+    Schedule::new().add(&mut loaded, watch())?;
+    loaded.load(&save)?;
+    world.restore(&World::new().snapshot())?;
+    world.shrink_to_fit();
+    world.restore(&snapshot)?;
+    for mut world in [restored, loaded, world] {
+        world.shrink_to_fit();
+        world.despawn_batch(&[entity])?;
+        world.assert_invariants();
+        assert_eq!(world.checksum(), expected);
+    }
+    Ok(())
+}
