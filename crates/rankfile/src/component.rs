@@ -107,7 +107,7 @@ impl<T: Send + Sync + 'static> ComponentSpec<T> {
         }
     }
 
-    /// Keeps an index of the values.
+    /// Keeps an index of the values. Only state can be indexed: a world panics at the first use of a local type that asks for one.
     #[must_use]
     pub fn indexed(mut self) -> Self
     where

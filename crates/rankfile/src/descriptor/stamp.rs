@@ -13,12 +13,12 @@ use crate::{Base, Component, Descriptor, DescriptorId};
 impl Plan {
     /// Readies a batch for descriptors like this one. An overridden value leaves it without room.
     #[inline(always)]
-    pub fn locate(&self, descriptor: &impl Descriptor, batch: &mut Batch<'_>) {
+    pub fn locate(&self, descriptor: &impl Descriptor, batch: &mut Batch<'_, '_>) {
         descriptor.describe(&mut Locator { batch, steps: &self.steps, dynamics: self.dynamics.iter() });
     }
 
     #[inline(always)]
-    pub fn push(&self, descriptor: impl Descriptor, batch: &mut Batch<'_>) -> usize {
+    pub fn push(&self, descriptor: impl Descriptor, batch: &mut Batch<'_, '_>) -> usize {
         batch.push(
             #[inline(always)]
             |row| descriptor.write_values(&mut RowWriter { row, dynamics: self.dynamics.iter() }),
@@ -41,20 +41,20 @@ impl Plan {
 }
 
 /// Goes through a plan's steps in step with `describe`, which for a typed descriptor unrolls the loop.
-struct Locator<'a, 'b> {
-    batch: &'a mut Batch<'b>,
+struct Locator<'a, 'b, 's> {
+    batch: &'a mut Batch<'b, 's>,
     steps: &'a [u32],
     dynamics: slice::Iter<'a, Arc<Prepared>>,
 }
 
-impl Locator<'_, '_> {
+impl Locator<'_, '_, '_> {
     #[inline(always)]
     fn step(&mut self, element: Option<Element>) {
         self.batch.add(*self.steps.split_off_first().expect(MISMATCH) as usize, element);
     }
 }
 
-impl sealed::Outline for Locator<'_, '_> {
+impl sealed::Outline for Locator<'_, '_, '_> {
     #[inline(always)]
     fn add<T: Component>(&mut self, _value: &T) {
         self.step(Some(Element::of::<T>()));

@@ -231,6 +231,11 @@ impl Slots {
         self.journal.mark_new(block);
     }
 
+    /// Ahead of `release`, for a slot whose handle nobody has seen.
+    pub(crate) fn take_back_generation(&mut self, slot: usize) {
+        self.generations[slot] = DEAD | (self.generations[slot].get() - 1);
+    }
+
     /// Frees a live slot.
     #[inline(always)]
     pub(crate) fn release(&mut self, slot: usize) {

@@ -1,5 +1,8 @@
 //! Changes all of an entity's columns at once: first finds every place, and only then writes.
 //! Loads that do not wait behind stores overlap, and a run of spawns finds its places only once.
+//!
+//! A batch's data is in three parts, each a variable of its own. So a guard against panics can
+//! hold the `Filling`, while the other two stay in registers.
 
 use std::any::TypeId;
 use std::mem::MaybeUninit;
@@ -13,8 +16,8 @@ const MAX_COLUMNS: usize = 16;
 
 pub(crate) const MISMATCH: &str = "a descriptor's `write_values` does not match its `describe`";
 
-/// Room for a batch's places. It is apart from the batch, whose counters can so stay in registers.
-pub(crate) struct Places([MaybeUninit<Place>; MAX_COLUMNS]);
+/// Room for each column's type and cell.
+pub(crate) struct Places([MaybeUninit<(TypeId, *mut u8)>; MAX_COLUMNS]);
 
 impl Places {
     #[inline(always)]
@@ -23,50 +26,73 @@ impl Places {
     }
 }
 
-/// Writes new entities into the free slots of a block. No column has them until `commit`.
-pub(crate) struct Batch<'a> {
-    store: &'a mut Store,
-    /// While `ready`, the first `len` are written. They stay valid because the store is borrowed.
+/// New entities in the free slots of a block. No column has them until `commit`.
+pub(crate) struct Filling<'s> {
+    store: &'s mut Store,
+    block: usize,
+    /// Once a slot is `written`, the first `len` are the words of the columns that have its values.
+    /// They stay valid because the store is borrowed.
+    words: [MaybeUninit<*mut u64>; MAX_COLUMNS],
+    len: usize,
+    written: u64,
+}
+
+/// Writes the rows of a filling.
+pub(crate) struct Batch<'a, 's> {
+    filling: &'a mut Filling<'s>,
+    /// While `ready`, the first `len` of these and of the filling's words are written.
     places: &'a mut Places,
     len: usize,
     ready: bool,
-    block: usize,
     free: u64,
-    written: u64,
 }
 
 /// One entity's values, given in the order in which the columns were added.
 pub(crate) struct Row<'a> {
-    places: &'a [Place],
+    places: &'a [(TypeId, *mut u8)],
     index: usize,
 }
 
-impl<'a> Batch<'a> {
+impl<'s> Filling<'s> {
     #[inline(always)]
-    pub fn new(store: &'a mut Store, places: &'a mut Places, block: usize) -> Self {
-        Self { places, len: 0, ready: true, block, free: store.slots.free(block), written: 0, store }
+    pub fn new(store: &'s mut Store, block: usize) -> Self {
+        Self { store, block, words: [MaybeUninit::uninit(); MAX_COLUMNS], len: 0, written: 0 }
     }
 
+    #[inline(always)]
+    pub fn batch<'a>(&'a mut self, places: &'a mut Places) -> Batch<'a, 's> {
+        assert!(self.written == 0, "the rows of another batch are not yet committed");
+        Batch { places, len: 0, ready: true, free: self.store.slots.free(self.block), filling: self }
+    }
+
+    /// Gives the columns their rows, and returns the slots, which the caller must bring to life.
+    #[inline(always)]
+    pub fn commit(&mut self) -> (&mut Store, u64) {
+        for word in &self.words[..std::mem::take(&mut self.len)] {
+            // SAFETY: `push` set `len`, and wrote these slots in every column. Nothing else has had the store.
+            unsafe { *word.assume_init() |= self.written };
+        }
+        (self.store, std::mem::take(&mut self.written))
+    }
+}
+
+impl Batch<'_, '_> {
     /// Adds a column, before any row is written. The columns are a plan's, and so all differ.
     /// Naming the column's `element` lets the compiler drop the type check from each row.
     #[inline(always)]
     pub fn add(&mut self, id: usize, element: Option<Element>) {
-        let place = self.store.columns.get_mut(id).and_then(|stored| stored.column.place(self.block, element));
-        match (place, self.places.0.get_mut(self.len)) {
-            (Some(place), Some(room)) if self.written == 0 => _ = room.write(place),
+        let Filling { store, block, words, written, .. } = &mut *self.filling;
+        match store.columns.get_mut(id).and_then(|stored| stored.column.place(*block, element)) {
+            Some(Place { id, cell, word }) if self.len < MAX_COLUMNS && *written == 0 => {
+                self.places.0[self.len].write((id, cell));
+                words[self.len].write(word);
+            }
             _ => {
                 cold();
                 self.ready = false;
             }
         }
         self.len += 1;
-    }
-
-    #[inline(always)]
-    fn places(&self) -> &[Place] {
-        assert!(self.ready);
-        // SAFETY: while the batch is ready, each `add` has written its place.
-        unsafe { self.places.0[..self.len].assume_init_ref() }
     }
 
     /// Whether another row can be written.
@@ -80,31 +106,23 @@ impl<'a> Batch<'a> {
     pub fn push(&mut self, write: impl FnOnce(&mut Row<'_>)) -> usize {
         assert!(self.has_room());
         let index = pop_lowest(&mut self.free);
-        let mut row = Row { places: self.places(), index };
+        // SAFETY: while the batch is ready, each `add` has written its place.
+        let mut row = Row { places: unsafe { self.places.0[..self.len].assume_init_ref() }, index };
         write(&mut row);
         assert!(row.places.is_empty(), "{MISMATCH}");
-        self.written |= 1 << index;
+        self.filling.len = self.len;
+        self.filling.written |= 1 << index;
         index
-    }
-
-    /// Gives the columns their rows, and returns the slots, which the caller must bring to life.
-    #[inline(always)]
-    pub fn commit(self) -> (&'a mut Store, u64) {
-        for place in self.places() {
-            // SAFETY: the store has been borrowed throughout, and `push` wrote these slots in every column.
-            unsafe { *place.word |= self.written };
-        }
-        (self.store, self.written)
     }
 }
 
 impl Row<'_> {
     #[inline(always)]
     pub fn push<T: 'static>(&mut self, value: T) {
-        let Some((place, rest)) = self.places.split_first().filter(|split| split.0.id == TypeId::of::<T>()) else {
+        let Some((&(_, cell), rest)) = self.places.split_first().filter(|split| split.0.0 == TypeId::of::<T>()) else {
             panic!("{MISMATCH}");
         };
-        let target = place.cell.cast::<T>().wrapping_add(self.index);
+        let target = cell.cast::<T>().wrapping_add(self.index);
         super::buffer::prefetch(target);
         // SAFETY: the cell is whole and of this type, `index` is below 64, and the batch borrows the store.
         unsafe { target.write(value) };

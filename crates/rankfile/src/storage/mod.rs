@@ -19,7 +19,7 @@ mod shortcuts;
 mod store;
 mod tracking;
 
-pub(crate) use batch::{Batch, MISMATCH, Places, Row};
+pub(crate) use batch::{Batch, Filling, MISMATCH, Places, Row};
 pub(crate) use column::{Column, Element};
 pub(crate) use found::Found;
 pub(crate) use groups::Membership;

@@ -256,9 +256,11 @@ impl Store {
         ScopeGuard::into_inner(store);
     }
 
-    /// Frees the slot of a spawn that panicked, and runs no user code.
+    /// Frees the slot of a spawn that panicked, and runs no user code. It uses up no handle, just as
+    /// a spawn through a batch would not.
     #[cold]
     pub(crate) fn abandon(&mut self, slot: usize) {
+        self.slots.take_back_generation(slot);
         self.vacate(slot, !0);
         self.strip(slot / BLOCK, bit(slot), false);
     }

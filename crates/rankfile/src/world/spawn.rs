@@ -6,7 +6,7 @@ use super::observers::Signal;
 use crate::bits::BLOCK;
 use crate::descriptor::Probe;
 use crate::error::or_panic;
-use crate::storage::{Batch, Places, Role, Store, hook};
+use crate::storage::{Filling, Places, Role, Store, hook};
 use crate::{Descriptor, Entity, Error, Group, Parent, World};
 
 impl World {
@@ -62,12 +62,12 @@ impl World {
             && let Some(block) = self.store.slots.open_block(pool)
         {
             let plan = &self.plans.all[index];
-            let mut places = Places::new();
-            let mut batch = Batch::new(&mut self.store, &mut places, block);
+            let (mut filling, mut places) = (Filling::new(&mut self.store, block), Places::new());
+            let mut batch = filling.batch(&mut places);
             plan.locate(&descriptor, &mut batch);
             if batch.has_room() {
                 let offset = plan.push(descriptor, &mut batch);
-                let (store, slot) = batch.commit();
+                let (store, slot) = filling.commit();
                 let entity = store.slots.allocate_one(block, offset);
                 plan.mark_ancestry(store, block, slot);
                 if !plan.plain || group.is_some() {
@@ -159,7 +159,7 @@ impl World {
 
     /// Spawns `first`, and then more for as long as its block has room and they have its plan.
     /// Returns the first one left over; or fails with `first` if anything has to hear of it, or
-    /// its block is not ready. If the iterator panics, the values written here leak.
+    /// its block is not ready.
     #[inline(always)]
     fn fill_block<D: Descriptor>(
         &mut self,
@@ -172,24 +172,28 @@ impl World {
         let Some((plan, block)) = plan.and_then(|plan| Some((plan, self.store.slots.open_block(plan.pool)?))) else {
             return Err(first);
         };
+        // After a panic too, those written so far come to life, as they would have one by one.
+        let mut filling = scopeguard::guard(Filling::new(&mut self.store, block), |mut filling| {
+            let (store, slots) = filling.commit();
+            if slots != 0 {
+                store.slots.allocate_all(block, slots, entities);
+                plan.mark_ancestry(store, block, slots);
+            }
+        });
         let mut places = Places::new();
-        let mut batch = Batch::new(&mut self.store, &mut places, block);
+        let mut batch = filling.batch(&mut places);
         plan.locate(&first, &mut batch);
         if !batch.has_room() {
             return Err(first);
         }
         let mut descriptor = first;
-        let left_over = loop {
+        loop {
             plan.push(descriptor, &mut batch);
             match rest.next() {
                 Some(next) if batch.has_room() && Probe::of(&next, None).key == key => descriptor = next,
-                left_over => break left_over,
+                left_over => return Ok(left_over),
             }
-        };
-        let (store, slots) = batch.commit();
-        store.slots.allocate_all(block, slots, entities);
-        plan.mark_ancestry(store, block, slots);
-        Ok(left_over)
+        }
     }
 
     /// Makes room for `additional` entities like `sample`.

@@ -108,3 +108,26 @@ fn a_panicking_system_loses_its_stage_and_its_tick_on_any_thread_count() {
         assert_usable(&mut world);
     }
 }
+
+#[test]
+fn equal_worlds_stay_equal_through_a_panic_in_a_spawn() {
+    let calls: [fn(&mut World, DescriptorId); 3] = [
+        |world, kind| (0..5).for_each(|_| _ = world.spawn(kind)),
+        |world, kind| drop(world.spawn_batch([kind; 5])),
+        |world, kind| drop(world.spawn_batch((0..5).map(|_| (drop(Token::new(0).clone()), kind).1))),
+    ];
+    for (call, spared) in calls.into_iter().flat_map(|call| [0, 1, 3].map(|spared| (call, spared))) {
+        let [warm, cold] = [false, true].map(|forget_plans| {
+            let mut world = World::new();
+            let kind = world.define("Kind").with(Owned(Token::new(1))).build().unwrap();
+            world.spawn(kind);
+            if forget_plans {
+                world.shrink_to_fit();
+            }
+            assert!(with_fuse(Some(Callback::Clone), spared, || call(&mut world, kind)).is_err());
+            world.assert_invariants();
+            (world.len(), world.spawn(kind), world.checksum())
+        });
+        assert_eq!(warm, cold);
+    }
+}
