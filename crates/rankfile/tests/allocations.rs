@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 thread_local! {
     static CALLS: Cell<usize> = const { Cell::new(0) };
     static BYTES: Cell<isize> = const { Cell::new(0) };
+    static PEAK: Cell<isize> = const { Cell::new(0) };
 }
 
 struct Counting;
@@ -19,6 +20,7 @@ unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         CALLS.set(CALLS.get() + 1);
         BYTES.set(BYTES.get() + layout.size() as isize);
+        PEAK.set(PEAK.get().max(BYTES.get()));
         // SAFETY: the same contract.
         unsafe { System.alloc(layout) }
     }
@@ -79,6 +81,22 @@ const RED: Group = Group::new("red");
 
 fn unit() -> Unit {
     Unit(Pos(0.0, 0.0), Health(1))
+}
+
+#[test]
+#[cfg(feature = "files")]
+fn a_file_of_syntax_errors_takes_no_more_memory_than_one_of_blank_lines() {
+    let compile = |(start, piece): (&str, &str)| {
+        let text = start.to_owned() + &piece.repeat((1 << 18) / piece.len());
+        let project = rankfile::Project::from_files([("game.toml", text)]);
+        PEAK.set(BYTES.get());
+        (World::new().compile(&project).is_ok(), PEAK.get() - BYTES.get())
+    };
+    let (_, blank) = compile(("", "\n"));
+    for noise in [("", "=\n"), ("", "]\n"), ("a = [", ","), ("a = \"", "\\q"), ("a = '", "\u{1}"), ("#", "\u{1}")] {
+        let (is_accepted, peak) = compile(noise);
+        assert!(!is_accepted && peak <= blank, "{noise:?} took {peak} bytes, and blank lines {blank}");
+    }
 }
 
 #[test]

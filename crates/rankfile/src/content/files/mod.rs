@@ -8,6 +8,7 @@ mod describe;
 mod hash;
 mod limits;
 mod node;
+mod noise;
 mod order;
 mod read;
 mod report;

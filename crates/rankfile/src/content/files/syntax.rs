@@ -28,7 +28,8 @@ pub struct Reader<'r, 'p> {
 /// Parses a file, and hands each entry at its top level to `visit`.
 pub fn parse(report: &mut Report<'_>, file: usize, mut visit: impl FnMut(&mut Reader<'_, '_>, Entry<'_>)) {
     let text = report.files[file].1;
-    let (root, errors) = DeTable::parse_recoverable(text);
+    let cutoff = super::noise::cutoff(text);
+    let (root, errors) = DeTable::parse_recoverable(&text[..cutoff.unwrap_or(text.len())]);
     for error in errors {
         if report.is_full() {
             break;
@@ -39,6 +40,10 @@ pub fn parse(report: &mut Report<'_>, file: usize, mut visit: impl FnMut(&mut Re
         let odd = near.find(|c| c.is_whitespace() && !c.is_ascii());
         let hint = odd.map(|odd| format!("; replace U+{:04X} on this line with a plain space", u32::from(odd)));
         report.add_syntax(Place::new(file, span), format_args!("{}{}", error.message(), hint.unwrap_or_default()));
+    }
+    // As a rule the report is full by now. Whatever it holds, a part must never pass for the whole.
+    if let Some(at) = cutoff {
+        report.add(Place::new(file, at..at), "there are too many syntax errors to read past here");
     }
     let mut reader = Reader { report, file };
     reader.entries_of(root.get_ref()).into_iter().for_each(|entry| visit(&mut reader, entry));
