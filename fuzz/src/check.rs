@@ -13,12 +13,17 @@ use crate::program::{self, game, program};
 pub const RELOAD: &str = "\n#reload\n";
 
 /// Larger counts are within the limits, and would only spend the fuzzer's time.
-const SPAWNS: u64 = 200;
+const SPAWNS: u64 = 70;
 const TICKS: usize = 8;
 
-/// Every error must be fit to show.
+/// What a file holds must not reach a terminal as a command.
+fn print(text: impl ToString) {
+    let text = text.to_string();
+    assert!(!text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'), "{text:?} is not plain text");
+}
+
 fn shown<T>(result: Result<T, Error>) -> Option<T> {
-    result.map_err(|error| black_box(error.to_string())).ok()
+    result.map_err(print).ok()
 }
 
 /// A world that took a file in is like any other: it saves, has one future, rolls back and empties.
@@ -44,7 +49,7 @@ fn exercise(world: &mut World, schedule: &mut Schedule) {
 pub fn save(data: &[u8]) -> bool {
     shown(Save::from_bytes(data.into()));
     let Some(save) = shown(Save::from_bytes(reseal(SAVE, data))) else { return false };
-    black_box(shown(save.dump()).map(|dump| dump.to_string()));
+    shown(save.dump()).into_iter().for_each(print);
 
     let (mut world, mut schedule) = program();
     world.set_content(game()).unwrap();
@@ -68,7 +73,7 @@ pub fn replay(data: &[u8]) -> bool {
 
     let (mut world, mut schedule) = program();
     let before = world.checksum();
-    let Some(mut playback) = shown(Playback::new(replay, &mut world)) else {
+    let Some(mut playback) = shown(Playback::new(&mut world, replay)) else {
         assert_eq!(world.checksum(), before, "a refused replay changed the world");
         return false;
     };
@@ -76,7 +81,7 @@ pub fn replay(data: &[u8]) -> bool {
     let steps = ticks.clone().take(TICKS);
     let failures = steps.filter(|_| shown(playback.step(&mut world, &mut schedule)).is_none()).count();
     exercise(&mut world, &mut schedule);
-    playback.seek(ticks.start, &mut world, &mut schedule).unwrap();
+    playback.seek(&mut world, &mut schedule, ticks.start).unwrap();
     assert_eq!(world.checksum(), start, "seeking to the start gave another state");
     failures == 0
 }
