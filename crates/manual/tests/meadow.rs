@@ -1,6 +1,7 @@
-//! The meadow, a simulation in files alone.
+//! The meadow, a simulation in files alone, which the README runs.
 
-use super::*;
+use rankfile::{Entity, Project, World};
+use rankfile_rhai::Rhai;
 
 #[test]
 fn rabbits_and_foxes_rise_and_fall_without_dying_out() {

@@ -3,7 +3,6 @@
 mod api;
 mod compile;
 mod limits;
-mod meadow;
 mod state;
 
 use std::sync::{Arc, Mutex};
