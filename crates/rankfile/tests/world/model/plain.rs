@@ -125,7 +125,17 @@ impl Model {
             Op::Spawn(ref spawns) => spawns.iter().for_each(|&spawn| self.call(|model| model.spawn(spawn).is_some())),
             Op::Batch(form, count) => (0..count).for_each(|value| _ = self.spawn(Spawn { form, value, group: None })),
             Op::Edit(ref targets, edit) => targets.iter().for_each(|&at| self.call(|model| model.edit(at, edit))),
-            Op::Apply(ref queued) => self.queue.extend(queued.iter().cloned().map(Work::Queued)),
+            Op::Apply(ref queued) => {
+                // A despawn queued twice is kept once. That shows if a restore has undone the entity's
+                // spawn, and the same queue makes its handle anew between the two.
+                let mut despawns = std::collections::BTreeSet::new();
+                let kept = queued.iter().filter(|queued| match queued {
+                    Queued::Edit(entity, Edit::Despawn) => despawns.insert((*entity, false)),
+                    Queued::Edit(entity, Edit::DespawnAsUnit) => despawns.insert((*entity, true)),
+                    _ => true,
+                });
+                self.queue.extend(kept.cloned().map(Work::Queued));
+            }
             Op::Sweep(_) => {
                 let enabled = self.state.entities.values_mut().filter(|body| !body.disabled);
                 enabled.filter_map(|body| body.values.get_mut(&Kind::Small)).for_each(|value| *value += 1);
