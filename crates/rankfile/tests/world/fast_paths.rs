@@ -21,19 +21,26 @@ fn a_spawn_is_found_in_a_block_that_had_lost_all_of_its_component() {
 
 #[test]
 fn a_spawn_or_an_insertion_finds_room_in_a_trimmed_column() {
-    for by_spawn in [true, false] {
-        let mut world = World::new();
-        let [_, second] = [0, 1].map(|number| world.spawn(huge(number)));
-        world.remove::<Huge>(second).unwrap();
-        world.shrink_to_fit();
-        if by_spawn {
-            world.spawn(huge(2));
-        } else {
-            world.insert(second, huge(2)).unwrap();
+    fn check<T: Component + Descriptor + PartialEq + std::fmt::Debug>(make: fn(usize) -> T) {
+        for by_spawn in [true, false] {
+            let mut world = World::new();
+            let [_, second] = [0, 1].map(|number| world.spawn(make(number)));
+            world.remove::<T>(second).unwrap();
+            world.shrink_to_fit();
+            if by_spawn {
+                // With a plan at hand, the spawn tries its fast path.
+                world.reserve(&make(2), 0).unwrap();
+                world.spawn(make(2));
+            } else {
+                world.insert(second, make(2)).unwrap();
+            }
+            world.assert_invariants();
+            assert_eq!(list(world.read::<&T>()), [&make(0), &make(2)]);
         }
-        world.assert_invariants();
-        assert_eq!(list(world.read::<&Huge>()), [&huge(0), &huge(2)]);
     }
+    check(huge);
+    // The smallest size that is trimmed.
+    check(|number| Large([number as u128; 16]));
 }
 
 #[test]
@@ -57,6 +64,15 @@ fn a_removal_among_thousands_takes_its_own_value_and_no_other() {
         assert_eq!(world.remove(entities[slot as usize]).unwrap(), Some(Small(slot)));
     }
     assert!(world.read::<&Small>().into_iter().map(|it| it.0).eq((0..64 * 70).filter(|it| !removed.contains(it))));
+}
+
+#[test]
+fn a_despawn_among_thousands_takes_its_own_values_and_no_others() {
+    let mut world = World::new();
+    let entities = world.spawn_batch((0..64 * 70).map(Small));
+    world.despawn(entities[1]).unwrap();
+    world.assert_invariants();
+    assert!(world.read::<&Small>().into_iter().map(|it| it.0).eq((0..64 * 70).filter(|&it| it != 1)));
 }
 
 #[test]
