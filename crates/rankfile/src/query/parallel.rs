@@ -3,12 +3,9 @@
 
 use super::walk::Position;
 use super::{Filter, Query, View};
-use crate::bits::{BLOCK, bit};
 
 /// Jobs per thread: enough to even out unequal work, few enough to cost nothing.
 const JOBS_PER_THREAD: usize = 8;
-/// How many pieces a block is cut into, where there are no more blocks than jobs.
-const PIECES: usize = 8;
 
 impl<'w, V: View, F: Filter> Query<'w, V, F> {
     fn blocks(&self) -> Vec<usize> {
@@ -57,18 +54,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     pub fn par_for_each(self, visit: impl Fn(V::Item<'w>) + Sync) {
         let blocks = self.blocks();
         let per_part = self.blocks_per_job(blocks.len());
-        let threads = &self.matcher.source.store.threads;
-        if per_part > 1 || threads.count() == 1 {
-            self.par_parts(&blocks, per_part, || (), |(), item| visit(item));
-            return;
-        }
-        // With few blocks, each is shared out in pieces, so that no thread waits long for the last.
-        let pieces = (0..blocks.len() * PIECES).map(|piece| (blocks[piece / PIECES], piece % PIECES * BLOCK / PIECES));
-        threads.for_each(pieces, |(block, start)| {
-            let mask = (bit(BLOCK / PIECES) - 1) << start;
-            // SAFETY: the query has the access and ends here, and the pieces are disjoint.
-            unsafe { self.matcher.walker().for_each_in(block, mask, |raw| visit(V::assemble(raw))) }
-        });
+        self.par_parts(&blocks, per_part, || (), |(), item| visit(item));
     }
 
     /// Folds every item into one value, on several threads.

@@ -3,7 +3,7 @@
 
 use super::Fetch;
 use super::walk::{Position, Walker};
-use crate::bits::{BLOCK, has_long_runs, ones, pop_lowest, runs};
+use crate::bits::{BLOCK, has_long_runs, pop_lowest, runs};
 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
@@ -73,20 +73,6 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
                     visit(V::item(V::skip(cell, pop_lowest(&mut word))));
                 }
             }
-        }
-    }
-
-    /// Visits the matches of one block that are in `mask`.
-    ///
-    /// # Safety
-    /// As for `for_each`.
-    #[inline(always)]
-    pub unsafe fn for_each_in<'a>(self, block: usize, mask: u64, mut visit: impl FnMut(V::Item<'a>)) {
-        let (word, cell) = self.candidates(block);
-        V::touch(&self.view, block);
-        for at in ones(0, word & mask & self.slots.alive(block)) {
-            // SAFETY: the slot matches, and is passed once.
-            visit(unsafe { V::item(V::skip(cell, at)) });
         }
     }
 
