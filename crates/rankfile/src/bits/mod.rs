@@ -46,6 +46,13 @@ pub(crate) fn runs(mut word: u64) -> impl Iterator<Item = std::ops::Range<usize>
     })
 }
 
+/// Whether a word has the bit of `index`, and another besides.
+#[inline(always)]
+pub(crate) fn is_one_of_several(word: u64, index: usize) -> bool {
+    // One comparison says that flipping the bit lowers the word, and not to zero.
+    (word ^ bit(index)).wrapping_sub(1) < word
+}
+
 /// Whether a word is better visited as runs than bit by bit: short runs cost more in branches.
 #[inline(always)]
 pub(crate) fn has_long_runs(word: u64) -> bool {

@@ -12,7 +12,7 @@ use std::slice;
 
 use super::buffer::{Buffer, prefetch};
 use super::cells::Cells;
-use crate::bits::{BLOCK, BlockTable, Entry, Journal, bit, has_long_runs, ones, runs};
+use crate::bits::{BLOCK, BlockTable, Entry, Journal, bit, has_long_runs, is_one_of_several, ones, runs};
 
 /// From this size on, `shrink_to_fit` trims each cell to the span that it uses.
 const LARGE: usize = 256;
@@ -449,9 +449,7 @@ impl<T> Typed<'_, T> {
     #[inline(always)]
     pub fn remove_one_of_several(self, slot: usize) -> Option<T> {
         let Column { table, buffer, journal, .. } = self.0;
-        // One comparison says that flipping the bit lowers the word, and not to zero.
-        let entry =
-            table.flat_mut(slot / BLOCK).filter(|entry| (entry.word ^ bit(slot)).wrapping_sub(1) < entry.word)?;
+        let entry = table.flat_mut(slot / BLOCK).filter(|entry| is_one_of_several(entry.word, slot))?;
         let place = buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
         entry.word ^= bit(slot);
         journal.mark_mut(slot / BLOCK);

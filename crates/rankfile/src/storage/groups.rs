@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{GROUP, Store};
 use crate::Group;
-use crate::bits::{BLOCK, IdMap, SlotSet, bit, ones};
+use crate::bits::{BLOCK, IdMap, SlotSet, bit, is_one_of_several, ones};
 use crate::name::Name;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -78,8 +78,7 @@ impl Store {
     #[inline(always)]
     fn repeat_move(&mut self, slot: usize, to: u64) -> Option<()> {
         let [(_, left), (new, entered)] = self.groups.sets.get_disjoint_mut(self.groups.last_move).ok()?;
-        // One comparison says that flipping the bit lowers the word, and not to zero.
-        let left = left.flat_mut(slot / BLOCK).filter(|entry| (entry.word ^ bit(slot)).wrapping_sub(1) < entry.word)?;
+        let left = left.flat_mut(slot / BLOCK).filter(|entry| is_one_of_several(entry.word, slot))?;
         let entered = entered.flat_mut(slot / BLOCK).filter(|entry| entry.word != 0 && new.id() == to)?;
         let held = self.columns[GROUP].column.get_mut::<Membership>(slot)?;
         (held.0, left.word, entered.word) = (*new, left.word ^ bit(slot), entered.word | bit(slot));
