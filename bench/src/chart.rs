@@ -16,7 +16,10 @@ fn x(ratio: f64) -> f64 {
 
 /// A bar for each row that has a ratio, with a mark at its target.
 pub fn svg(outcomes: &[Outcome]) -> String {
-    let rows: Vec<_> = outcomes.iter().filter_map(|outcome| Some((outcome.spec, outcome.ratio()?))).collect();
+    let rows: Vec<_> = outcomes
+        .iter()
+        .filter_map(|outcome| Some((outcome.spec, outcome.ratio()?)))
+        .collect();
     let bottom = TOP + rows.len() * LINE;
     let height = bottom + 10;
     let mut lines = vec![
@@ -37,10 +40,20 @@ pub fn svg(outcomes: &[Outcome]) -> String {
         let (middle, baseline) = (top + LINE / 2, top + 13);
         let colour = if ratio >= 1.0 { "steelblue" } else { "darkorange" };
         lines.push(format!(r#"<text x="10" y="{baseline}">{}</text>"#, spec.name));
-        lines.push(format!(r#"<text x="180" y="{baseline}" text-anchor="end">{}</text>"#, number(ratio)));
-        lines.push(format!(r#"<path d="M{ORIGIN} {middle}H{:.1}" stroke="{colour}" stroke-width="12"/>"#, x(ratio)));
+        lines.push(format!(
+            r#"<text x="180" y="{baseline}" text-anchor="end">{}</text>"#,
+            number(ratio)
+        ));
+        lines.push(format!(
+            r#"<path d="M{ORIGIN} {middle}H{:.1}" stroke="{colour}" stroke-width="12"/>"#,
+            x(ratio)
+        ));
         if let Some(target) = spec.target {
-            lines.push(format!(r#"<path d="M{:.1} {}v16" stroke="black" stroke-width="2"/>"#, x(target), top + 1));
+            lines.push(format!(
+                r#"<path d="M{:.1} {}v16" stroke="black" stroke-width="2"/>"#,
+                x(target),
+                top + 1
+            ));
         }
     }
     lines.join("\n") + "\n</svg>\n"

@@ -127,7 +127,14 @@ fn compare(entries: &[&Entry], options: &Options) -> Result<(), Box<dyn Error>> 
     let mut outcomes = Vec::new();
     for entry in entries {
         let outcome = entry.measure(Scale::Full)?;
-        print!("{}", if options.json { print::json(&outcome, "") } else { print::table(&outcome) });
+        print!(
+            "{}",
+            if options.json {
+                print::json(&outcome, "")
+            } else {
+                print::table(&outcome)
+            }
+        );
         outcomes.push(outcome);
     }
     if let Some(folder) = &options.report {

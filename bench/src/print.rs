@@ -27,7 +27,11 @@ pub fn table(outcome: &Outcome) -> String {
     }
     for score in &outcome.scores {
         let value = amount(score.value, outcome.spec.unit());
-        text += &format!("\n  {:<32}{value:>12}  spread {:>4.1}%", score.label(), score.spread * 100.0);
+        text += &format!(
+            "\n  {:<32}{value:>12}  spread {:>4.1}%",
+            score.label(),
+            score.spread * 100.0
+        );
     }
     text + "\n\n"
 }
@@ -50,7 +54,10 @@ pub fn json(outcome: &Outcome, suffix: &str) -> String {
 }
 
 pub fn growth_header() -> String {
-    format!("{:<24}{:>10}{:>12}{:>12}{:>8}\n", "per entity", "size", "at 1x", "at 10x", "rise")
+    format!(
+        "{:<24}{:>10}{:>12}{:>12}{:>8}\n",
+        "per entity", "size", "at 1x", "at 10x", "rise"
+    )
 }
 
 pub fn growth(usual: &Outcome, tenfold: &Outcome) -> String {
@@ -72,9 +79,21 @@ pub mod tests {
 
     /// `dense-10k`, whose target is 3, with a peer at 1 ns and at 4 ns.
     pub fn outcome(ours: f64) -> Outcome {
-        let score = |library, variant, value| Score { library, variant, value, spread: 0.0 };
-        let scores = vec![score(OURS, None, ours), score("peer", Some("a"), 1.0), score("peer", Some("b"), 4.0)];
-        Outcome { spec: rows::DENSE_10K.spec, scores }
+        let score = |library, variant, value| Score {
+            library,
+            variant,
+            value,
+            spread: 0.0,
+        };
+        let scores = vec![
+            score(OURS, None, ours),
+            score("peer", Some("a"), 1.0),
+            score("peer", Some("b"), 4.0),
+        ];
+        Outcome {
+            spec: rows::DENSE_10K.spec,
+            scores,
+        }
     }
 
     #[test]

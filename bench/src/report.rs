@@ -13,7 +13,10 @@ const V3_RATIOS: &str = "ratios-x86-64-v3.tsv";
 pub fn write(folder: &Path, outcomes: &[Outcome]) -> io::Result<()> {
     if cfg!(target_feature = "avx2") {
         let line = |outcome: &Outcome| Some(format!("{}\t{}\n", outcome.spec.name, number(outcome.ratio()?)));
-        return fs::write(folder.join(V3_RATIOS), outcomes.iter().filter_map(line).collect::<String>());
+        return fs::write(
+            folder.join(V3_RATIOS),
+            outcomes.iter().filter_map(line).collect::<String>(),
+        );
     }
     let v3_ratios = match fs::read_to_string(folder.join(V3_RATIOS)) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
@@ -55,7 +58,10 @@ fn markdown_row(outcome: &Outcome, v3_ratios: &str) -> String {
         outcome.best_other().map(value),
         outcome.ratio().map(number),
         spec.target.map(target),
-        v3_ratios.lines().find_map(|line| line.strip_prefix(spec.name)?.strip_prefix('\t')).map(str::to_owned),
+        v3_ratios
+            .lines()
+            .find_map(|line| line.strip_prefix(spec.name)?.strip_prefix('\t'))
+            .map(str::to_owned),
     ];
     format!("| {} |\n", cells.map(Option::unwrap_or_default).join(" | "))
 }

@@ -3,13 +3,21 @@
 use std::process::{Command, Output};
 
 fn bench(arguments: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_rankfile-bench")).args(arguments).output().expect("the program starts")
+    Command::new(env!("CARGO_BIN_EXE_rankfile-bench"))
+        .args(arguments)
+        .output()
+        .expect("the program starts")
 }
 
 #[test]
 fn all_libraries_compute_the_same_values() {
     let Output { status, stdout, stderr } = bench(&["--check"]);
-    assert!(status.success(), "{}{}", String::from_utf8_lossy(&stdout), String::from_utf8_lossy(&stderr));
+    assert!(
+        status.success(),
+        "{}{}",
+        String::from_utf8_lossy(&stdout),
+        String::from_utf8_lossy(&stderr)
+    );
 }
 
 #[test]

@@ -21,13 +21,28 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
 
     let fixtures = here.join("../crates/rankfile/tests/state/fixtures");
-    accepted("save", check::save, "format-1", &fs::read(fixtures.join("format-1.save"))?)?;
-    accepted("replay", check::replay, "format-1", &fs::read(fixtures.join("format-1.replay"))?)?;
+    accepted(
+        "save",
+        check::save,
+        "format-1",
+        &fs::read(fixtures.join("format-1.save"))?,
+    )?;
+    accepted(
+        "replay",
+        check::replay,
+        "format-1",
+        &fs::read(fixtures.join("format-1.replay"))?,
+    )?;
 
     let (mut world, mut schedule) = program();
     accepted("save", check::save, "empty", world.save()?.as_bytes())?;
     world.insert_resource(Rng::new(1));
-    accepted("replay", check::replay, "empty", &scene::record(&mut world, &mut schedule, 3).to_bytes())?;
+    accepted(
+        "replay",
+        check::replay,
+        "empty",
+        &scene::record(&mut world, &mut schedule, 3).to_bytes(),
+    )?;
     world.set_content(game())?;
     world.populate()?;
     scene::advance(&mut world, &mut schedule, 8);
@@ -45,14 +60,28 @@ fn main() -> Result<(), Box<dyn Error>> {
     accepted("replay", check::replay, "reload", &recorder.replay().to_bytes())?;
 
     accepted("project", check::project, "game", GAME.as_bytes())?;
-    accepted("project", check::project, "reload", [GAME, &grown].join(check::RELOAD).as_bytes())?;
+    accepted(
+        "project",
+        check::project,
+        "reload",
+        [GAME, &grown].join(check::RELOAD).as_bytes(),
+    )?;
     let small = "component.A.n = 'int'\ndescriptor.B.components.A.n = 1\nspawn = [{ descriptor = 'B' }]";
     accepted("project", check::project, "small", small.as_bytes())?;
-    for folder in ["games/meadow", "games/arena/content", "games/skirmish/kinds", "crates/rankfile-cli/src/template"] {
+    for folder in [
+        "games/meadow",
+        "games/arena/content",
+        "games/skirmish/kinds",
+        "crates/rankfile-cli/src/template",
+    ] {
         let source = Project::read(here.join("..").join(folder))?;
         let file =
             |(path, text): (&str, &str)| format!("\n#file {path}\n{}", if path.ends_with(".toml") { text } else { "" });
-        write("project", &folder.replace('/', "-"), source.files().map(file).collect::<String>().as_bytes())?;
+        write(
+            "project",
+            &folder.replace('/', "-"),
+            source.files().map(file).collect::<String>().as_bytes(),
+        )?;
     }
     Ok(())
 }

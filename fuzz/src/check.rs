@@ -19,7 +19,10 @@ const TICKS: usize = 8;
 /// What a file holds must not reach a terminal as a command.
 fn print(text: impl ToString) {
     let text = text.to_string();
-    assert!(!text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'), "{text:?} is not plain text");
+    assert!(
+        !text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'),
+        "{text:?} is not plain text"
+    );
 }
 
 fn shown<T>(result: Result<T, Error>) -> Option<T> {
@@ -31,7 +34,10 @@ fn exercise(world: &mut World, schedule: &mut Schedule) {
     world.assert_invariants();
     let (start, checksum) = (world.snapshot(), world.checksum());
     let (mut twin, mut twin_schedule) = program();
-    world.content().into_iter().for_each(|content| twin.set_content(content.clone()).unwrap());
+    world
+        .content()
+        .into_iter()
+        .for_each(|content| twin.set_content(content.clone()).unwrap());
     twin.load(&world.save().unwrap()).unwrap();
     assert_eq!(twin.checksum(), checksum, "a save of it loads as another state");
     for (world, schedule) in [(&mut *world, schedule), (&mut twin, &mut twin_schedule)] {
@@ -48,7 +54,9 @@ fn exercise(world: &mut World, schedule: &mut Schedule) {
 /// Loads a save, whatever its checksum.
 pub fn save(data: &[u8]) -> bool {
     shown(Save::from_bytes(data.into()));
-    let Some(save) = shown(Save::from_bytes(reseal(SAVE, data))) else { return false };
+    let Some(save) = shown(Save::from_bytes(reseal(SAVE, data))) else {
+        return false;
+    };
     shown(save.dump()).into_iter().for_each(print);
 
     let (mut world, mut schedule) = program();
@@ -67,9 +75,14 @@ pub fn save(data: &[u8]) -> bool {
 /// Plays a replay, whatever its checksum, and on past ticks that diverge.
 pub fn replay(data: &[u8]) -> bool {
     shown(Replay::from_bytes(data));
-    let Some(replay) = shown(Replay::from_bytes(&reseal(REPLAY, data))) else { return false };
+    let Some(replay) = shown(Replay::from_bytes(&reseal(REPLAY, data))) else {
+        return false;
+    };
     let (ticks, bytes) = (replay.ticks(), replay.to_bytes());
-    assert!(Replay::from_bytes(&bytes).unwrap().to_bytes() == bytes, "a copy of it is another replay");
+    assert!(
+        Replay::from_bytes(&bytes).unwrap().to_bytes() == bytes,
+        "a copy of it is another replay"
+    );
 
     let (mut world, mut schedule) = program();
     let before = world.checksum();
@@ -79,7 +92,9 @@ pub fn replay(data: &[u8]) -> bool {
     };
     let start = world.checksum();
     let steps = ticks.clone().take(TICKS);
-    let failures = steps.filter(|_| shown(playback.step(&mut world, &mut schedule)).is_none()).count();
+    let failures = steps
+        .filter(|_| shown(playback.step(&mut world, &mut schedule)).is_none())
+        .count();
     exercise(&mut world, &mut schedule);
     playback.seek(&mut world, &mut schedule, ticks.start).unwrap();
     assert_eq!(world.checksum(), start, "seeking to the start gave another state");
@@ -95,7 +110,12 @@ fn spawns(project: &rankfile::Project) -> u64 {
     let in_file = |(_, text)| {
         let root = DeTable::parse(text).ok()?;
         let entries = root.get_ref().get("spawn")?.get_ref().as_array()?;
-        Some(entries.iter().filter_map(|entry| count(entry.get_ref())).fold(0, u64::saturating_add))
+        Some(
+            entries
+                .iter()
+                .filter_map(|entry| count(entry.get_ref()))
+                .fold(0, u64::saturating_add),
+        )
     };
     project.files().filter_map(in_file).fold(0, u64::saturating_add)
 }
@@ -104,7 +124,11 @@ fn spawns(project: &rankfile::Project) -> u64 {
 pub fn project(data: &[u8]) -> bool {
     let (mut world, mut schedule) = program();
     let mut is_loaded = false;
-    for project in String::from_utf8_lossy(data).split(RELOAD).take(3).map(program::project) {
+    for project in String::from_utf8_lossy(data)
+        .split(RELOAD)
+        .take(3)
+        .map(program::project)
+    {
         let before = world.checksum();
         is_loaded = shown(world.compile(&project).and_then(|content| world.set_content(content))).is_some();
         if !is_loaded {

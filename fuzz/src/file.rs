@@ -11,7 +11,13 @@ fn payload(file: &[u8]) -> &[u8] {
 }
 
 fn seal(magic: &[u8; 8], payload: &[u8]) -> Vec<u8> {
-    let mut file = [&magic[..], &1u32.to_le_bytes(), &(payload.len() as u64).to_le_bytes(), payload].concat();
+    let mut file = [
+        &magic[..],
+        &1u32.to_le_bytes(),
+        &(payload.len() as u64).to_le_bytes(),
+        payload,
+    ]
+    .concat();
     file.extend(xxhash_rust::xxh3::xxh3_128(&file).to_le_bytes());
     file
 }
@@ -24,7 +30,9 @@ pub fn reseal(magic: &[u8; 8], file: &[u8]) -> Vec<u8> {
 /// Splits off bytes that stand behind their length.
 fn take<'a>(input: &mut &'a [u8]) -> Option<&'a [u8]> {
     let (digits, rest) = input.split_at(input.iter().take(4).position(|&byte| byte < 0x80)? + 1);
-    let length = digits.iter().rfold(0, |length, digit| length << 7 | usize::from(digit & 0x7f));
+    let length = digits
+        .iter()
+        .rfold(0, |length, digit| length << 7 | usize::from(digit & 0x7f));
     let bytes;
     (bytes, *input) = rest.split_at_checked(length)?;
     Some(bytes)
@@ -51,9 +59,17 @@ pub fn mutate_save(file: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
     let mut rest = payload(file);
     let sections: Vec<_> = std::iter::from_fn(|| take(&mut rest)).collect();
     let chosen = (!sections.is_empty()).then(|| rng.below(sections.len() as u64) as usize)?;
-    let rewrite =
-        |(at, section): (usize, &[u8])| if at == chosen { framed(&mutated(section)) } else { framed(section) };
-    Some(seal(SAVE, &sections.into_iter().enumerate().flat_map(rewrite).collect::<Vec<_>>()))
+    let rewrite = |(at, section): (usize, &[u8])| {
+        if at == chosen {
+            framed(&mutated(section))
+        } else {
+            framed(section)
+        }
+    };
+    Some(seal(
+        SAVE,
+        &sections.into_iter().enumerate().flat_map(rewrite).collect::<Vec<_>>(),
+    ))
 }
 
 /// A replay with a change to its first state, or to its projects and ticks.
@@ -61,8 +77,11 @@ pub fn mutate_replay(file: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
     // Its one section has an empty table of shapes.
     let mut rest = take(&mut payload(file))?.strip_prefix(&[0])?;
     let start = take(&mut rest)?;
-    let (start, rest) =
-        if rng.chance(0.3) { (mutate_save(start, rng)?, rest.into()) } else { (start.into(), mutated(rest)) };
+    let (start, rest) = if rng.chance(0.3) {
+        (mutate_save(start, rng)?, rest.into())
+    } else {
+        (start.into(), mutated(rest))
+    };
     Some(seal(REPLAY, &framed(&[vec![0], framed(&start), rest].concat())))
 }
 

@@ -72,7 +72,9 @@ impl Language for Haunting {
     type Script = Haunt;
 
     fn compile(&self, path: &str, text: &str) -> Result<(), Vec<Diagnostic>> {
-        text.find('\0').map_or(Ok(()), |at| Err(vec![Diagnostic::new(path, text, at..at + 1, "this is a NUL")]))
+        text.find('\0').map_or(Ok(()), |at| {
+            Err(vec![Diagnostic::new(path, text, at..at + 1, "this is a NUL")])
+        })
     }
 
     fn create(&self, name: &'static str, entity: Entity) -> Haunt {
@@ -111,7 +113,11 @@ pub fn program() -> (World, Schedule) {
 pub fn project(text: &str) -> Project {
     let mut parts = text.split("\n#file ");
     let first = parts.next().map(|text| ("game.toml", text));
-    Project::from_files(first.into_iter().chain(parts.map(|part| part.split_once('\n').unwrap_or((part, "")))))
+    Project::from_files(
+        first
+            .into_iter()
+            .chain(parts.map(|part| part.split_once('\n').unwrap_or((part, "")))),
+    )
 }
 
 /// [`GAME`], compiled.

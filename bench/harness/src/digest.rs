@@ -35,8 +35,12 @@ impl Digest {
     }
 
     fn add(&mut self, label: &str, words: impl Iterator<Item = u64>) {
-        let label = label.bytes().fold(0, |hash: u64, byte| hash.rotate_left(8) ^ u64::from(byte));
-        self.sum = self.sum.wrapping_add(words.fold(mix(label), |hash, word| mix(hash ^ word)));
+        let label = label
+            .bytes()
+            .fold(0, |hash: u64, byte| hash.rotate_left(8) ^ u64::from(byte));
+        self.sum = self
+            .sum
+            .wrapping_add(words.fold(mix(label), |hash, word| mix(hash ^ word)));
         self.values += 1;
     }
 

@@ -44,7 +44,10 @@ impl<'w> Job<'w> {
         run: impl FnMut(&mut S, &mut Run) + 'w,
         digest: impl FnMut(&mut S) -> Digest + 'w,
     ) -> Self {
-        Self { work: Box::new(Parts { state, run, digest }), run: Run::default() }
+        Self {
+            work: Box::new(Parts { state, run, digest }),
+            run: Run::default(),
+        }
     }
 
     /// A job for a memory row, which measures what building `state` left allocated.

@@ -54,7 +54,10 @@ impl Entry {
         self.compare(&trials)?;
         let mut scores: Vec<_> = trials.into_iter().map(Trial::score).collect();
         scores.sort_by(|a, b| a.value.total_cmp(&b.value));
-        Ok(Outcome { spec: self.spec, scores })
+        Ok(Outcome {
+            spec: self.spec,
+            scores,
+        })
     }
 
     fn time(&self, workload: &dyn Any, plan: Plan) -> Vec<Trial<'_>> {
@@ -75,7 +78,9 @@ impl Entry {
             }
         }
         let finished = self.contenders.iter().zip(jobs);
-        finished.map(|(contender, (job, samples))| Trial::finish(contender, job, samples)).collect()
+        finished
+            .map(|(contender, (job, samples))| Trial::finish(contender, job, samples))
+            .collect()
     }
 
     fn weigh(&self, workload: &dyn Any) -> Result<Vec<Trial<'_>>, Error> {
@@ -84,7 +89,10 @@ impl Entry {
             let (job, bytes) = alloc::count(|| (contender.build)(workload));
             let trial = Trial::finish(contender, job, vec![bytes as f64]);
             if trial.digests.iter().any(|digest| bytes < digest.bytes()) {
-                return Err(Error::Uncounted { row: self.spec.name, contender: trial.label() });
+                return Err(Error::Uncounted {
+                    row: self.spec.name,
+                    contender: trial.label(),
+                });
             }
             trials.push(trial);
         }
@@ -96,7 +104,10 @@ impl Entry {
         let mut camps: Vec<(&[Digest], Vec<String>)> = Vec::new();
         for trial in trials {
             if trial.digests.iter().any(Digest::is_empty) {
-                return Err(Error::EmptyDigest { row, contender: trial.label() });
+                return Err(Error::EmptyDigest {
+                    row,
+                    contender: trial.label(),
+                });
             }
             match camps.iter_mut().find(|(digests, _)| *digests == trial.digests) {
                 Some((_, members)) => members.push(trial.label()),
@@ -104,7 +115,10 @@ impl Entry {
             }
         }
         if camps.len() > 1 {
-            return Err(Error::Disagreement { row, camps: camps.into_iter().map(|(_, members)| members).collect() });
+            return Err(Error::Disagreement {
+                row,
+                camps: camps.into_iter().map(|(_, members)| members).collect(),
+            });
         }
         Ok(())
     }
@@ -119,7 +133,11 @@ struct Trial<'e> {
 impl<'e> Trial<'e> {
     fn finish(contender: &'e Contender, mut job: Job, samples: Vec<f64>) -> Self {
         job.witness();
-        Self { contender, samples, digests: job.into_digests() }
+        Self {
+            contender,
+            samples,
+            digests: job.into_digests(),
+        }
     }
 
     fn label(&self) -> String {
@@ -130,7 +148,12 @@ impl<'e> Trial<'e> {
         self.samples.sort_by(f64::total_cmp);
         let quartile = |nth: usize| self.samples[(self.samples.len() - 1) * nth / 4];
         let Contender { library, variant, .. } = *self.contender;
-        Score { library, variant, value: quartile(2), spread: (quartile(3) - quartile(1)) / quartile(2) }
+        Score {
+            library,
+            variant,
+            value: quartile(2),
+            spread: (quartile(3) - quartile(1)) / quartile(2),
+        }
     }
 }
 

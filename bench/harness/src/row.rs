@@ -82,14 +82,35 @@ impl Plan {
 
 impl Spec {
     pub fn plan(&self, scale: Scale) -> Plan {
-        let Self { size, samples, batch, ageing, .. } = *self;
+        let Self {
+            size,
+            samples,
+            batch,
+            ageing,
+            ..
+        } = *self;
         // A row that is timed one run at a time is too large for the caches, or starts from a new world.
         let warm_up = usize::from(batch > 1);
-        let full = Plan { size, ageing, samples, warm_up, batch };
+        let full = Plan {
+            size,
+            ageing,
+            samples,
+            warm_up,
+            batch,
+        };
         match scale {
-            Scale::Check => Plan { size: size.min(3_000), ageing: ageing.min(20), samples: 2, warm_up: 0, batch: 2 },
+            Scale::Check => Plan {
+                size: size.min(3_000),
+                ageing: ageing.min(20),
+                samples: 2,
+                warm_up: 0,
+                batch: 2,
+            },
             Scale::Full => full,
-            Scale::Tenfold => Plan { size: size * 10, ..full },
+            Scale::Tenfold => Plan {
+                size: size * 10,
+                ..full
+            },
         }
     }
 

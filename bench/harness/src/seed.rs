@@ -27,7 +27,10 @@ pub struct Seed {
 
 impl Seed {
     pub(crate) fn new(kind: usize, rng: &mut Rng) -> Self {
-        Self { kind, value: 1.0 + rng.unit() }
+        Self {
+            kind,
+            value: 1.0 + rng.unit(),
+        }
     }
 
     /// `count` seeds, with the kinds that `kind` gives for each index.

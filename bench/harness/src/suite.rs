@@ -60,7 +60,11 @@ impl Suite {
 
 impl Entry {
     pub(crate) fn new<W: 'static>(row: Row<W>) -> Self {
-        Self { spec: row.spec, workload: Box::new(move |plan| Box::new((row.workload)(plan))), contenders: Vec::new() }
+        Self {
+            spec: row.spec,
+            workload: Box::new(move |plan| Box::new((row.workload)(plan))),
+            contenders: Vec::new(),
+        }
     }
 
     pub fn contenders(&self) -> usize {
@@ -80,7 +84,11 @@ impl Library<'_> {
     }
 
     fn enter<W: 'static>(&mut self, row: Row<W>, variant: Option<&'static str>, build: fn(&W) -> Job<'_>) {
-        let entry = self.suite.entries.iter_mut().find(|entry| entry.spec.name == row.spec.name);
+        let entry = self
+            .suite
+            .entries
+            .iter_mut()
+            .find(|entry| entry.spec.name == row.spec.name);
         entry.expect("the suite holds every row").contenders.push(Contender {
             library: self.name,
             variant,

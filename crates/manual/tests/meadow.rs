@@ -22,7 +22,11 @@ fn rabbits_and_foxes_rise_and_fall_without_dying_out() {
         let counts: Vec<_> = history[10..].iter().map(|counts| counts[kind]).collect();
         let mean = counts.iter().sum::<usize>() / counts.len();
         // A swing goes from well above the mean to well below it, or back.
-        let mut swings: Vec<_> = counts.iter().filter(|n| n.abs_diff(mean) > mean / 6).map(|&n| n > mean).collect();
+        let mut swings: Vec<_> = counts
+            .iter()
+            .filter(|n| n.abs_diff(mean) > mean / 6)
+            .map(|&n| n > mean)
+            .collect();
         swings.dedup();
         assert!(swings.len() >= 3 && !counts.contains(&0), "{counts:?}");
     }

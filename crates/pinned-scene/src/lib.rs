@@ -100,14 +100,27 @@ fn build(threads: usize) -> Result<(World, Schedule), Error> {
     world.register_script(|_| Fuse(0))?;
     world.on_move::<&Heat>(|from, heat, _, _, cx| cx.commands.send(Spark { from, power: heat.0 }));
     world.on_remove::<(&Pos, &Heat)>(|_, (pos, _), cx| {
-        cx.commands.spawn((Pos { x: pos.y / 2.0, y: pos.x / 2.0 }, Vel { x: 0.0, y: 0.0 }, Heat(0)));
+        cx.commands.spawn((
+            Pos {
+                x: pos.y / 2.0,
+                y: pos.x / 2.0,
+            },
+            Vel { x: 0.0, y: 0.0 },
+            Heat(0),
+        ));
     });
     for n in 0..600u16 {
-        let pos = Pos { x: f32::from(n % 30) - 15.0, y: f32::from(n / 30) - 10.0 };
+        let pos = Pos {
+            x: f32::from(n % 30) - 15.0,
+            y: f32::from(n / 30) - 10.0,
+        };
         world.spawn((pos, Vel { x: 0.0, y: 0.0 }, Heat(0)));
     }
 
-    let files = [("scene.toml", include_str!("scene.toml")), ("queen.rhai", include_str!("queen.rhai"))];
+    let files = [
+        ("scene.toml", include_str!("scene.toml")),
+        ("queen.rhai", include_str!("queen.rhai")),
+    ];
     let content = world.compile(&Project::from_files(files))?;
     world.set_content(content)?;
     world.populate()?;
@@ -115,7 +128,10 @@ fn build(threads: usize) -> Result<(World, Schedule), Error> {
     let mut schedule = Schedule::new();
     schedule.set_parallel_threshold(Duration::ZERO);
     schedule.add(&mut world, steer)?.add(&mut world, count.named("count"))?;
-    schedule.add(&mut world, advance)?.add(&mut world, warm)?.add(&mut world, ignite.named("ignite"))?;
+    schedule
+        .add(&mut world, advance)?
+        .add(&mut world, warm)?
+        .add(&mut world, ignite.named("ignite"))?;
     schedule.next_stage().add(&mut world, script_pass(DT))?;
     Ok((world, schedule))
 }

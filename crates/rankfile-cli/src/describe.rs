@@ -16,9 +16,14 @@ const ALIGNED: usize = 48;
 
 pub fn check(game: &Game<'_>, dir: &Path, out: &mut impl Write) -> Result<(), Failure> {
     let (project, (world, _)) = (game::read(dir)?, game.world(0)?);
-    let descriptors = world.describe(&project).map_err(Failure::in_project(dir, &project))?.len();
-    let (files, descriptors) =
-        (counted(project.files().len() as u64, "file"), counted(descriptors as u64, "descriptor"));
+    let descriptors = world
+        .describe(&project)
+        .map_err(Failure::in_project(dir, &project))?
+        .len();
+    let (files, descriptors) = (
+        counted(project.files().len() as u64, "file"),
+        counted(descriptors as u64, "descriptor"),
+    );
     Ok(writeln!(out, "ok: {files}, {descriptors}")?)
 }
 
@@ -35,7 +40,9 @@ pub fn describe(
     if let Some(name) = name.filter(|_| descriptions.is_empty()) {
         game::load(&mut world, dir, &project)?;
         let found = world.descriptor(name)?;
-        return Err(Failure::Message(format!("`{found}` is defined in code: describe a descriptor that extends it")));
+        return Err(Failure::Message(format!(
+            "`{found}` is defined in code: describe a descriptor that extends it"
+        )));
     }
     if json {
         return Ok(write_json(&descriptions, out)?);
@@ -50,24 +57,46 @@ pub fn describe(
 }
 
 fn write_text(description: &Description, out: &mut impl Write) -> io::Result<()> {
-    let ((path, line), kind) = (description.source(), if description.is_abstract() { "abstract, " } else { "" });
+    let ((path, line), kind) = (
+        description.source(),
+        if description.is_abstract() { "abstract, " } else { "" },
+    );
     writeln!(out, "{} ({kind}{}:{line})", description.name(), printable(path))?;
     let facts: [(_, Vec<_>); 3] = [
-        ("is a", description.ancestors().map(|ancestor| ancestor.name()).collect()),
+        (
+            "is a",
+            description.ancestors().map(|ancestor| ancestor.name()).collect(),
+        ),
         ("group", description.group().iter().map(|group| group.name()).collect()),
         ("scripts", description.scripts().collect()),
     ];
     for (label, names) in facts.iter().filter(|fact| !fact.1.is_empty()) {
         writeln!(out, "  {label}: {}", printable(names.join(", ")))?;
     }
-    let rows: Vec<_> = description.origins().iter().map(|origin| (assignment(origin), source(origin))).collect();
-    let width = rows.iter().map(|row| row.0.chars().count()).filter(|&width| width <= ALIGNED).max().unwrap_or(0);
-    rows.iter().try_for_each(|(assignment, source)| writeln!(out, "  {assignment:width$}  # {source}"))
+    let rows: Vec<_> = description
+        .origins()
+        .iter()
+        .map(|origin| (assignment(origin), source(origin)))
+        .collect();
+    let width = rows
+        .iter()
+        .map(|row| row.0.chars().count())
+        .filter(|&width| width <= ALIGNED)
+        .max()
+        .unwrap_or(0);
+    rows.iter()
+        .try_for_each(|(assignment, source)| writeln!(out, "  {assignment:width$}  # {source}"))
 }
 
 fn assignment(origin: &Origin) -> String {
     let is_bare = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
-    let keys = origin.field.iter().map(|key| if is_bare(key) { format!(".{key}") } else { format!(".{key:?}") });
+    let keys = origin.field.iter().map(|key| {
+        if is_bare(key) {
+            format!(".{key}")
+        } else {
+            format!(".{key:?}")
+        }
+    });
     format!("{}{} = {}", origin.component, keys.collect::<String>(), origin.value)
 }
 
@@ -83,7 +112,10 @@ fn source(origin: &Origin) -> String {
 fn write_json(descriptions: &[Description], out: &mut impl Write) -> io::Result<()> {
     write!(out, "{{")?;
     for (index, description) in descriptions.iter().enumerate() {
-        let components: Json = description.components().map(|(name, value)| (name, to_json(value))).collect();
+        let components: Json = description
+            .components()
+            .map(|(name, value)| (name, to_json(value)))
+            .collect();
         let entry = format!("{}: {components}", Json::from(description.name()));
         write!(out, "{}\n  ", if index == 0 { "" } else { "," })?;
         // JSON leaves the controls from U+007F up as they are, and some terminals obey those.

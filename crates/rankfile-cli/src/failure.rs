@@ -38,9 +38,11 @@ impl From<io::Error> for Failure {
 impl Failure {
     pub fn in_project(dir: &Path, project: &Project) -> impl FnOnce(Error) -> Self {
         move |error| match error {
-            Error::Content { diagnostics, .. } => {
-                Self::Mistakes { dir: dir.into(), project: project.clone(), diagnostics }
-            }
+            Error::Content { diagnostics, .. } => Self::Mistakes {
+                dir: dir.into(),
+                project: project.clone(),
+                diagnostics,
+            },
             error => error.into(),
         }
     }
@@ -56,9 +58,19 @@ impl Failure {
         match self {
             Self::Message(message) => headline(message),
             Self::Output(error) => headline(&format!("cannot write the output: {error}")),
-            Self::Mistakes { dir, project, diagnostics } => {
-                let each = diagnostics.iter().map(|diagnostic| snippet(dir, project, diagnostic) + "\n\n");
-                let total = format!("{} in {}", counted(diagnostics.len() as u64, "mistake"), printable(dir.display()));
+            Self::Mistakes {
+                dir,
+                project,
+                diagnostics,
+            } => {
+                let each = diagnostics
+                    .iter()
+                    .map(|diagnostic| snippet(dir, project, diagnostic) + "\n\n");
+                let total = format!(
+                    "{} in {}",
+                    counted(diagnostics.len() as u64, "mistake"),
+                    printable(dir.display())
+                );
                 each.chain([headline(&total)]).collect()
             }
         }
@@ -74,16 +86,25 @@ fn snippet(dir: &Path, project: &Project, diagnostic: &Diagnostic) -> String {
     let title = Level::ERROR.primary_title(printable(&diagnostic.message));
     let path = printable(dir.join(&diagnostic.path).display());
     let span = diagnostic.span.clone();
-    let pieces =
-        project.file(&diagnostic.path).and_then(|text| Some((text.get(..span.start)?, text.get(span.start..)?)));
+    let pieces = project
+        .file(&diagnostic.path)
+        .and_then(|text| Some((text.get(..span.start)?, text.get(span.start..)?)));
     let Some((before, rest)) = pieces else {
         return Renderer::styled().render(&[title.element(Origin::path(path).line(diagnostic.line))]);
     };
-    let (before, rest) = (before.rsplit('\n').next().unwrap_or(""), rest.split('\n').next().unwrap_or(""));
+    let (before, rest) = (
+        before.rsplit('\n').next().unwrap_or(""),
+        rest.split('\n').next().unwrap_or(""),
+    );
     let (fault, after) = rest.split_at(rest.floor_char_boundary(span.len().min(CONTEXT)));
     let before = printable(&before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT))..]);
-    let (fault, after) = (printable(fault), printable(&after[..after.floor_char_boundary(CONTEXT)]));
+    let (fault, after) = (
+        printable(fault),
+        printable(&after[..after.floor_char_boundary(CONTEXT)]),
+    );
     let mark = AnnotationKind::Primary.span(before.len()..before.len() + fault.len());
-    let line = Snippet::source(format!("{before}{fault}{after}\n")).path(path).line_start(diagnostic.line);
+    let line = Snippet::source(format!("{before}{fault}{after}\n"))
+        .path(path)
+        .line_start(diagnostic.line);
     Renderer::styled().render(&[title.element(line.annotation(mark))])
 }

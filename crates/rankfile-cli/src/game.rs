@@ -35,7 +35,9 @@ pub fn accept(dir: &Path, read: Result<Project, Error>) -> Result<Project, Failu
     let project = read.map_err(Failure::in_project(dir, &Project::default()))?;
     if project.files().len() == 0 {
         let dir = printable(dir.display());
-        return Err(Failure::Message(format!("{dir} holds no .toml or .rhai file: start a project with `new`")));
+        return Err(Failure::Message(format!(
+            "{dir} holds no .toml or .rhai file: start a project with `new`"
+        )));
     }
     Ok(project)
 }

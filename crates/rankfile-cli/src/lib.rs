@@ -72,7 +72,10 @@ pub fn run(
     };
     // `diff` keeps 1 for saves that differ.
     let trouble = ExitCode::from(if matches!(command, Command::Diff { .. }) { 2 } else { 1 });
-    let game = Game { setup: &setup, terminal: Terminal::new() };
+    let game = Game {
+        setup: &setup,
+        terminal: Terminal::new(),
+    };
     let mut out = BufWriter::new(io::stdout());
     match dispatch(command, &game, &mut out).and_then(|code| Ok(out.flush().map(|()| code)?)) {
         Ok(code) => code,

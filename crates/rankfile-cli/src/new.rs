@@ -8,8 +8,10 @@ use rankfile::text::printable;
 
 use crate::failure::Failure;
 
-const FILES: [(&str, &str); 2] =
-    [("game.toml", include_str!("template/game.toml")), ("wander.rhai", include_str!("template/wander.rhai"))];
+const FILES: [(&str, &str); 2] = [
+    ("game.toml", include_str!("template/game.toml")),
+    ("wander.rhai", include_str!("template/wander.rhai")),
+];
 
 pub fn create(dir: &Path, out: &mut impl Write) -> Result<(), Failure> {
     let shown = printable(dir.display());
@@ -21,7 +23,12 @@ pub fn create(dir: &Path, out: &mut impl Write) -> Result<(), Failure> {
         }
     }
     for (name, text) in FILES {
-        File::create_new(dir.join(name)).and_then(|mut file| file.write_all(text.as_bytes())).map_err(refused)?;
+        File::create_new(dir.join(name))
+            .and_then(|mut file| file.write_all(text.as_bytes()))
+            .map_err(refused)?;
     }
-    Ok(writeln!(out, "created {shown}; try `rankfile run {shown} --ticks 600`")?)
+    Ok(writeln!(
+        out,
+        "created {shown}; try `rankfile run {shown} --ticks 600`"
+    )?)
 }

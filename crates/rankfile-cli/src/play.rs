@@ -29,13 +29,19 @@ struct Faults<'a> {
 impl<'a> Faults<'a> {
     fn start(terminal: &'a Terminal, ticks: u64) -> Self {
         terminal.start(ticks);
-        Self { terminal, shown: BTreeSet::new(), count: 0 }
+        Self {
+            terminal,
+            shown: BTreeSet::new(),
+            count: 0,
+        }
     }
 
     /// Takes the result of a tick, and passes on an error after which no tick can follow.
     fn note(&mut self, result: Result<(), Error>) -> Result<(), Error> {
         self.terminal.advance();
-        let Err(Error::Tick { tick, errors, .. }) = result else { return result };
+        let Err(Error::Tick { tick, errors, .. }) = result else {
+            return result;
+        };
         for error in errors {
             let cause = match &error {
                 Error::Overflow { count, .. } => {
@@ -47,7 +53,8 @@ impl<'a> Faults<'a> {
             };
             self.count += 1;
             if self.shown.len() < SHOWN_ERRORS && self.shown.insert(cause) {
-                self.terminal.say(Failure::Message(format!("tick {tick}: {}", printable(error))).render());
+                self.terminal
+                    .say(Failure::Message(format!("tick {tick}: {}", printable(error))).render());
             }
         }
         Ok(())
@@ -56,7 +63,10 @@ impl<'a> Faults<'a> {
     fn finish(self) {
         self.terminal.finish();
         if self.count > 0 {
-            self.terminal.say(format_args!("{} during the run; repeats are not shown", counted(self.count, "error")));
+            self.terminal.say(format_args!(
+                "{} during the run; repeats are not shown",
+                counted(self.count, "error")
+            ));
         }
     }
 }
@@ -79,7 +89,10 @@ fn check_outputs(options: &Run) -> Result<(), Failure> {
         } else {
             continue;
         };
-        return Err(Failure::Message(format!("cannot write {}: {problem}", printable(path.display()))));
+        return Err(Failure::Message(format!(
+            "cannot write {}: {problem}",
+            printable(path.display())
+        )));
     }
     Ok(())
 }
@@ -91,7 +104,9 @@ pub fn run(game: &Game<'_>, options: &Run, out: &mut impl Write) -> Result<(), F
     let (mut world, mut schedule) = game.world(options.seed)?;
     game::load(&mut world, dir, &game::read(dir)?)?;
     match &options.load {
-        Some(path) => Save::read(path).and_then(|save| world.load(&save)).map_err(Failure::in_file(path))?,
+        Some(path) => Save::read(path)
+            .and_then(|save| world.load(&save))
+            .map_err(Failure::in_file(path))?,
         None => world.populate()?,
     }
     let mut recorder = options.record.as_ref().map(|_| Recorder::new(&mut world)).transpose()?;
@@ -104,14 +119,19 @@ pub fn run(game: &Game<'_>, options: &Run, out: &mut impl Write) -> Result<(), F
             thread::sleep(due.saturating_duration_since(Instant::now()));
             due = (due + Duration::from_secs(1) / TICKS_PER_SECOND.into()).max(Instant::now());
             let tick = world.tick();
-            match watcher.poll().map(|read| game::load(&mut world, dir, &game::accept(dir, read)?)) {
+            match watcher
+                .poll()
+                .map(|read| game::load(&mut world, dir, &game::accept(dir, read)?))
+            {
                 Some(Ok(())) => {
                     faults.shown.clear();
                     game.terminal.say(format_args!("reloaded at tick {tick}"));
                 }
                 Some(Err(failure)) => {
-                    game.terminal
-                        .say(format_args!("{}\nnot reloaded: the old content keeps running", failure.render()));
+                    game.terminal.say(format_args!(
+                        "{}\nnot reloaded: the old content keeps running",
+                        failure.render()
+                    ));
                 }
                 None => {}
             }
@@ -124,8 +144,9 @@ pub fn run(game: &Game<'_>, options: &Run, out: &mut impl Write) -> Result<(), F
     faults.finish();
     // Each is written even if the other cannot be.
     let saved = options.save.as_ref().map_or(Ok(()), |path| world.save()?.write(path));
-    let recorded =
-        recorder.zip(options.record.as_ref()).map_or(Ok(()), |(recorder, path)| recorder.replay().write(path));
+    let recorded = recorder
+        .zip(options.record.as_ref())
+        .map_or(Ok(()), |(recorder, path)| recorder.replay().write(path));
     saved.and(recorded)?;
     last_line(&mut world, out)
 }
@@ -136,7 +157,9 @@ pub fn replay(game: &Game<'_>, path: &Path, out: &mut impl Write) -> Result<(), 
     let mut playback = Playback::new(&mut world, replay).map_err(Failure::in_file(path))?;
     let mut faults = Faults::start(&game.terminal, ticks.end - ticks.start);
     for _ in ticks {
-        faults.note(playback.step(&mut world, &mut schedule).map(drop)).map_err(Failure::in_file(path))?;
+        faults
+            .note(playback.step(&mut world, &mut schedule).map(drop))
+            .map_err(Failure::in_file(path))?;
     }
     faults.finish();
     last_line(&mut world, out)
@@ -152,9 +175,14 @@ pub fn verify(game: &Game<'_>, dir: &Path, ticks: u64, seed: u64, out: &mut impl
         Ok((world, schedule))
     };
     game.terminal.start(ticks);
-    let verify = Verify::new(setup).ticks(ticks).inputs(|world, _| game.terminal.reach(world.tick()));
+    let verify = Verify::new(setup)
+        .ticks(ticks)
+        .inputs(|world, _| game.terminal.reach(world.tick()));
     let checksum = verify.run().map_err(Failure::in_project(dir, &project))?;
     game.terminal.finish();
-    writeln!(out, "ok: a second run, other thread counts, rollbacks and saves all agree")?;
+    writeln!(
+        out,
+        "ok: a second run, other thread counts, rollbacks and saves all agree"
+    )?;
     Ok(writeln!(out, "tick {ticks} checksum {checksum}")?)
 }

@@ -10,7 +10,9 @@ use rankfile::{Dump, Save};
 use crate::failure::Failure;
 
 fn read(path: &Path) -> Result<Dump, Failure> {
-    Save::read(path).and_then(|save| save.dump()).map_err(Failure::in_file(path))
+    Save::read(path)
+        .and_then(|save| save.dump())
+        .map_err(Failure::in_file(path))
 }
 
 pub fn dump(path: &Path, out: &mut impl Write) -> Result<(), Failure> {
@@ -19,7 +21,9 @@ pub fn dump(path: &Path, out: &mut impl Write) -> Result<(), Failure> {
 
 pub fn diff(a: &Path, b: &Path, out: &mut impl Write) -> Result<ExitCode, Failure> {
     let differences = read(a)?.diff(&read(b)?);
-    let written = differences.iter().try_for_each(|difference| writeln!(out, "{}", printable(difference)));
+    let written = differences
+        .iter()
+        .try_for_each(|difference| writeln!(out, "{}", printable(difference)));
     match written.and_then(|()| out.flush()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(ExitCode::from(u8::from(!differences.is_empty()))),

@@ -37,6 +37,7 @@ impl Terminal {
 
     /// Prints a line above the bar. A run does not end because nobody reads its log.
     pub fn say(&self, line: impl Display) {
-        self.0.suspend(|| _ = anstream::stderr().write_all(format!("{line}\n").as_bytes()));
+        self.0
+            .suspend(|| _ = anstream::stderr().write_all(format!("{line}\n").as_bytes()));
     }
 }

@@ -23,7 +23,9 @@ impl Options {
                     flags.push(*flag);
                 } else {
                     let others: String = known.iter().map(|flag| format!(", `{flag}`")).collect();
-                    return Err(meta.error(format!("unknown option: `#[{attribute}]` takes `name = \"..\"`{others}")));
+                    return Err(meta.error(format!(
+                        "unknown option: `#[{attribute}]` takes `name = \"..\"`{others}"
+                    )));
                 }
                 Ok(())
             })?;
@@ -45,19 +47,33 @@ impl Options {
 fn refuse_inner(input: &DeriveInput, attribute: &str) -> syn::Result<()> {
     let (variants, fields): (Vec<_>, Vec<_>) = match &input.data {
         Data::Struct(data) => (Vec::new(), data.fields.iter().collect()),
-        Data::Enum(data) => (data.variants.iter().collect(), data.variants.iter().flat_map(|it| &it.fields).collect()),
+        Data::Enum(data) => (
+            data.variants.iter().collect(),
+            data.variants.iter().flat_map(|it| &it.fields).collect(),
+        ),
         Data::Union(data) => (Vec::new(), data.fields.named.iter().collect()),
     };
-    let mut inner = variants.iter().flat_map(|it| &it.attrs).chain(fields.iter().flat_map(|it| &it.attrs));
-    inner.find(|attr| attr.path().is_ident(attribute)).map_or(Ok(()), |attr| {
-        let message = format!("`#[{attribute}]` applies to a whole type: move it above `{}`", input.ident);
-        Err(syn::Error::new_spanned(attr, message))
-    })
+    let mut inner = variants
+        .iter()
+        .flat_map(|it| &it.attrs)
+        .chain(fields.iter().flat_map(|it| &it.attrs));
+    inner
+        .find(|attr| attr.path().is_ident(attribute))
+        .map_or(Ok(()), |attr| {
+            let message = format!(
+                "`#[{attribute}]` applies to a whole type: move it above `{}`",
+                input.ident
+            );
+            Err(syn::Error::new_spanned(attr, message))
+        })
 }
 
 pub fn struct_fields<'a>(input: &'a DeriveInput, derive: &str) -> syn::Result<&'a Fields> {
     match &input.data {
         Data::Struct(data) => Ok(&data.fields),
-        _ => Err(syn::Error::new_spanned(&input.ident, format!("`{derive}` can only be derived for a struct"))),
+        _ => Err(syn::Error::new_spanned(
+            &input.ident,
+            format!("`{derive}` can only be derived for a struct"),
+        )),
     }
 }

@@ -48,8 +48,14 @@ fn spec(input: &DeriveInput, options: &Options, spec: TokenStream) -> TokenStrea
 pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let options = Options::parse(&input, "component", &["local", "index", "track"])?;
     for (other, fix) in [
-        ("track", "watch it with an observer, which fires when an indexed value is replaced"),
-        ("local", "an index decides what the simulation finds, so it must be state"),
+        (
+            "track",
+            "watch it with an observer, which fires when an indexed value is replaced",
+        ),
+        (
+            "local",
+            "an index decides what the simulation finds, so it must be state",
+        ),
     ] {
         if options.has("index") && options.has(other) {
             let message = format!("a component cannot be both `index` and `{other}`: {fix}");
@@ -86,5 +92,9 @@ pub fn event(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let options = Options::parse(&input, "event", &[])?;
     bound(&mut input, &options);
     let name = &options.name;
-    Ok(implement(&input, quote!(Event), quote!(fn name() -> ::std::string::String { #name })))
+    Ok(implement(
+        &input,
+        quote!(Event),
+        quote!(fn name() -> ::std::string::String { #name }),
+    ))
 }

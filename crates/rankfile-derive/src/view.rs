@@ -26,7 +26,10 @@ pub fn derive(input: DeriveInput) -> syn::Result<TokenStream> {
         return Err(syn::Error::new_spanned(second, message));
     }
     let types: Vec<_> = fields.iter().map(|field| &field.ty).map(|ty| quote!(#ty)).collect();
-    let locals: Vec<_> = (0..types.len()).map(|i| format_ident!("field{i}")).map(|local| quote!(#local)).collect();
+    let locals: Vec<_> = (0..types.len())
+        .map(|i| format_ident!("field{i}"))
+        .map(|local| quote!(#local))
+        .collect();
     let (parts, pattern, members) = (tuple(&types), tuple(&locals), fields.members());
     let item = input.generics.params.iter().map(|param| match param {
         GenericParam::Lifetime(_) => quote!('__item),

@@ -73,5 +73,9 @@ fn section(
         let mut value = read().inspect_err(|error| _ = ui.label(error.to_string())).ok()?;
         Fields { editable, requests }.show(ui, &mut value).then_some(value)
     };
-    CollapsingHeader::new(heading).default_open(true).show(ui, body).body_returned.flatten()
+    CollapsingHeader::new(heading)
+        .default_open(true)
+        .show(ui, body)
+        .body_returned
+        .flatten()
 }

@@ -44,29 +44,44 @@ impl Fields<'_> {
         let span = PAGE.pow((values.len() - 1).ilog(PAGE));
         for (first, part) in (first..).step_by(span).zip(values.chunks_mut(span)) {
             let heading = format!("{} to {}", name(first), name(first + part.len() - 1));
-            let shown = CollapsingHeader::new(heading).id_salt(first).show(ui, |ui| self.rows(ui, part, first, name));
+            let shown = CollapsingHeader::new(heading)
+                .id_salt(first)
+                .show(ui, |ui| self.rows(ui, part, first, name));
             changed |= shown.body_returned == Some(true);
         }
         changed
     }
 
     fn row(&mut self, ui: &mut Ui, name: &str, value: &mut Value) -> bool {
-        let parts = value.as_list().map(<[_]>::len).or(value.as_map().map(|entries| entries.len()));
+        let parts = value
+            .as_list()
+            .map(<[_]>::len)
+            .or(value.as_map().map(|entries| entries.len()));
         if let Some(parts) = parts {
-            let heading = CollapsingHeader::new(format!("{name} ({parts})")).id_salt(name).default_open(parts <= 4);
+            let heading = CollapsingHeader::new(format!("{name} ({parts})"))
+                .id_salt(name)
+                .default_open(parts <= 4);
             return heading.show(ui, |ui| self.show(ui, value)).body_returned == Some(true);
         }
         let before = value.clone();
         let row = ui.horizontal(|ui| {
             let label = ui.add(Label::new(name).truncate());
             ui.add_space((84.0 - label.rect.width()).max(0.0));
-            let widget = if self.editable { self.editor(ui, value) } else { plain(ui, value) };
+            let widget = if self.editable {
+                self.editor(ui, value)
+            } else {
+                plain(ui, value)
+            };
             if let Some(entity) = value.as_entity()
                 && ui.small_button("Go to").clicked()
             {
                 self.requests.select = Some(entity);
             }
-            if self.editable { widget.labelled_by(label.id).changed() } else { false }
+            if self.editable {
+                widget.labelled_by(label.id).changed()
+            } else {
+                false
+            }
         });
         row.inner && *value != before
     }
@@ -81,8 +96,16 @@ impl Fields<'_> {
             Value::Float(x) if x.is_finite() => {
                 // Leaving the box parses its text, which must give back the very number that was shown.
                 let old = *x;
-                let parse = move |text: &str| if text == shortest(old) { Some(old) } else { text.trim().parse().ok() };
-                let drag = DragValue::new(x).speed((old.abs() * 0.005).max(0.01)).update_while_editing(false);
+                let parse = move |text: &str| {
+                    if text == shortest(old) {
+                        Some(old)
+                    } else {
+                        text.trim().parse().ok()
+                    }
+                };
+                let drag = DragValue::new(x)
+                    .speed((old.abs() * 0.005).max(0.01))
+                    .update_while_editing(false);
                 ui.add(drag.custom_formatter(|x, _| shortest(x)).custom_parser(parse))
             }
             Value::Float(x) => self.typed(ui, x),
@@ -117,11 +140,19 @@ impl Fields<'_> {
 }
 
 fn plain(ui: &mut Ui, value: &Value) -> Response {
-    let text = if let Value::Float(x) = value { shortest(*x) } else { value.to_string() };
+    let text = if let Value::Float(x) = value {
+        shortest(*x)
+    } else {
+        value.to_string()
+    };
     ui.add(Label::new(egui::RichText::new(text).monospace()).truncate())
 }
 
 /// An `f32` arrives widened, and would show as 0.10000000149011612.
 fn shortest(x: f64) -> String {
-    if f64::from(x as f32) == x { format!("{:?}", x as f32) } else { format!("{x:?}") }
+    if f64::from(x as f32) == x {
+        format!("{:?}", x as f32)
+    } else {
+        format!("{x:?}")
+    }
 }

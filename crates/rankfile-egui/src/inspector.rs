@@ -91,14 +91,15 @@ impl Inspector {
                 ui.colored_label(ui.visuals().error_fg_color, refusal);
             }
         });
-        ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| {
-            match (self.tab, self.selected) {
+        ScrollArea::vertical()
+            .id_salt(self.tab as u8)
+            .auto_shrink(false)
+            .show(ui, |ui| match (self.tab, self.selected) {
                 (Tab::Entities, Some(entity)) => details::entity(ui, world, entity, editable, &mut requests),
                 (Tab::Entities, None) => _ = ui.label("Select an entity to see its components."),
                 (Tab::Resources, _) => details::resources(ui, world, editable, &mut requests),
                 (Tab::Performance, _) => self.plots.show(ui, world),
-            }
-        });
+            });
         if requests.select.is_some() {
             self.select(requests.select);
             ui.ctx().request_repaint();

@@ -21,11 +21,19 @@ impl EntityList {
             text_filter(ui, "Search", "any name, or a handle", &mut self.search);
             text_filter(ui, "Type name", "starts with", &mut self.type_name);
             choice(ui, "Group", &mut self.group, || world.groups(), Group::name);
-            choice(ui, "Descriptor", &mut self.descriptor, || world.descriptors(), DescriptorId::name);
+            choice(
+                ui,
+                "Descriptor",
+                &mut self.descriptor,
+                || world.descriptors(),
+                DescriptorId::name,
+            );
         });
         self.refresh(world);
         ui.label(format!("{} of {} entities", self.rows.len(), world.len()));
-        let area = ScrollArea::vertical().id_salt("entities").max_height(ui.available_height() * 0.3);
+        let area = ScrollArea::vertical()
+            .id_salt("entities")
+            .max_height(ui.available_height() * 0.3);
         rows(ui, area.auto_shrink(false), world, &self.rows, selected, requests);
     }
 
@@ -48,7 +56,8 @@ impl EntityList {
         if let (false, Some(last)) = (needle.is_empty(), self.rows.last()) {
             let named = slots_named(world, &needle, last.slot() as usize + 1);
             let (slot, handle) = (needle.parse::<u32>().ok(), needle.parse::<Entity>().ok());
-            self.rows.retain(|&row| named[row.slot() as usize] || Some(row.slot()) == slot || Some(row) == handle);
+            self.rows
+                .retain(|&row| named[row.slot() as usize] || Some(row.slot()) == slot || Some(row) == handle);
         }
     }
 }
@@ -70,7 +79,11 @@ fn slots_named(world: &World, needle: &str, slots: usize) -> Vec<bool> {
     for group in world.groups().into_iter().filter(|group| hit(group.name())) {
         everything(world).in_group(group).for_each(&mut mark);
     }
-    for descriptor in world.descriptors().into_iter().filter(|descriptor| hit(descriptor.name())) {
+    for descriptor in world
+        .descriptors()
+        .into_iter()
+        .filter(|descriptor| hit(descriptor.name()))
+    {
         everything(world).built_from(descriptor).for_each(&mut mark);
     }
     for stats in world.component_stats().into_iter().filter(|stats| hit(stats.name)) {
@@ -100,12 +113,14 @@ fn choice<T: Copy + PartialEq>(
     name: fn(T) -> &'static str,
 ) {
     let label = ui.label(title);
-    let menu = ComboBox::from_id_salt(title).selected_text(chosen.map_or("any", name)).show_ui(ui, |ui| {
-        ui.selectable_value(chosen, None, "any");
-        for option in options() {
-            ui.selectable_value(chosen, Some(option), name(option));
-        }
-    });
+    let menu = ComboBox::from_id_salt(title)
+        .selected_text(chosen.map_or("any", name))
+        .show_ui(ui, |ui| {
+            ui.selectable_value(chosen, None, "any");
+            for option in options() {
+                ui.selectable_value(chosen, Some(option), name(option));
+            }
+        });
     menu.response.labelled_by(label.id);
     ui.end_row();
 }
@@ -140,5 +155,10 @@ pub fn title(world: &World, entity: Entity) -> String {
 }
 
 pub fn ancestry(world: &World, entity: Entity) -> String {
-    world.ancestry(entity).into_iter().map(DescriptorId::name).collect::<Vec<_>>().join(", ")
+    world
+        .ancestry(entity)
+        .into_iter()
+        .map(DescriptorId::name)
+        .collect::<Vec<_>>()
+        .join(", ")
 }

@@ -23,8 +23,15 @@ impl Plots {
         if self.sampled.replace(tick) == Some(tick) {
             return;
         }
-        if !schedule.timings().map(|(name, _)| name).eq(self.systems.iter().map(|(name, _)| name)) {
-            self.systems = schedule.timings().map(|(name, _)| (name.into(), VecDeque::new())).collect();
+        if !schedule
+            .timings()
+            .map(|(name, _)| name)
+            .eq(self.systems.iter().map(|(name, _)| name))
+        {
+            self.systems = schedule
+                .timings()
+                .map(|(name, _)| (name.into(), VecDeque::new()))
+                .collect();
         }
         for ((_, time), (_, samples)) in schedule.timings().zip(&mut self.systems) {
             if samples.len() == SAMPLES {
@@ -55,7 +62,9 @@ impl Plots {
                 plot.line(Line::new(name, points).color(color));
             }
         });
-        legend(ui, "systems", &systems, |&(mean, color, name, _)| (color, name.clone(), format!("{mean:.1} µs")));
+        legend(ui, "systems", &systems, |&(mean, color, name, _)| {
+            (color, name.clone(), format!("{mean:.1} µs"))
+        });
     }
 }
 
@@ -63,19 +72,33 @@ fn memory(ui: &mut Ui, world: &World) {
     let mut columns: Vec<_> = (0..).map(color).zip(world.component_stats()).collect();
     columns.sort_by_key(|(_, stats)| Reverse(stats.bytes));
     let kib = |bytes: usize| bytes as f64 / 1024.0;
-    ui.strong(format!("Memory per column: {:.1} KiB in all", kib(columns.iter().map(|(_, stats)| stats.bytes).sum())));
+    ui.strong(format!(
+        "Memory per column: {:.1} KiB in all",
+        kib(columns.iter().map(|(_, stats)| stats.bytes).sum())
+    ));
     let bars = columns.iter().take(PLOTTED).enumerate();
     let bars = bars.map(|(x, (color, stats))| Bar::new(x as f64, kib(stats.bytes)).name(stats.name).fill(*color));
     still_plot("memory").show(ui, |plot| plot.bar_chart(BarChart::new("KiB", bars.collect())));
     legend(ui, "columns", &columns, |(color, stats)| {
-        (*color, stats.name.into(), format!("{:.1} KiB, {} held", kib(stats.bytes), stats.holders))
+        (
+            *color,
+            stats.name.into(),
+            format!("{:.1} KiB, {} held", kib(stats.bytes), stats.holders),
+        )
     });
 }
 
 /// A plot that leaves the wheel and drags to the panel around it.
 fn still_plot<'a>(id: &str) -> Plot<'a> {
-    let plot = Plot::new(id).height(110.0).include_y(0.0).show_axes([false, true]).show_grid([false, true]);
-    plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false)
+    let plot = Plot::new(id)
+        .height(110.0)
+        .include_y(0.0)
+        .show_axes([false, true])
+        .show_grid([false, true]);
+    plot.allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
 }
 
 /// The plotted entries with their figures, and the rest behind a heading.

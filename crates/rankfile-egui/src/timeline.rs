@@ -37,7 +37,14 @@ impl Timeline {
     /// Each is a snapshot, which takes about as much memory as the world.
     pub fn new(capacity: usize) -> Self {
         let capacity = capacity.max(2);
-        Self { snapshots: VecDeque::new(), capacity, paused: false, steps: 0, restored: None, failure: None }
+        Self {
+            snapshots: VecDeque::new(),
+            capacity,
+            paused: false,
+            steps: 0,
+            restored: None,
+            failure: None,
+        }
     }
 
     /// Whether ticks are held back.
@@ -85,7 +92,9 @@ impl Timeline {
         ui.horizontal(|ui| {
             let label = ui.label("Tick");
             ui.spacing_mut().slider_width = (ui.available_width() - 70.0).max(60.0);
-            let slider = Slider::new(&mut wanted, first..=last).smart_aim(false).update_while_editing(false);
+            let slider = Slider::new(&mut wanted, first..=last)
+                .smart_aim(false)
+                .update_while_editing(false);
             ui.add(slider).labelled_by(label.id);
         });
         if let Some(failure) = &self.failure {
@@ -103,8 +112,14 @@ impl Timeline {
         if self.restored != Some(world.checksum()) {
             self.keep(world);
         }
-        let index = self.snapshots.partition_point(|snapshot| snapshot.tick() <= tick).saturating_sub(1);
-        self.failure = world.restore(&self.snapshots[index]).err().map(|error| error.to_string());
+        let index = self
+            .snapshots
+            .partition_point(|snapshot| snapshot.tick() <= tick)
+            .saturating_sub(1);
+        self.failure = world
+            .restore(&self.snapshots[index])
+            .err()
+            .map(|error| error.to_string());
         self.restored = Some(world.checksum());
         self.failure.is_none()
     }
@@ -112,7 +127,9 @@ impl Timeline {
     /// Makes the present the newest snapshot. One that is dropped is reused, so that only what has
     /// changed is copied.
     fn keep(&mut self, world: &mut World) {
-        let past = self.snapshots.partition_point(|snapshot| snapshot.tick() < world.tick());
+        let past = self
+            .snapshots
+            .partition_point(|snapshot| snapshot.tick() < world.tick());
         let mut spare = self.snapshots.drain(past..).next();
         if self.snapshots.len() == self.capacity {
             spare = self.snapshots.pop_front();

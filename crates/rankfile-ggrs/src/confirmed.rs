@@ -54,15 +54,24 @@ impl<T> Feed for Held<T> {
     }
 
     fn confirm(&mut self, tick: u64) -> bool {
-        let Some(inbox) = self.inbox.upgrade() else { return false };
+        let Some(inbox) = self.inbox.upgrade() else {
+            return false;
+        };
         self.events.0.extend(self.listener.take());
-        inbox.lock().unwrap_or_else(PoisonError::into_inner).extend(self.events.confirm(tick));
+        inbox
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(self.events.confirm(tick));
         true
     }
 }
 
 pub(crate) fn listen<T: Event>(world: &mut World) -> (Box<dyn Feed>, Confirmed<T>) {
     let inbox = Arc::default();
-    let held = Held { listener: world.listen(), events: Tentative(VecDeque::new()), inbox: Arc::downgrade(&inbox) };
+    let held = Held {
+        listener: world.listen(),
+        events: Tentative(VecDeque::new()),
+        inbox: Arc::downgrade(&inbox),
+    };
     (Box::new(held), Confirmed(inbox))
 }

@@ -54,7 +54,10 @@ pub enum Error {
     /// The operating system refused the address.
     #[error("cannot bind {address}: {cause}")]
     #[non_exhaustive]
-    Bind { address: SocketAddr, cause: Arc<std::io::Error> },
+    Bind {
+        address: SocketAddr,
+        cause: Arc<std::io::Error>,
+    },
 
     /// The world refused.
     #[error(transparent)]
@@ -70,6 +73,8 @@ impl fmt::Debug for Error {
 
 impl Error {
     pub(crate) fn usage(reason: impl ToString) -> Self {
-        Self::Usage { reason: reason.to_string() }
+        Self::Usage {
+            reason: reason.to_string(),
+        }
     }
 }

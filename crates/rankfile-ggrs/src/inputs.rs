@@ -39,7 +39,9 @@ impl<I: Input> Resource for Inputs<I> {
 impl<I: Input> Inputs<I> {
     /// One input per player, from player 0 up.
     pub fn new(inputs: impl IntoIterator<Item = I>) -> Self {
-        Self { players: inputs.into_iter().map(Some).collect() }
+        Self {
+            players: inputs.into_iter().map(Some).collect(),
+        }
     }
 
     /// The number of players, with those who have left.

@@ -42,7 +42,9 @@ pub(crate) enum Link<I: Input, A: Address> {
 fn builder<I: Input, A: Address>(players: usize, settings: &Settings) -> Result<SessionBuilder<Config<I, A>>, Error> {
     settings.check(players)?;
     crate::wire::check(&I::default())?;
-    let builder = SessionBuilder::new().with_num_players(players).and_then(|it| it.with_fps(settings.tick_rate));
+    let builder = SessionBuilder::new()
+        .with_num_players(players)
+        .and_then(|it| it.with_fps(settings.tick_rate));
     Ok(builder
         .map_err(Error::usage)?
         .with_input_delay(settings.input_delay)
@@ -63,20 +65,26 @@ impl<I: Input, A: Address> Link<I, A> {
         let mut builder =
             builder(players.len(), settings)?.with_desync_detection_mode(DesyncDetection::On { interval });
         if !seats.contains(&Seat::Local) {
-            return Err(Error::usage("no seat is `Seat::Local`: to watch a match, use `Session::spectate`"));
+            return Err(Error::usage(
+                "no seat is `Seat::Local`: to watch a match, use `Session::spectate`",
+            ));
         }
         for (handle, seat) in players.into_iter().chain(spectators).enumerate() {
             let player = match seat {
                 Seat::Local => PlayerType::Local,
                 Seat::Remote(address) => PlayerType::Remote(address.clone()),
                 Seat::Spectator(address) if seats.contains(&Seat::Remote(address.clone())) => {
-                    return Err(Error::usage(format!("{address:?} is both a player and a spectator: remove one seat")));
+                    return Err(Error::usage(format!(
+                        "{address:?} is both a player and a spectator: remove one seat"
+                    )));
                 }
                 Seat::Spectator(address) => PlayerType::Spectator(address.clone()),
             };
             builder = builder.add_player(player, handle).map_err(Error::usage)?;
         }
-        Ok(Self::Peers(Box::new(builder.start_p2p_session(socket).map_err(Error::usage)?)))
+        Ok(Self::Peers(Box::new(
+            builder.start_p2p_session(socket).map_err(Error::usage)?,
+        )))
     }
 
     pub fn host(
@@ -87,15 +95,22 @@ impl<I: Input, A: Address> Link<I, A> {
     ) -> Result<Self, Error> {
         // A spectator predicts nothing, but keeps twice its window of old inputs to decode new ones
         // against, and the host may refer to one 128 frames back.
-        let builder = builder(players, settings)?.with_max_prediction_window(64).with_catchup_speed(8);
-        Ok(Self::Host(Box::new(builder.map_err(Error::usage)?.start_spectator_session(host, socket))))
+        let builder = builder(players, settings)?
+            .with_max_prediction_window(64)
+            .with_catchup_speed(8);
+        Ok(Self::Host(Box::new(
+            builder.map_err(Error::usage)?.start_spectator_session(host, socket),
+        )))
     }
 
     pub fn test(players: usize, settings: &Settings) -> Result<Self, Error> {
         let distance = settings.max_prediction;
-        let builder =
-            builder(players, settings)?.with_max_prediction_window(distance + 1).with_check_distance(distance);
-        Ok(Self::Test(Box::new(builder.start_synctest_session().map_err(Error::usage)?)))
+        let builder = builder(players, settings)?
+            .with_max_prediction_window(distance + 1)
+            .with_check_distance(distance);
+        Ok(Self::Test(Box::new(
+            builder.start_synctest_session().map_err(Error::usage)?,
+        )))
     }
 
     pub fn poll(&mut self) {
@@ -122,12 +137,18 @@ impl<I: Input, A: Address> Link<I, A> {
         Ok(match self {
             Self::Peers(session) => {
                 inputs.try_for_each(|(player, input)| session.add_local_input(player, input))?;
-                (session.advance_frame()?, session.current_frame().min(session.confirmed_frame() + 1))
+                (
+                    session.advance_frame()?,
+                    session.current_frame().min(session.confirmed_frame() + 1),
+                )
             }
             Self::Host(session) => (session.advance_frame()?, session.current_frame() + 1),
             Self::Test(session) => {
                 inputs.try_for_each(|(player, input)| session.add_local_input(player, input))?;
-                (session.advance_frame()?, (session.current_frame() - session.check_distance() as Frame).max(0))
+                (
+                    session.advance_frame()?,
+                    (session.current_frame() - session.check_distance() as Frame).max(0),
+                )
             }
         })
     }

@@ -17,7 +17,10 @@ pub(crate) struct Ring {
 
 impl Ring {
     pub fn new(len: usize, stride: usize) -> Self {
-        Self { slots: std::iter::repeat_with(Slot::default).take(len).collect(), stride }
+        Self {
+            slots: std::iter::repeat_with(Slot::default).take(len).collect(),
+            stride,
+        }
     }
 
     fn index(&self, frame: Frame) -> usize {

@@ -137,7 +137,9 @@ impl<I: Input, A: Address> Session<I, A> {
         }
         let (given, due) = (inputs.len(), self.local.len());
         if given != due {
-            return Err(Error::usage(format!("got {given} inputs instead of {due}: pass one for each local player")));
+            return Err(Error::usage(format!(
+                "got {given} inputs instead of {due}: pass one for each local player"
+            )));
         }
         inputs.iter().try_for_each(crate::wire::check)?;
         self.timeline.check_untouched(world)?;
@@ -159,7 +161,14 @@ impl<I: Input, A: Address> Session<I, A> {
         inputs: &[I],
         notices: &mut Vec<Notice<A>>,
     ) -> Result<(), Error> {
-        let Self { link: Some(link), timeline, .. } = self else { return Ok(()) };
+        let Self {
+            link: Some(link),
+            timeline,
+            ..
+        } = self
+        else {
+            return Ok(());
+        };
         if self.slowed > 0 && self.status == Status::Running {
             self.slowed -= 1;
             if self.slowed.is_multiple_of(YIELD_EVERY - 1) {
@@ -168,14 +177,22 @@ impl<I: Input, A: Address> Session<I, A> {
                 return Ok(());
             }
         }
-        let wires = self.local.iter().zip(inputs).map(|(&player, &input)| (player, timeline.wire(input)));
+        let wires = self
+            .local
+            .iter()
+            .zip(inputs)
+            .map(|(&player, &input)| (player, timeline.wire(input)));
         self.status = match link.advance(wires) {
             Ok((requests, confirmed)) => {
                 let before = timeline.frame;
                 timeline.apply(requests, confirmed, world, schedule)?;
                 timeline.confirm(confirmed, notices)?;
                 // At the prediction limit ggrs returns no error, and just leaves out the new frame.
-                if timeline.frame > before { Status::Running } else { Status::Stalled }
+                if timeline.frame > before {
+                    Status::Running
+                } else {
+                    Status::Stalled
+                }
             }
             Err(GgrsError::NotSynchronized) => Status::Connecting,
             Err(GgrsError::PredictionThreshold) => Status::Stalled,
@@ -213,7 +230,8 @@ impl<I: Input, A: Address> Session<I, A> {
         let overdue =
             |(peer, since): &&(A, Instant)| since.elapsed() >= self.grace && (waiting || !self.sources.contains(peer));
         lost.extend(self.silent.iter().filter(overdue).map(|entry| entry.0.clone()));
-        lost.into_iter().try_for_each(|peer| self.drop_peer(peer, world, notices))
+        lost.into_iter()
+            .try_for_each(|peer| self.drop_peer(peer, world, notices))
     }
 
     fn drop_peer(&mut self, peer: A, world: &mut World, notices: &mut Vec<Notice<A>>) -> Result<(), Error> {
@@ -295,6 +313,8 @@ impl<I: Input, A: Address> Session<I, A> {
 impl<I: Input, A: Address> fmt::Debug for Session<I, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut out = f.debug_struct("Session");
-        out.field("status", &self.status).field("confirmed_tick", &self.confirmed_tick()).finish_non_exhaustive()
+        out.field("status", &self.status)
+            .field("confirmed_tick", &self.confirmed_tick())
+            .finish_non_exhaustive()
     }
 }

@@ -31,29 +31,48 @@ impl Settings {
     /// The defaults.
     pub fn new() -> Self {
         let timeout = Duration::from_secs(2);
-        Self { input_delay: 2, max_prediction: 8, tick_rate: 60, check_every: 10, timeout, record: false }
+        Self {
+            input_delay: 2,
+            max_prediction: 8,
+            tick_rate: 60,
+            check_every: 10,
+            timeout,
+            record: false,
+        }
     }
 
     /// The ticks until a local input takes effect: 0 to 16, by default 2. More delay means fewer rollbacks.
     pub fn input_delay(self, ticks: usize) -> Self {
-        Self { input_delay: ticks, ..self }
+        Self {
+            input_delay: ticks,
+            ..self
+        }
     }
 
     /// How far the world may run ahead of the last input received: 2 to 32 ticks, by default 8.
     /// A sync test rolls back this far on every tick.
     pub fn max_prediction(self, ticks: usize) -> Self {
-        Self { max_prediction: ticks, ..self }
+        Self {
+            max_prediction: ticks,
+            ..self
+        }
     }
 
     /// Ticks per second, for estimating who is ahead: 1 to 1,000, by default 60.
     pub fn tick_rate(self, per_second: usize) -> Self {
-        Self { tick_rate: per_second, ..self }
+        Self {
+            tick_rate: per_second,
+            ..self
+        }
     }
 
     /// The ticks between comparisons of checksums, by default 10; 0 turns desync detection off.
     /// All players must use one value.
     pub fn check_every(self, ticks: u16) -> Self {
-        Self { check_every: ticks, ..self }
+        Self {
+            check_every: ticks,
+            ..self
+        }
     }
 
     /// How long a peer may be silent before it is dropped, by default 2 seconds. An idle peer sends
@@ -80,5 +99,9 @@ fn within(what: &str, value: usize, range: RangeInclusive<usize>) -> Result<(), 
     if range.contains(&value) {
         return Ok(());
     }
-    Err(Error::usage(format!("{what} is {value}: it must be from {} to {}", range.start(), range.end())))
+    Err(Error::usage(format!(
+        "{what} is {value}: it must be from {} to {}",
+        range.start(),
+        range.end()
+    )))
 }

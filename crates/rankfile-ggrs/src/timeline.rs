@@ -78,11 +78,17 @@ impl<I: Input> Timeline<I> {
     }
 
     pub fn wire(&self, input: I) -> Wire<I> {
-        Wire { origin: self.origin, desync: self.desync.unwrap_or(0), input }
+        Wire {
+            origin: self.origin,
+            desync: self.desync.unwrap_or(0),
+            input,
+        }
     }
 
     pub fn replay(&self) -> Option<Replay> {
-        self.recorder.as_ref().map(|recorder| recorder.replay_until(self.tick(self.confirmed)))
+        self.recorder
+            .as_ref()
+            .map(|recorder| recorder.replay_until(self.tick(self.confirmed)))
     }
 
     /// Catches the two changes from outside that cost nothing to see.
@@ -94,7 +100,9 @@ impl<I: Input> Timeline<I> {
             )));
         }
         if content_of(world) != self.content {
-            return Err(Error::usage("the content was reloaded during a match: reload only between matches"));
+            return Err(Error::usage(
+                "the content was reloaded during a match: reload only between matches",
+            ));
         }
         Ok(())
     }
@@ -133,7 +141,10 @@ impl<I: Input> Timeline<I> {
             if *self.first_sums.entry(frame).or_insert(checksum) != checksum {
                 let first = save_of(self.recent.get(frame).expect("a sync test stores every frame"))?;
                 let differences = first.dump()?.diff(&world.dump()?);
-                return Err(Error::NotDeterministic { tick: self.tick(frame), differences });
+                return Err(Error::NotDeterministic {
+                    tick: self.tick(frame),
+                    differences,
+                });
             }
         } else if frame > 0 && frame.checked_rem(self.check_every) == Some(0) {
             self.checked.store(frame, world);
@@ -161,8 +172,12 @@ impl<I: Input> Timeline<I> {
             self.origin.compare(&wire.origin, player, self.role == Role::Player)?;
             self.suspect(wire.desync);
         }
-        let players = wires.iter().map(|(wire, status)| (*status != InputStatus::Disconnected).then_some(wire.input));
-        let inputs = Inputs { players: players.collect() };
+        let players = wires
+            .iter()
+            .map(|(wire, status)| (*status != InputStatus::Disconnected).then_some(wire.input));
+        let inputs = Inputs {
+            players: players.collect(),
+        };
         match self.used.get_mut((self.frame - self.confirmed) as usize) {
             Some(before) => {
                 self.stats.rerun_ticks += 1;
@@ -181,7 +196,9 @@ impl<I: Input> Timeline<I> {
         };
         if world.tick() != tick + 1 {
             result?;
-            return Err(Error::usage("the schedule did not run one tick: pass the simulation, not a presentation"));
+            return Err(Error::usage(
+                "the schedule did not run one tick: pass the simulation, not a presentation",
+            ));
         }
         self.failures.0.extend(result.err().map(|error| (tick, error)));
         self.frame += 1;
@@ -190,7 +207,12 @@ impl<I: Input> Timeline<I> {
 
     /// Takes note of a frame that ggrs or a peer found out of sync.
     pub fn suspect(&mut self, frame: Frame) {
-        if frame > 0 && [self.desync, self.suspect].into_iter().flatten().all(|known| frame < known) {
+        if frame > 0
+            && [self.desync, self.suspect]
+                .into_iter()
+                .flatten()
+                .all(|known| frame < known)
+        {
             self.suspect = Some(frame);
         }
     }
@@ -207,7 +229,10 @@ impl<I: Input> Timeline<I> {
         if let Some(frame) = self.suspect.take_if(|frame| *frame < confirmed)
             && let Some(snapshot) = self.checked.get(frame)
         {
-            notices.push(Notice::Desync { tick: self.tick(frame), save: save_of(snapshot)? });
+            notices.push(Notice::Desync {
+                tick: self.tick(frame),
+                save: save_of(snapshot)?,
+            });
             self.desync = Some(frame);
         }
         Ok(())

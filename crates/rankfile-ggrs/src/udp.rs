@@ -45,9 +45,17 @@ impl UdpSocket {
             let socket = std::net::UdpSocket::bind(address)?;
             socket.set_nonblocking(true)?;
             let address = socket.local_addr()?;
-            Ok(Self { socket, address, peers: Vec::new(), buffer: vec![0; MAX_DATAGRAM].into() })
+            Ok(Self {
+                socket,
+                address,
+                peers: Vec::new(),
+                buffer: vec![0; MAX_DATAGRAM].into(),
+            })
         };
-        open().map_err(|cause| Error::Bind { address, cause: Arc::new(cause) })
+        open().map_err(|cause| Error::Bind {
+            address,
+            cause: Arc::new(cause),
+        })
     }
 
     /// The address that is bound.
@@ -89,7 +97,10 @@ impl NonBlockingSocket<SocketAddr> for UdpSocket {
 
 impl fmt::Debug for UdpSocket {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("UdpSocket").field("address", &self.address).field("peers", &self.peers).finish_non_exhaustive()
+        f.debug_struct("UdpSocket")
+            .field("address", &self.address)
+            .field("peers", &self.peers)
+            .finish_non_exhaustive()
     }
 }
 
@@ -114,8 +125,14 @@ fn unpacked_len(mut packed: &[u8]) -> Option<u64> {
     let mut total = 0;
     while !packed.is_empty() {
         let (digits, rest) = packed.split_at(packed.iter().take(4).position(|byte| byte & 0x80 == 0)? + 1);
-        let header = digits.iter().rfold(0, |value, byte| value << 7 | u64::from(byte & 0x7f));
-        let (len, literal) = if header & 1 == 1 { (header >> 2, 0) } else { (header >> 1, header >> 1) };
+        let header = digits
+            .iter()
+            .rfold(0, |value, byte| value << 7 | u64::from(byte & 0x7f));
+        let (len, literal) = if header & 1 == 1 {
+            (header >> 2, 0)
+        } else {
+            (header >> 1, header >> 1)
+        };
         packed = rest.get(literal as usize..)?;
         total += len;
     }

@@ -54,7 +54,12 @@ pub(crate) struct Origin {
 impl Origin {
     pub fn of(world: &mut World, check_every: u16) -> Self {
         let content = world.content().map_or(0, |content| u128::from(content.hash()) as u64);
-        Self { known: true, content, state: u128::from(world.checksum()) as u64, check_every }
+        Self {
+            known: true,
+            content,
+            state: u128::from(world.checksum()) as u64,
+            check_every,
+        }
     }
 
     /// Content comes first, because it is part of the state.
@@ -66,7 +71,11 @@ impl Origin {
         } else if theirs.state != self.state {
             Err(Error::DifferentStart { player })
         } else if checks_matter && theirs.check_every != self.check_every {
-            Err(Error::DifferentChecks { player, ours: self.check_every, theirs: theirs.check_every })
+            Err(Error::DifferentChecks {
+                player,
+                ours: self.check_every,
+                theirs: theirs.check_every,
+            })
         } else {
             Ok(())
         }
@@ -75,7 +84,10 @@ impl Origin {
 
 /// Refuses an input that ggrs would panic on, split at the wrong byte, or deliver as another value.
 pub(crate) fn check<I: Input>(input: &I) -> Result<(), Error> {
-    let refuse = |reason: String| Error::Input { name: type_name::<I>(), reason };
+    let refuse = |reason: String| Error::Input {
+        name: type_name::<I>(),
+        reason,
+    };
     let encode = |input: &I| bincode::serialize(input).map_err(|cause| refuse(cause.to_string()));
     let (bytes, usual) = (encode(input)?, encode(&I::default())?.len());
     let size = bytes.len();
@@ -86,7 +98,9 @@ pub(crate) fn check<I: Input>(input: &I) -> Result<(), Error> {
         )));
     }
     if size > MAX_INPUT_BYTES {
-        return Err(refuse(format!("it takes {size} bytes, and the limit is {MAX_INPUT_BYTES}")));
+        return Err(refuse(format!(
+            "it takes {size} bytes, and the limit is {MAX_INPUT_BYTES}"
+        )));
     }
     if !bincode::deserialize::<I>(&bytes).is_ok_and(|back| back == *input) {
         let fix = "Avoid NaN, and serde's `skip`, `flatten` and `untagged`";

@@ -75,7 +75,9 @@ pub(crate) fn log(text: &str) {
     _ = with(|_, effects| {
         match effects.log.len() {
             ..LOG_LINES => effects.log.push(log::plain(text)),
-            LOG_LINES => effects.log.push(format!("(lines after the first {LOG_LINES} of this call are dropped)")),
+            LOG_LINES => effects
+                .log
+                .push(format!("(lines after the first {LOG_LINES} of this call are dropped)")),
             _ => {}
         }
         Ok(())

@@ -53,9 +53,15 @@ pub(crate) struct Findings {
 /// unlike a suggestion it must never get stricter.
 fn misspelt_hook(name: &str) -> Option<&'static str> {
     let allowed = (name.chars().count() / 3).clamp(1, 2);
-    let near = HOOKS.iter().map(|hook| hook.0).filter(|hook| hook.len().abs_diff(name.len()) <= 2);
+    let near = HOOKS
+        .iter()
+        .map(|hook| hook.0)
+        .filter(|hook| hook.len().abs_diff(name.len()) <= 2);
     let scored = near.map(|hook| (strsim::osa_distance(&name.to_lowercase(), hook), hook));
-    scored.filter(|&(distance, _)| distance <= allowed).min().map(|(_, hook)| hook)
+    scored
+        .filter(|&(distance, _)| distance <= allowed)
+        .min()
+        .map(|(_, hook)| hook)
 }
 
 struct Checker<'a> {
@@ -105,7 +111,11 @@ pub(crate) fn check(ast: &AST) -> Findings {
         depths.push(checker.deepest_call);
     }
 
-    for (function, depth) in functions.iter().zip(depths).filter(|(function, _)| !function.name.starts_with("anon$")) {
+    for (function, depth) in functions
+        .iter()
+        .zip(depths)
+        .filter(|(function, _)| !function.name.starts_with("anon$"))
+    {
         let (name, brace) = (function.name.as_str(), function.body.start_position());
         let used = checker.used.contains(name);
         if used {
@@ -114,13 +124,19 @@ pub(crate) fn check(ast: &AST) -> Findings {
         if let Some(&(_, parameters)) = HOOKS.iter().find(|hook| hook.0 == name) {
             if function.params.len() != parameters {
                 let list = if parameters == 0 { "" } else { "dt" };
-                checker.refuse(brace, format!("`{name}` has the wrong parameters: write `fn {name}({list})`"));
+                checker.refuse(
+                    brace,
+                    format!("`{name}` has the wrong parameters: write `fn {name}({list})`"),
+                );
             }
         } else if let Some(hook) = misspelt_hook(name)
             && !used
             && !checker.functions.contains(&hook)
         {
-            checker.refuse(brace, format!("`{name}` is never called; did you mean the hook `{hook}`?"));
+            checker.refuse(
+                brace,
+                format!("`{name}` is never called; did you mean the hook `{hook}`?"),
+            );
         }
     }
     if checker.found.mistakes.is_empty()
@@ -167,10 +183,19 @@ impl Checker<'_> {
         }
         if name == "curry" {
             // The parser turns a closure that captures into a block that ends in this call.
-            if let [.., ASTNode::Expr(Expr::MethodCall(method, _)), ASTNode::Expr(closure), _, _] = path
+            if let [
+                ..,
+                ASTNode::Expr(Expr::MethodCall(method, _)),
+                ASTNode::Expr(closure),
+                _,
+                _,
+            ] = path
                 && CALLERS.contains(&method.name.as_str())
                 && !self.functions.contains(&method.name.as_str())
-                && std::ptr::eq(&method.args[usize::from(method.name == "zip").min(method.args.len() - 1)], *closure)
+                && std::ptr::eq(
+                    &method.args[usize::from(method.name == "zip").min(method.args.len() - 1)],
+                    *closure,
+                )
             {
                 return;
             }
@@ -180,7 +205,13 @@ impl Checker<'_> {
         } else if self.functions.contains(&name) {
             self.used.insert(name.into());
         } else if call.op_token.is_none() && !BUILT_IN.contains(name) && self.found.mistakes.len() < MAX_MISTAKES {
-            let hint = suggestion(name, BUILT_IN.iter().map(String::as_str).chain(self.functions.iter().copied()));
+            let hint = suggestion(
+                name,
+                BUILT_IN
+                    .iter()
+                    .map(String::as_str)
+                    .chain(self.functions.iter().copied()),
+            );
             self.refuse(at, format!("unknown function `{name}`{hint}"));
         }
     }
@@ -199,7 +230,10 @@ impl Checker<'_> {
             0 => {}
             1 => _ = self.used.insert(name.into()),
             // Rhai would pick one in hash order.
-            _ => self.refuse(at, format!("several functions are named `{name}`: rename one to pass it as a value")),
+            _ => self.refuse(
+                at,
+                format!("several functions are named `{name}`: rename one to pass it as a value"),
+            ),
         }
     }
 }

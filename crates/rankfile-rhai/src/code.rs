@@ -37,24 +37,40 @@ struct Source<'a> {
 
 impl Source<'_> {
     fn offset(&self, position: Position) -> usize {
-        let start = position.line().map_or(0, |line| self.lines.get(line - 1).copied().unwrap_or(self.text.len()));
-        let before = self.text[start..].chars().take(position.position().map_or(0, |column| column - 1));
+        let start = position
+            .line()
+            .map_or(0, |line| self.lines.get(line - 1).copied().unwrap_or(self.text.len()));
+        let before = self.text[start..]
+            .chars()
+            .take(position.position().map_or(0, |column| column - 1));
         start + before.map(char::len_utf8).sum::<usize>()
     }
 
     /// A mistake in the word or the symbol at `start`.
     fn mistake(&self, start: usize, message: impl fmt::Display) -> Diagnostic {
-        let word = self.text[start..].bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
-        Diagnostic::new(self.path, self.text, start..start + word.max(1), plain(&message.to_string()))
+        let word = self.text[start..]
+            .bytes()
+            .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+            .count();
+        Diagnostic::new(
+            self.path,
+            self.text,
+            start..start + word.max(1),
+            plain(&message.to_string()),
+        )
     }
 
     fn syntax_error(&self, error: &ParseError) -> Diagnostic {
         // An error at the end of the file is shown on its last line of text.
-        let start =
-            self.offset(error.position()).min(self.text.floor_char_boundary(self.text.trim_end().len().max(1) - 1));
+        let start = self
+            .offset(error.position())
+            .min(self.text.floor_char_boundary(self.text.trim_end().len().max(1) - 1));
         let message = error.err_type().to_string();
         let word = self.text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
-        match DISABLED.iter().find(|(symbol, _)| self.text[start..].starts_with(symbol) && symbol.len() >= word) {
+        match DISABLED
+            .iter()
+            .find(|(symbol, _)| self.text[start..].starts_with(symbol) && symbol.len() >= word)
+        {
             Some((symbol, advice)) => self.mistake(start, format_args!("`{symbol}` is not available: {advice}")),
             None => self.mistake(start, message),
         }
@@ -68,9 +84,10 @@ impl Source<'_> {
         for (brace, depth) in braces {
             let at = self.offset(brace);
             if !self.text[at..].starts_with('{') {
-                return Err(
-                    self.mistake(at, "the body of this loop or function cannot be located: give it a line of its own")
-                );
+                return Err(self.mistake(
+                    at,
+                    "the body of this loop or function cannot be located: give it a line of its own",
+                ));
             }
             guarded += &self.text[copied..=at];
             guarded += &meter::guard(brace.line().unwrap_or(1), depth);
@@ -87,7 +104,11 @@ impl Source<'_> {
     /// Runs the top level, which holds only constants.
     fn constants(&self, engine: &Engine, ast: &AST) -> Result<Constants, Diagnostic> {
         let mut scope = Scope::new();
-        let first = ast.statements().first().and_then(|statement| statement.position().line()).unwrap_or(1);
+        let first = ast
+            .statements()
+            .first()
+            .and_then(|statement| statement.position().line())
+            .unwrap_or(1);
         meter::begin(first);
         let result = engine.run_ast_with_scope(&mut scope, ast);
         if let Some((line, message)) = failure(result.err().as_deref()) {
@@ -95,7 +116,8 @@ impl Source<'_> {
         }
         let constant = |(name, _, value): (&str, bool, rhai::Dynamic)| {
             let mut size = Size::default();
-            size.measure_plain(&value).map_err(|unfit| self.at_line(first, unfit.of(&format!("`{name}`"))))?;
+            size.measure_plain(&value)
+                .map_err(|unfit| self.at_line(first, unfit.of(&format!("`{name}`"))))?;
             Ok((name.into(), (value, size.cost())))
         };
         scope.iter().map(constant).collect()
@@ -108,16 +130,26 @@ impl RhaiCode {
             let message = format_args!("a script holds at most {SOURCE_BYTES} bytes: split it");
             return Err(vec![Diagnostic::new(path, text, 0..0, message)]);
         }
-        let lines = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let lines = std::iter::once(0)
+            .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+            .collect();
         let source = Source { path, text, lines };
-        if let Some(line) = text.lines().enumerate().position(|(n, line)| n.max(line.len()) >= SOURCE_EXTENT) {
+        if let Some(line) = text
+            .lines()
+            .enumerate()
+            .position(|(n, line)| n.max(line.len()) >= SOURCE_EXTENT)
+        {
             let message =
                 format_args!("a script holds under {SOURCE_EXTENT} lines, of under {SOURCE_EXTENT} bytes each");
             return Err(vec![source.at_line(line + 1, message)]);
         }
 
         let parser = engine(Constants::new());
-        let found = check(&parser.compile(text).map_err(|error| vec![source.syntax_error(&error)])?);
+        let found = check(
+            &parser
+                .compile(text)
+                .map_err(|error| vec![source.syntax_error(&error)])?,
+        );
         if !found.mistakes.is_empty() {
             return Err(found
                 .mistakes
@@ -130,10 +162,21 @@ impl RhaiCode {
             .compile(guarded)
             .map_err(|error| vec![source.at_line(error.position().line().unwrap_or(1), error.err_type())])?;
         let constants = source.constants(&parser, &ast).map_err(|mistake| vec![mistake])?;
-        let line_of =
-            |name: &str| ast.iter_fn_def().find(|function| function.name == name)?.body.start_position().line();
+        let line_of = |name: &str| {
+            ast.iter_fn_def()
+                .find(|function| function.name == name)?
+                .body
+                .start_position()
+                .line()
+        };
         let hooks = HOOKS.map(|(name, _)| line_of(name));
-        Ok(Self { path: plain(path), engine: engine(constants), ast, hooks, sink })
+        Ok(Self {
+            path: plain(path),
+            engine: engine(constants),
+            ast,
+            hooks,
+            sink,
+        })
     }
 }
 
@@ -171,8 +214,17 @@ fn explain(error: &EvalAltResult) -> (usize, String) {
         EvalAltResult::ErrorFunctionNotFound(call, _) => format!("nothing fits `{call}`: check the arguments"),
         other => {
             let text = other.to_string();
-            text.strip_suffix(&format!(" ({})", other.position())).unwrap_or(&text).into()
+            text.strip_suffix(&format!(" ({})", other.position()))
+                .unwrap_or(&text)
+                .into()
         }
     };
-    (cause.position().line().or(error.position().line()).unwrap_or_else(meter::line), message)
+    (
+        cause
+            .position()
+            .line()
+            .or(error.position().line())
+            .unwrap_or_else(meter::line),
+        message,
+    )
 }

@@ -79,11 +79,16 @@ impl Size {
         other: &mut impl FnMut(&Dynamic) -> Result<(), Unfit>,
     ) -> Result<(), Unfit> {
         let mut child = |size: &mut Self, child: &Dynamic| {
-            if is_scalar(child) { Ok(()) } else { size.visit(child, levels - 1, other) }
+            if is_scalar(child) {
+                Ok(())
+            } else {
+                size.visit(child, levels - 1, other)
+            }
         };
         if let Ok(map) = value.as_map_ref() {
             levels.checked_sub(1).ok_or(Unfit::Nesting)?;
-            map.iter().try_for_each(|(key, value)| self.add(1, key.len()).and_then(|()| child(self, value)))
+            map.iter()
+                .try_for_each(|(key, value)| self.add(1, key.len()).and_then(|()| child(self, value)))
         } else if let Ok(array) = value.as_array_ref() {
             levels.checked_sub(1).ok_or(Unfit::Nesting)?;
             self.add(array.len(), 0)?;
@@ -117,11 +122,17 @@ pub(crate) fn to_value(value: &Dynamic) -> Value {
     } else if let Ok(c) = value.as_char() {
         c.to_string().into()
     } else if let Ok(map) = value.as_map_ref() {
-        Value::Map(map.iter().map(|(key, value)| (key.to_string(), to_value(value))).collect())
+        Value::Map(
+            map.iter()
+                .map(|(key, value)| (key.to_string(), to_value(value)))
+                .collect(),
+        )
     } else if let Ok(array) = value.as_array_ref() {
         Value::List(array.iter().map(to_value).collect())
     } else {
-        value.read_lock::<Entity>().map_or(Value::Null, |entity| Value::Entity(*entity))
+        value
+            .read_lock::<Entity>()
+            .map_or(Value::Null, |entity| Value::Entity(*entity))
     }
 }
 
@@ -133,9 +144,11 @@ pub(crate) fn to_dynamic(value: Value) -> Dynamic {
         Value::String(text) => text.into(),
         Value::Entity(entity) => Dynamic::from(entity),
         Value::List(items) => Dynamic::from_array(items.into_iter().map(to_dynamic).collect()),
-        Value::Map(map) => {
-            Dynamic::from_map(map.into_iter().map(|(key, value)| (key.into(), to_dynamic(value))).collect())
-        }
+        Value::Map(map) => Dynamic::from_map(
+            map.into_iter()
+                .map(|(key, value)| (key.into(), to_dynamic(value)))
+                .collect(),
+        ),
         _ => Dynamic::UNIT,
     }
 }

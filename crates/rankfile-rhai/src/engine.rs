@@ -40,7 +40,10 @@ pub(crate) const DISABLED: [(&str, &str); 7] = [
     ("Fn", "write the function's name, or a closure"),
 ];
 
-#[allow(deprecated, reason = "Rhai marks its hooks as deprecated to say that they may change")]
+#[allow(
+    deprecated,
+    reason = "Rhai marks its hooks as deprecated to say that they may change"
+)]
 pub(crate) fn engine(constants: Constants) -> Engine {
     let mut engine = Engine::new_raw();
     for module in &*MODULES {

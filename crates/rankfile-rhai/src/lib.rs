@@ -62,7 +62,9 @@ pub struct Rhai {
 impl Rhai {
     /// The language, with log lines going to standard error.
     pub fn new() -> Self {
-        Self { sink: Arc::new(|line| eprintln!("{line}")) }
+        Self {
+            sink: Arc::new(|line| eprintln!("{line}")),
+        }
     }
 
     /// Sends what scripts give to `log`, `print` and `debug` to `sink`.

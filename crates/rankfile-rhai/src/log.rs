@@ -26,7 +26,11 @@ pub struct LogLine {
 
 impl fmt::Display for LogLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "[tick {}] {} on {}: {}", self.tick, self.path, self.entity, self.text)
+        write!(
+            f,
+            "[tick {}] {} on {}: {}",
+            self.tick, self.path, self.entity, self.text
+        )
     }
 }
 

@@ -69,7 +69,12 @@ pub(crate) fn overrun(reason: String, position: Position) -> Box<EvalAltResult> 
 /// Why the call overran, and where, if it did.
 #[inline]
 pub(crate) fn verdict() -> Option<(String, Position)> {
-    let endless = || (format!("it took more than {OPERATIONS} operations in one call"), Position::NONE);
+    let endless = || {
+        (
+            format!("it took more than {OPERATIONS} operations in one call"),
+            Position::NONE,
+        )
+    };
     spend(0).then(|| OVERRUN.take().unwrap_or_else(endless))
 }
 
@@ -80,7 +85,12 @@ pub(crate) fn line() -> usize {
 
 /// The statement that starts a loop, or a function whose deepest call lies at `depth`.
 pub(crate) fn guard(line: usize, depth: Option<usize>) -> String {
-    format!("{GUARD}{line}_{};", depth.map(|depth| depth.min(STACK_LEVELS + 1).to_string()).unwrap_or_default())
+    format!(
+        "{GUARD}{line}_{};",
+        depth
+            .map(|depth| depth.min(STACK_LEVELS + 1).to_string())
+            .unwrap_or_default()
+    )
 }
 
 /// Passes the guard of this name, if it is one.
@@ -113,7 +123,8 @@ pub(crate) fn audit(context: &EvalContext) -> Fallible<()> {
     let variables = context.scope().iter_raw().map(|(name, _, value)| (name, value));
     for (name, value) in variables.chain(context.this_ptr().map(|this| ("this", this))) {
         let mut size = Size::default();
-        size.measure(value).map_err(|unfit| overrun(unfit.of(&format!("`{name}`")), Position::NONE))?;
+        size.measure(value)
+            .map_err(|unfit| overrun(unfit.of(&format!("`{name}`")), Position::NONE))?;
         spend(size.cost());
     }
     METER.with(|meter| meter.audited[level].set(meter.spent.get()));

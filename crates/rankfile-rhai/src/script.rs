@@ -47,7 +47,10 @@ fn settle(fields: &mut Dynamic) -> Result<(), String> {
     if !fields.is_map() {
         return Err("`this` must stay a map: assign to its fields".into());
     }
-    if Size::default().measure_plain(fields).map_err(|unfit| unfit.of("`this`"))? {
+    if Size::default()
+        .measure_plain(fields)
+        .map_err(|unfit| unfit.of("`this`"))?
+    {
         *fields = to_dynamic(to_value(fields));
     }
     Ok(())
@@ -68,7 +71,12 @@ thread_local!(static SCRATCH: Cell<Option<Box<Scratch>>> = const { Cell::new(Non
 
 impl RhaiScript {
     pub(crate) fn new(name: &'static str) -> Self {
-        Self { script: name.into(), fields: Dynamic::from_map(Map::new()), started: false, failed_under: None }
+        Self {
+            script: name.into(),
+            fields: Dynamic::from_map(Map::new()),
+            started: false,
+            failed_under: None,
+        }
     }
 
     /// The stem of its file: `haunt` for `ai/haunt.rhai`.
@@ -106,13 +114,19 @@ impl RhaiScript {
         meter::begin(line);
         let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(&mut self.fields);
         let result = call::enter(cx, &mut effects, || {
-            code.engine.call_fn_with_options::<Dynamic>(options, scope, &code.ast, HOOKS[hook].0, arguments)
+            code.engine
+                .call_fn_with_options::<Dynamic>(options, scope, &code.ast, HOOKS[hook].0, arguments)
         });
         let failure = failure(result.as_ref().err().map(|error| &**error))
             .or_else(|| settle(&mut self.fields).err().map(|reason| (line, reason)));
 
         for text in effects.log {
-            (code.sink)(&LogLine { tick: cx.world.tick(), entity: cx.entity, path: code.path.clone(), text });
+            (code.sink)(&LogLine {
+                tick: cx.world.tick(),
+                entity: cx.entity,
+                path: code.path.clone(),
+                text,
+            });
         }
         if let Some((line, reason)) = &failure {
             scope.clear();
@@ -137,7 +151,10 @@ impl Script for RhaiScript {
             self.failed_under = None;
         }
         let Some(code) = cx.world.script_code::<Rhai>(&self.script) else {
-            let message = format!("the project has no `{}.rhai`: bring it back, or detach the script", self.script);
+            let message = format!(
+                "the project has no `{}.rhai`: bring it back, or detach the script",
+                self.script
+            );
             return self.fail(cx, &message);
         };
         self.started = self.started || self.call(cx, &code, START, ());

@@ -26,7 +26,10 @@ struct Archer {
 
 fn main() -> Result<(), Error> {
     let mut world = World::new();
-    let archer = || Archer { unit: Unit { health: Health(10) }, range: Range(4.0) };
+    let archer = || Archer {
+        unit: Unit { health: Health(10) },
+        range: Range(4.0),
+    };
     let harpy = world.define("Harpy").with(archer()).with(Flying).build()?;
 
     let generic = world.spawn((Health(1), Flying));

@@ -16,7 +16,10 @@ fn main() -> Result<(), Error> {
 
     for seed in [early, late] {
         world.move_to(seed, PLANTED)?;
-        world.query::<&mut Growth>().in_group(PLANTED).for_each(|growth| growth.0 += 1);
+        world
+            .query::<&mut Growth>()
+            .in_group(PLANTED)
+            .for_each(|growth| growth.0 += 1);
     }
     world.move_group(PLANTED, HARVESTED);
 

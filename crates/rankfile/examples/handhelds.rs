@@ -32,7 +32,13 @@ fn main() -> Result<(), Error> {
         }
     });
 
-    let hammer = world.spawn_in(HANDS, Tool { base: Handheld { owner: Owner(7) }, durability: Durability(1.0) });
+    let hammer = world.spawn_in(
+        HANDS,
+        Tool {
+            base: Handheld { owner: Owner(7) },
+            durability: Durability(1.0),
+        },
+    );
     let torch = world.spawn_in(HANDS, Handheld { owner: Owner(7) });
     let strangers_torch = world.spawn_in(HANDS, Handheld { owner: Owner(8) });
     for durability in world.query::<&mut Durability>().in_group(HANDS) {

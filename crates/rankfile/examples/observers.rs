@@ -17,7 +17,8 @@ struct Load(i64);
 struct Meter;
 
 fn add_load(watts: i64, cx: &mut ObserverContext) {
-    cx.commands.run(move |world| world.resource_mut::<Load>().map(|load| load.0 += watts));
+    cx.commands
+        .run(move |world| world.resource_mut::<Load>().map(|load| load.0 += watts));
 }
 
 impl Observer for Meter {

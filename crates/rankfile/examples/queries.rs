@@ -26,12 +26,25 @@ fn main() -> Result<(), Error> {
     }
     world.insert(stones[1], Frozen)?;
 
-    world.query::<Moving>().without::<Frozen>().for_each(|it| it.position.0 += it.velocity.0);
+    world
+        .query::<Moving>()
+        .without::<Frozen>()
+        .for_each(|it| it.position.0 += it.velocity.0);
 
     for (stone, position, frozen) in world.read::<(Entity, &Position, Option<&Frozen>)>() {
-        println!("{stone} is at {}{}", position.0, if frozen.is_some() { ", frozen" } else { "" });
+        println!(
+            "{stone} is at {}{}",
+            position.0,
+            if frozen.is_some() { ", frozen" } else { "" }
+        );
     }
     assert!(world.read::<Entity>().with::<Velocity>().into_iter().eq(stones));
-    assert!(world.read::<&Position>().into_iter().map(|position| position.0).eq([2.0, 0.0, 2.0, 2.0]));
+    assert!(
+        world
+            .read::<&Position>()
+            .into_iter()
+            .map(|position| position.0)
+            .eq([2.0, 0.0, 2.0, 2.0])
+    );
     Ok(())
 }

@@ -31,7 +31,11 @@ impl Game {
     fn new() -> Result<Self, Error> {
         let (mut world, mut schedule) = (World::new(), Schedule::new());
         schedule.add(&mut world, shoot)?;
-        Ok(Self { world, schedule, ring: Default::default() })
+        Ok(Self {
+            world,
+            schedule,
+            ring: Default::default(),
+        })
     }
 
     /// Runs until every input has had its tick.

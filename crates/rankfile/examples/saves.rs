@@ -37,6 +37,9 @@ fn main() -> Result<(), Error> {
     new.set_migrations(renamed.rename_field(Kind::Component, "Health", "points", "current"));
     new.load(&save)?;
     println!("with it:\n{}", new.dump()?);
-    assert_eq!(new.get::<Health>(hero).map(|health| (health.current, health.max)), Some((7, 100)));
+    assert_eq!(
+        new.get::<Health>(hero).map(|health| (health.current, health.max)),
+        Some((7, 100))
+    );
     Ok(())
 }

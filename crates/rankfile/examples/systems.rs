@@ -41,7 +41,11 @@ fn shower(threads: usize) -> Result<(World, Schedule), Error> {
     world.insert_resource(Puddle(0));
     schedule.add(&mut world, rain.named("rain"))?;
     // The drops of this tick exist from the next stage on.
-    schedule.next_stage().add(&mut world, fall)?.add(&mut world, land)?.add(&mut world, fill.named("fill"))?;
+    schedule
+        .next_stage()
+        .add(&mut world, fall)?
+        .add(&mut world, land)?
+        .add(&mut world, fill.named("fill"))?;
     for _ in 0..15 {
         schedule.run(&mut world)?;
     }

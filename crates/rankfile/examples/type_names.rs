@@ -12,7 +12,12 @@ fn main() -> Result<(), Error> {
     assert!(world.find(&TypeName::new("Car.Van")?).into_iter().eq([van]));
     assert!(world.find_derived(&TypeName::new("Car.")?).into_iter().eq([taxi, van]));
     // Without the separator, the base also takes in the carrot.
-    assert!(world.find_derived(&TypeName::new("Car")?).into_iter().eq([taxi, carrot, van]));
+    assert!(
+        world
+            .find_derived(&TypeName::new("Car")?)
+            .into_iter()
+            .eq([taxi, carrot, van])
+    );
 
     println!("{}", world.bind_name(taxi, "Car.Bus").unwrap_err());
     Ok(())

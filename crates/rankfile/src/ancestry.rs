@@ -59,7 +59,9 @@ impl DescriptorId {
     }
 
     pub(crate) fn register(self, store: &mut Store) -> Result<usize, Error> {
-        store.id_named(self.0).map_or_else(|| store.register(&Info::marks(self.0, Role::Ancestor)), Ok)
+        store
+            .id_named(self.0)
+            .map_or_else(|| store.register(&Info::marks(self.0, Role::Ancestor)), Ok)
     }
 
     /// Reserves the name for one type, or with a key of zero for a dynamic descriptor.
@@ -67,7 +69,11 @@ impl DescriptorId {
         Name::checked(self.name())?;
         let id = self.register(store)?;
         match *store.columns[id].claimed_by.get_or_insert((key, by)) {
-            (first_key, first) if first_key != key => Err(Error::NameClash { name: self.name(), first, second: by }),
+            (first_key, first) if first_key != key => Err(Error::NameClash {
+                name: self.name(),
+                first,
+                second: by,
+            }),
             _ => Ok(id),
         }
     }

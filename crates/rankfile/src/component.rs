@@ -93,7 +93,11 @@ impl<T: Send + Sync + 'static> ComponentSpec<T> {
 
     /// A component that is not state.
     pub fn local(name: impl Into<String>) -> Self {
-        Self { name: name.into(), info: Info::local::<T>(Name::new(""), Role::Component), hold: None }
+        Self {
+            name: name.into(),
+            info: Info::local::<T>(Name::new(""), Role::Component),
+            hold: None,
+        }
     }
 
     /// Lets dynamic descriptors and `clone_entity` copy a local component.
@@ -119,7 +123,11 @@ impl<T: Send + Sync + 'static> ComponentSpec<T> {
 
     pub(crate) fn into_info(self) -> Result<Arc<Info>, Error> {
         let name = Name::checked(Name::of::<Self>(|| self.name).as_str())?;
-        Ok(Arc::new(Info { name, type_key: Some(type_key::<T>()), ..self.info }))
+        Ok(Arc::new(Info {
+            name,
+            type_key: Some(type_key::<T>()),
+            ..self.info
+        }))
     }
 }
 
@@ -161,29 +169,45 @@ impl<T: Send + Sync + 'static> ResourceSpec<T> {
     where
         T: State,
     {
-        Self { name: name.into(), info: ResourceInfo::state(Name::new(""), default), of: PhantomData }
+        Self {
+            name: name.into(),
+            info: ResourceInfo::state(Name::new(""), default),
+            of: PhantomData,
+        }
     }
 
     /// A resource that is not state.
     pub fn local(name: impl Into<String>) -> Self {
-        Self { name: name.into(), info: ResourceInfo::local::<T>(Name::new("")), of: PhantomData }
+        Self {
+            name: name.into(),
+            info: ResourceInfo::local::<T>(Name::new("")),
+            of: PhantomData,
+        }
     }
 }
 
 pub(crate) fn resource_info_of<T: Resource>() -> Result<Arc<ResourceInfo>, Error> {
     let spec = T::spec();
     let name = Name::checked(Name::of::<ResourceSpec<T>>(|| spec.name).as_str())?;
-    Ok(Arc::new(ResourceInfo { name, type_key: Some(type_key::<T>()), ..spec.info }))
+    Ok(Arc::new(ResourceInfo {
+        name,
+        type_key: Some(type_key::<T>()),
+        ..spec.info
+    }))
 }
 
 impl<T> std::fmt::Debug for ComponentSpec<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("ComponentSpec").field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("ComponentSpec")
+            .field("name", &self.name)
+            .finish_non_exhaustive()
     }
 }
 
 impl<T> std::fmt::Debug for ResourceSpec<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("ResourceSpec").field("name", &self.name).finish_non_exhaustive()
+        f.debug_struct("ResourceSpec")
+            .field("name", &self.name)
+            .finish_non_exhaustive()
     }
 }

@@ -32,7 +32,11 @@ impl Diagnostic {
         Self {
             path: path.into(),
             line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,
-            source_line: text[line_start..].chars().take_while(|&c| c != '\n').take(200).collect(),
+            source_line: text[line_start..]
+                .chars()
+                .take_while(|&c| c != '\n')
+                .take(200)
+                .collect(),
             span,
             message: message.to_string(),
         }

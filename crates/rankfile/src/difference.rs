@@ -24,13 +24,27 @@ pub struct Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let path = [&*self.name, &self.field].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(".");
-        let place = self.entity.map(|entity| entity.to_string()).into_iter().chain([path.escape_debug().to_string()]);
+        let path = [&*self.name, &self.field]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(".");
+        let place = self
+            .entity
+            .map(|entity| entity.to_string())
+            .into_iter()
+            .chain([path.escape_debug().to_string()]);
         let side = |value: &Option<Value>| match value {
             None => "absent".into(),
             Some(Value::Null) if self.field.is_empty() => "present".into(),
             Some(value) => value.to_string(),
         };
-        write!(f, "{}: {} != {}", place.collect::<Vec<_>>().join(" ").trim_end(), side(&self.left), side(&self.right))
+        write!(
+            f,
+            "{}: {} != {}",
+            place.collect::<Vec<_>>().join(" ").trim_end(),
+            side(&self.left),
+            side(&self.right)
+        )
     }
 }

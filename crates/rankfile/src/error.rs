@@ -21,7 +21,12 @@ pub enum Error {
     /// The entity was not built from the base that the call named.
     #[error("cannot {action} {entity} as {base}: it was built from {built_from}, which does not extend {base}")]
     #[non_exhaustive]
-    WrongBase { action: &'static str, entity: Entity, base: &'static str, built_from: String },
+    WrongBase {
+        action: &'static str,
+        entity: Entity,
+        base: &'static str,
+        built_from: String,
+    },
 
     /// The entity lacks a component or does not pass a filter.
     #[error("{entity} does not match `{view}`")]
@@ -36,7 +41,10 @@ pub enum Error {
     /// A descriptor lists one component type twice.
     #[error("`{component}` appears twice in `{descriptor}`: an entity holds one component of a type, so remove one")]
     #[non_exhaustive]
-    DuplicateComponent { component: &'static str, descriptor: String },
+    DuplicateComponent {
+        component: &'static str,
+        descriptor: String,
+    },
 
     /// One view both writes a component and reaches it again.
     #[error("`{view}` writes `{component}` and borrows it a second time: keep only the mutable borrow")]
@@ -48,12 +56,20 @@ pub enum Error {
         "`{first}` and `{second}` conflict over `{data}`: one writes what the other reaches. Make queries disjoint with `With` and `Without`, or split the system in two"
     )]
     #[non_exhaustive]
-    Conflict { data: String, first: String, second: String },
+    Conflict {
+        data: String,
+        first: String,
+        second: String,
+    },
 
     /// Two different things have one stable name.
     #[error("the name `{name}` belongs to {first} and cannot also name {second}: give one of them another name")]
     #[non_exhaustive]
-    NameClash { name: &'static str, first: &'static str, second: &'static str },
+    NameClash {
+        name: &'static str,
+        first: &'static str,
+        second: &'static str,
+    },
 
     /// Text that cannot serve as the name asked for.
     #[error("{name:?} is not a valid name: {reason}")]
@@ -63,7 +79,11 @@ pub enum Error {
     /// Nothing of this kind has the name.
     #[error("unknown {kind} `{}`{}", name.escape_debug(), Hint(nearest))]
     #[non_exhaustive]
-    Unknown { kind: &'static str, name: String, nearest: Option<String> },
+    Unknown {
+        kind: &'static str,
+        name: String,
+        nearest: Option<String>,
+    },
 
     /// The world holds no value of a resource.
     #[error("the resource `{name}` is missing: add it with `World::insert_resource`")]
@@ -122,7 +142,10 @@ pub enum Error {
     /// A system cannot be added, or failed.
     #[error("system `{system}`: {cause}")]
     #[non_exhaustive]
-    System { system: String, cause: Arc<dyn std::error::Error + Send + Sync> },
+    System {
+        system: String,
+        cause: Arc<dyn std::error::Error + Send + Sync>,
+    },
 
     /// What went wrong during one run of a schedule. Everything else in it still ran.
     #[error("tick {tick}: {}", Lines(errors))]
@@ -142,7 +165,11 @@ pub enum Error {
     /// A save, a replay or a snapshot cannot be used.
     #[error("cannot read the {what}{}: {reason}", path.as_ref().map(|path| format!(" {path:?}")).unwrap_or_default())]
     #[non_exhaustive]
-    Unreadable { what: &'static str, path: Option<Box<std::path::Path>>, reason: String },
+    Unreadable {
+        what: &'static str,
+        path: Option<Box<std::path::Path>>,
+        reason: String,
+    },
 
     /// A project's files have mistakes.
     #[error("{}", Lines(diagnostics))]
@@ -152,7 +179,11 @@ pub enum Error {
     /// Two runs that should be equal are not. A replay keeps only checksums, and lists no differences.
     #[error("in tick {tick}, {run} differs from the original{}{}", if differences.is_empty() { "" } else { ":\n" }, Lines(differences))]
     #[non_exhaustive]
-    Diverged { tick: u64, run: String, differences: Vec<crate::Difference> },
+    Diverged {
+        tick: u64,
+        run: String,
+        differences: Vec<crate::Difference>,
+    },
 
     /// A simulation system names local data, which no snapshot, save or peer shares.
     #[error(
@@ -174,7 +205,11 @@ pub enum Error {
     /// The file system refused.
     #[error("cannot {action} {path:?}: {cause}")]
     #[non_exhaustive]
-    Io { action: &'static str, path: Box<std::path::Path>, cause: Arc<std::io::Error> },
+    Io {
+        action: &'static str,
+        path: Box<std::path::Path>,
+        cause: Arc<std::io::Error>,
+    },
 }
 
 /// The message, since this is what `unwrap` and a `main` that returns the error print.
@@ -186,7 +221,11 @@ impl fmt::Debug for Error {
 
 impl Error {
     pub(crate) fn unknown<'a>(kind: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
-        Self::Unknown { kind, name: name.into(), nearest: crate::text::nearest(name, known).map(String::from) }
+        Self::Unknown {
+            kind,
+            name: name.into(),
+            nearest: crate::text::nearest(name, known).map(String::from),
+        }
     }
 
     /// Says which file was unreadable.
@@ -198,7 +237,11 @@ impl Error {
     }
 
     pub(crate) fn io(action: &'static str, path: &std::path::Path) -> impl FnOnce(std::io::Error) -> Self {
-        move |cause| Self::Io { action, path: path.into(), cause: Arc::new(cause) }
+        move |cause| Self::Io {
+            action,
+            path: path.into(),
+            cause: Arc::new(cause),
+        }
     }
 }
 
@@ -232,6 +275,9 @@ struct Lines<'a, T>(&'a [T]);
 
 impl<T: fmt::Display> fmt::Display for Lines<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().enumerate().try_for_each(|(i, line)| write!(f, "{}{line}", if i == 0 { "" } else { "\n" }))
+        self.0
+            .iter()
+            .enumerate()
+            .try_for_each(|(i, line)| write!(f, "{}{line}", if i == 0 { "" } else { "\n" }))
     }
 }

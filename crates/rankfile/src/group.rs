@@ -37,7 +37,11 @@ impl Group {
 
     /// A group named by a constant.
     pub const fn new(name: &'static str) -> Self {
-        Self { id: xxhash_rust::const_xxh3::xxh3_64(name.as_bytes()), name, clustered: false }
+        Self {
+            id: xxhash_rust::const_xxh3::xxh3_64(name.as_bytes()),
+            name,
+            clustered: false,
+        }
     }
 
     /// A group named at run time. The process keeps each distinct name until it ends.
@@ -47,7 +51,11 @@ impl Group {
 
     #[inline]
     pub(crate) fn of(name: Name) -> Self {
-        Self { id: name.id(), name: name.as_str(), clustered: false }
+        Self {
+            id: name.id(),
+            name: name.as_str(),
+            clustered: false,
+        }
     }
 
     /// The same group, through a handle whose spawns get blocks of slots to themselves.
@@ -61,7 +69,10 @@ impl Group {
     /// ```
     #[must_use]
     pub const fn clustered(self) -> Self {
-        Self { clustered: true, ..self }
+        Self {
+            clustered: true,
+            ..self
+        }
     }
 
     /// The group's name.

@@ -38,13 +38,20 @@ impl Name {
             _ if text.contains(char::is_control) => "it holds a control character",
             _ => return Ok(Self::new(text)),
         };
-        Err(Error::InvalidName { name: text.chars().take(64).collect(), reason })
+        Err(Error::InvalidName {
+            name: text.chars().take(64).collect(),
+            reason,
+        })
     }
 
     /// The name of `T`, asked for once per process. Disjoint queries rely on it never changing.
     pub fn of<T: 'static>(text: impl FnOnce() -> String) -> Self {
         static TYPES: RwLock<BTreeMap<TypeId, Name>> = RwLock::new(BTreeMap::new());
-        let known = TYPES.read().unwrap_or_else(PoisonError::into_inner).get(&TypeId::of::<T>()).copied();
+        let known = TYPES
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(&TypeId::of::<T>())
+            .copied();
         known.unwrap_or_else(|| {
             let name = Self::new(&text());
             let mut types = TYPES.write().unwrap_or_else(PoisonError::into_inner);
@@ -123,7 +130,9 @@ impl<'de> Deserialize<'de> for Name {
 pub(crate) fn bare_name<T: ?Sized>() -> String {
     let mut bare = String::new();
     for part in std::any::type_name::<T>().split("::") {
-        let path = bare.trim_end_matches(|c: char| c.is_alphanumeric() || "_{}".contains(c)).len();
+        let path = bare
+            .trim_end_matches(|c: char| c.is_alphanumeric() || "_{}".contains(c))
+            .len();
         bare.truncate(path);
         bare.push_str(part);
     }

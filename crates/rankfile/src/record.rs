@@ -44,7 +44,9 @@ impl Record {
             return Some(self.to_value());
         }
         let (field, rest) = path.split_once('.').unwrap_or((path, ""));
-        self.values[self.names.iter().position(|name| *name == field)?].get(rest).cloned()
+        self.values[self.names.iter().position(|name| *name == field)?]
+            .get(rest)
+            .cloned()
     }
 
     /// Tells lists of fields apart within this process. It only keys a cache.
@@ -61,13 +63,22 @@ impl Record {
     }
 
     pub fn to_value(&self) -> Value {
-        Value::Map(self.names.iter().map(|&name| name.into()).zip(self.values.iter().cloned()).collect())
+        Value::Map(
+            self.names
+                .iter()
+                .map(|&name| name.into())
+                .zip(self.values.iter().cloned())
+                .collect(),
+        )
     }
 }
 
 impl Clone for Record {
     fn clone(&self) -> Self {
-        Self { names: self.names, values: self.values.clone() }
+        Self {
+            names: self.names,
+            values: self.values.clone(),
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -79,7 +90,10 @@ impl Clone for Record {
 impl Serialize for Record {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut fields = serializer.serialize_struct("Record", self.names.len())?;
-        self.names.iter().zip(&self.values).try_for_each(|(name, value)| fields.serialize_field(name, value))?;
+        self.names
+            .iter()
+            .zip(&self.values)
+            .try_for_each(|(name, value)| fields.serialize_field(name, value))?;
         fields.end()
     }
 }
@@ -87,6 +101,9 @@ impl Serialize for Record {
 impl<'de> Deserialize<'de> for Record {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let fields = BTreeMap::<String, Value>::deserialize(deserializer)?;
-        Ok(Self { names: intern(fields.keys().map(String::as_str)), values: fields.into_values().collect() })
+        Ok(Self {
+            names: intern(fields.keys().map(String::as_str)),
+            values: fields.into_values().collect(),
+        })
     }
 }

@@ -38,7 +38,9 @@ impl From<Rng> for Words {
 
 impl From<Words> for Rng {
     fn from(Words(words): Words) -> Self {
-        Self(Xoshiro256PlusPlus::from_seed(std::array::from_fn(|i| words[i / 8].to_le_bytes()[i % 8])))
+        Self(Xoshiro256PlusPlus::from_seed(std::array::from_fn(|i| {
+            words[i / 8].to_le_bytes()[i % 8]
+        })))
     }
 }
 
@@ -61,7 +63,9 @@ impl Rng {
     #[must_use]
     pub fn for_entity(&self, entity: Entity) -> Self {
         let seed = self.clone().next_u64();
-        Self::new(xxhash_rust::xxh3::xxh3_64(&(u128::from(seed) << 64 | u128::from(entity.to_bits())).to_le_bytes()))
+        Self::new(xxhash_rust::xxh3::xxh3_64(
+            &(u128::from(seed) << 64 | u128::from(entity.to_bits())).to_le_bytes(),
+        ))
     }
 
     /// 64 random bits.

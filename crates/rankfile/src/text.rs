@@ -11,7 +11,11 @@ use std::fmt::Display;
 pub fn printable(text: impl Display) -> String {
     let mut escaped = String::new();
     for c in text.to_string().chars() {
-        if c.is_control() && c != '\t' { escaped.extend(c.escape_debug()) } else { escaped.push(c) }
+        if c.is_control() && c != '\t' {
+            escaped.extend(c.escape_debug())
+        } else {
+            escaped.push(c)
+        }
     }
     escaped
 }
@@ -26,7 +30,9 @@ pub fn printable(text: impl Display) -> String {
 /// assert_eq!(suggestion("Speed", ["Health", "Mana"]), "");
 /// ```
 pub fn suggestion<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    nearest(name, known).map(|nearest| format!("; did you mean `{}`?", printable(nearest))).unwrap_or_default()
+    nearest(name, known)
+        .map(|nearest| format!("; did you mean `{}`?", printable(nearest)))
+        .unwrap_or_default()
 }
 
 /// The known name that `name` most likely misspells. Ties go to the smallest, whatever the order of `known`.

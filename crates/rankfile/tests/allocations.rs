@@ -43,7 +43,11 @@ fn allocations(work: impl FnOnce()) -> usize {
 
 /// The allocations of a round, once a few have let the storage grow.
 fn steady_allocations(mut round: impl FnMut()) -> usize {
-    assert_ne!(allocations(|| (0..8).for_each(|_| round())), 0, "the warm-up should be counted");
+    assert_ne!(
+        allocations(|| (0..8).for_each(|_| round())),
+        0,
+        "the warm-up should be counted"
+    );
     allocations(|| (0..8).for_each(|_| round()))
 }
 
@@ -93,16 +97,31 @@ fn a_file_of_syntax_errors_takes_no_more_memory_than_one_of_blank_lines() {
         (World::new().compile(&project).is_ok(), PEAK.get() - BYTES.get())
     };
     let (_, blank) = compile(("", "\n"));
-    for noise in [("", "=\n"), ("", "]\n"), ("a = [", ","), ("a = \"", "\\q"), ("a = '", "\u{1}"), ("#", "\u{1}")] {
+    for noise in [
+        ("", "=\n"),
+        ("", "]\n"),
+        ("a = [", ","),
+        ("a = \"", "\\q"),
+        ("a = '", "\u{1}"),
+        ("#", "\u{1}"),
+    ] {
         let (is_accepted, peak) = compile(noise);
-        assert!(!is_accepted && peak <= blank, "{noise:?} took {peak} bytes, and blank lines {blank}");
+        assert!(
+            !is_accepted && peak <= blank,
+            "{noise:?} took {peak} bytes, and blank lines {blank}"
+        );
     }
 }
 
 #[test]
 fn spawning_from_any_form_allocates_nothing() {
     let mut world = World::new();
-    let dynamic = world.define("Imp").with(Torch(unit(), Burning)).group(RED).build().unwrap();
+    let dynamic = world
+        .define("Imp")
+        .with(Torch(unit(), Burning))
+        .group(RED)
+        .build()
+        .unwrap();
     let forms: [&dyn Fn(&mut World) -> Entity; 6] = [
         &|world| world.spawn((Pos(0.0, 0.0), Burning)),
         &|world| world.spawn(unit()),
@@ -173,7 +192,10 @@ fn game() -> (World, Schedule) {
 fn a_rollback_loop_allocates_nothing() {
     let (mut world, mut schedule) = game();
     let entities = world.spawn_batch((0..1000).map(|i| (Torch(unit(), Burning), Team(i % 7))));
-    entities.iter().step_by(10).for_each(|&entity| _ = world.attach(entity, |_| Drift(0.0)).unwrap());
+    entities
+        .iter()
+        .step_by(10)
+        .for_each(|&entity| _ = world.attach(entity, |_| Drift(0.0)).unwrap());
     let mut ring = [(); 3].map(|()| Snapshot::default());
     let round = || {
         for snapshot in &mut ring {
@@ -283,10 +305,22 @@ fn a_dropped_world_gives_back_all_of_its_memory() {
 fn a_column_grows_in_few_steps_and_reports_its_size() {
     let mut world = World::new();
     let entities = world.spawn_batch((0..64 * 1000).map(|_| ()));
-    let steps = allocations(|| entities.iter().for_each(|&entity| world.insert(entity, Pos(0.0, 0.0)).unwrap()));
+    let steps = allocations(|| {
+        entities
+            .iter()
+            .for_each(|&entity| world.insert(entity, Pos(0.0, 0.0)).unwrap())
+    });
     assert!(steps < 100, "{steps} allocations for 1,000 blocks");
-    let bytes = world.component_stats().into_iter().find(|stats| stats.name == "Pos").unwrap().bytes;
-    assert!((1..3).contains(&(bytes / (entities.len() * size_of::<Pos>()))), "{bytes} bytes");
+    let bytes = world
+        .component_stats()
+        .into_iter()
+        .find(|stats| stats.name == "Pos")
+        .unwrap()
+        .bytes;
+    assert!(
+        (1..3).contains(&(bytes / (entities.len() * size_of::<Pos>()))),
+        "{bytes} bytes"
+    );
 }
 
 #[test]

@@ -15,7 +15,10 @@ impl Subscriber for Spans {
 
     fn new_span(&self, span: &Attributes<'_>) -> Id {
         span.record(&mut |field: &tracing::field::Field, value: &dyn std::fmt::Debug| {
-            self.0.lock().unwrap().push(format!("{} {field}={value:?}", span.metadata().name()));
+            self.0
+                .lock()
+                .unwrap()
+                .push(format!("{} {field}={value:?}", span.metadata().name()));
         });
         Id::from_u64(1)
     }
@@ -38,11 +41,22 @@ fn each_system_that_runs_does_so_within_a_span_of_its_name() -> Result<(), Error
     let (mut world, mut schedule, log) = (World::new(), Schedule::new(), Arc::new(Mutex::new(Vec::new())));
     let inner = log.clone();
     world.set_threads(1);
-    schedule.add(&mut world, (move || inner.lock().unwrap().push("run".to_owned())).named("first"))?;
+    schedule.add(
+        &mut world,
+        (move || inner.lock().unwrap().push("run".to_owned())).named("first"),
+    )?;
     schedule.add(&mut world, (|| ()).named("skipped").run_if(|| false))?;
     schedule.add(&mut world, script_pass(1.0))?;
     tracing::subscriber::with_default(Spans(log.clone()), || schedule.run(&mut world))?;
-    let expected = [r#"system name="first""#, "enter", "run", "exit", r#"system name="scripts""#, "enter", "exit"];
+    let expected = [
+        r#"system name="first""#,
+        "enter",
+        "run",
+        "exit",
+        r#"system name="scripts""#,
+        "enter",
+        "exit",
+    ];
     assert_eq!(*log.lock().unwrap(), expected);
     Ok(())
 }

@@ -63,32 +63,67 @@ impl Game {
     /// A match on this machine. With `rival`, a script plays seat 1.
     pub fn local(project: &Project, seed: u64, rival: bool) -> Result<Self> {
         let (mut world, schedule) = sim::start(project, seed, rival)?;
-        let driver = Driver::Local { recorder: Recorder::new(&mut world)?, edited: false, flashes: world.listen() };
-        Ok(Self { world, schedule, driver })
+        let driver = Driver::Local {
+            recorder: Recorder::new(&mut world)?,
+            edited: false,
+            flashes: world.listen(),
+        };
+        Ok(Self {
+            world,
+            schedule,
+            driver,
+        })
     }
 
     /// A match against another machine, which must have the same project and seed, and the other seat.
-    pub fn online(project: &Project, seed: u64, Online { socket, peer, seat, timeout }: Online) -> Result<Self> {
+    pub fn online(
+        project: &Project,
+        seed: u64,
+        Online {
+            socket,
+            peer,
+            seat,
+            timeout,
+        }: Online,
+    ) -> Result<Self> {
         let (mut world, schedule) = sim::start(project, seed, false)?;
         let seats = [0, 1].map(|each| if each == seat { Seat::Local } else { Seat::Remote(peer) });
-        let settings = Settings::new().tick_rate(sim::TICKS_PER_SECOND as usize).timeout(timeout).record(true);
+        let settings = Settings::new()
+            .tick_rate(sim::TICKS_PER_SECOND as usize)
+            .timeout(timeout)
+            .record(true);
         let mut session = Box::new(Session::peer_to_peer(&mut world, seats, socket, settings)?);
         let flashes = session.listen(&mut world);
-        Ok(Self { world, schedule, driver: Driver::Online { session, seat, flashes } })
+        Ok(Self {
+            world,
+            schedule,
+            driver: Driver::Online { session, seat, flashes },
+        })
     }
 
     /// A recorded match, at its start.
     pub fn replaying(replay: Replay) -> Result<Self> {
         let (mut world, schedule) = sim::blank()?;
-        let driver = Driver::Replay { playback: Playback::new(&mut world, replay)?, flashes: world.listen() };
-        Ok(Self { world, schedule, driver })
+        let driver = Driver::Replay {
+            playback: Playback::new(&mut world, replay)?,
+            flashes: world.listen(),
+        };
+        Ok(Self {
+            world,
+            schedule,
+            driver,
+        })
     }
 
     /// Runs the next tick, if it can. Only the inputs of seats that are played here are used.
     ///
     /// An error ends the match: the peer is lost or out of step, or the replay has diverged.
     pub fn tick(&mut self, inputs: [Input; 2]) -> Result<Vec<Report>> {
-        let Self { world, schedule, driver } = self;
+        let Self {
+            world,
+            schedule,
+            driver,
+        } = self;
         let outcome = match driver {
             Driver::Local { recorder, edited, .. } => {
                 let mut run = |recorder: &mut Recorder, world: &mut World| {
@@ -107,7 +142,9 @@ impl Game {
             Driver::Replay { playback, .. } => playback.step(world, schedule).map(drop),
             Driver::Online { session, seat, .. } => {
                 let notices = session.advance(world, schedule, &[inputs[*seat]])?;
-                let reports = notices.into_iter().filter_map(|notice| report(notice, *seat).transpose());
+                let reports = notices
+                    .into_iter()
+                    .filter_map(|notice| report(notice, *seat).transpose());
                 return reports.collect::<Result<_>>().or_else(|error| {
                     session.end(world)?;
                     Err(error)
@@ -177,17 +214,26 @@ impl Game {
 
     /// The session of a match between machines.
     pub fn session(&self) -> Option<&Session<Input>> {
-        if let Driver::Online { session, .. } = &self.driver { Some(session) } else { None }
+        if let Driver::Online { session, .. } = &self.driver {
+            Some(session)
+        } else {
+            None
+        }
     }
 
     /// Whether the other machine has yet to answer.
     pub fn is_connecting(&self) -> bool {
-        self.session().is_some_and(|session| session.status() == Status::Connecting)
+        self.session()
+            .is_some_and(|session| session.status() == Status::Connecting)
     }
 
     /// The tick at which a replay ends.
     pub fn last_tick(&self) -> Option<u64> {
-        if let Driver::Replay { playback, .. } = &self.driver { Some(playback.replay().ticks().end) } else { None }
+        if let Driver::Replay { playback, .. } = &self.driver {
+            Some(playback.replay().ticks().end)
+        } else {
+            None
+        }
     }
 }
 

@@ -17,7 +17,9 @@ const LINGER: u32 = 30;
 const PROGRESS: u64 = 300;
 
 pub fn run(mut game: Game, play: &Play, ticks: Option<u64>) -> Result<()> {
-    let end = ticks.unwrap_or(u64::MAX).min(game.last_tick().or(ticks).unwrap_or(ROUND_TICKS.into()));
+    let end = ticks
+        .unwrap_or(u64::MAX)
+        .min(game.last_tick().or(ticks).unwrap_or(ROUND_TICKS.into()));
     play.write_recording(&game)?;
     // A replay that repeats its match's faults has played right.
     let (mut faults, excused) = (0, game.last_tick().is_some());
@@ -35,8 +37,16 @@ pub fn run(mut game: Game, play: &Play, ticks: Option<u64>) -> Result<()> {
         game.seek(end)?;
     }
     let (tick, checksum, [blue, orange]) = (game.world.tick(), game.world.checksum(), sim::scores(&game.world));
-    writeln!(std::io::stdout(), "tick {tick}: {} {blue}, {} {orange}, checksum {checksum}", SEATS[0], SEATS[1])?;
-    ensure!(faults == 0 || excused, "the match had faults, {faults} in all; the first is shown above");
+    writeln!(
+        std::io::stdout(),
+        "tick {tick}: {} {blue}, {} {orange}, checksum {checksum}",
+        SEATS[0],
+        SEATS[1]
+    )?;
+    ensure!(
+        faults == 0 || excused,
+        "the match had faults, {faults} in all; the first is shown above"
+    );
     Ok(())
 }
 

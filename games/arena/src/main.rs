@@ -85,7 +85,10 @@ struct Play {
 
 impl Play {
     fn project(&self) -> Result<Project> {
-        Ok(self.content.as_ref().map_or_else(|| Ok(sim::built_in()), Project::read)?)
+        Ok(self
+            .content
+            .as_ref()
+            .map_or_else(|| Ok(sim::built_in()), Project::read)?)
     }
 
     /// Also called before the first tick, so that a path that cannot be written costs no match.
@@ -99,14 +102,25 @@ fn open(mode: Mode) -> Result<(Game, Play)> {
         Mode::Solo(play) => (Game::local(&play.project()?, play.seed, true)?, play),
         Mode::Duel(play) => (Game::local(&play.project()?, play.seed, false)?, play),
         Mode::Replay { file } => (Game::replaying(Replay::read(file)?)?, Play::default()),
-        Mode::Online { bind, peer, seat, timeout, play } => {
+        Mode::Online {
+            bind,
+            peer,
+            seat,
+            timeout,
+            play,
+        } => {
             ensure!(
                 peer != bind && peer.port() != 0 && !peer.ip().is_unspecified() && peer.is_ipv4() == bind.is_ipv4(),
                 "cannot reach {peer} from {bind}: give --peer the other player's own address and port, in the same IP version"
             );
             let socket = UdpSocket::bind(bind)?;
             let bound = socket.local_addr();
-            let online = Online { socket, peer, seat: seat as usize, timeout: Duration::from_secs(timeout.into()) };
+            let online = Online {
+                socket,
+                peer,
+                seat: seat as usize,
+                timeout: Duration::from_secs(timeout.into()),
+            };
             let game = Game::online(&play.project()?, play.seed, online)?;
             eprintln!("listening on {bound}\nwaiting for {peer}");
             (game, play)

@@ -9,10 +9,20 @@ use crate::outcome::Score;
 use crate::units::{Position, Side};
 
 /// Each army's kinds, with the share of each.
-const RED: &[(&str, usize)] =
-    &[("Swordsman", 22), ("VeteranSwordsman", 5), ("Archer", 20), ("Captain", 1), ("Medic", 2)];
-const BLUE: &[(&str, usize)] =
-    &[("Maceman", 22), ("VeteranMaceman", 5), ("Firebrand", 20), ("Captain", 1), ("Medic", 2)];
+const RED: &[(&str, usize)] = &[
+    ("Swordsman", 22),
+    ("VeteranSwordsman", 5),
+    ("Archer", 20),
+    ("Captain", 1),
+    ("Medic", 2),
+];
+const BLUE: &[(&str, usize)] = &[
+    ("Maceman", 22),
+    ("VeteranMaceman", 5),
+    ("Firebrand", 20),
+    ("Captain", 1),
+    ("Medic", 2),
+];
 
 const TICKS_PER_WAVE: u32 = 10;
 
@@ -44,7 +54,10 @@ pub fn deploy(world: &mut World, units: u32, seed: u64) -> Result<(), Error> {
     // Spawning along the front makes neighbours on the field near neighbours in memory.
     for (number, side) in (0..units).zip(Side::BOTH.into_iter().cycle()) {
         let x = field.rear(side) * rng.range(0.05..1.0);
-        let at = Position { x, y: field.length() * (number as f32 / units as f32) };
+        let at = Position {
+            x,
+            y: field.length() * (number as f32 / units as f32),
+        };
         world.spawn_in(side.group(), rosters.recruit(side, at, &mut rng));
     }
     world.insert_resource(field);
@@ -74,7 +87,10 @@ pub fn reinforce(
     if wave.ticks_waited >= TICKS_PER_WAVE {
         wave.ticks_waited = 0;
         for Fell { side, at } in wave.losses.drain(..) {
-            let at = Position { x: field.rear(side), y: at.y };
+            let at = Position {
+                x: field.rear(side),
+                y: at.y,
+            };
             commands.spawn_in(side.group(), rosters.recruit(side, at, &mut rng));
         }
     }

@@ -34,15 +34,26 @@ pub fn strike(
         if let (Some(target), true, 0) = (attack.target, attack.in_reach, attack.wait) {
             attack.wait = weapon.reload;
             let damage = weapon.damage / 2 + rng.below(weapon.damage.into()) as u32;
-            let effect = if rng.chance(EFFECT_CHANCE) { weapon.effect } else { Effect::Plain };
-            hits.send(Hit { by, target, damage, effect });
+            let effect = if rng.chance(EFFECT_CHANCE) {
+                weapon.effect
+            } else {
+                Effect::Plain
+            };
+            hits.send(Hit {
+                by,
+                target,
+                damage,
+                effect,
+            });
         }
     }
 }
 
 pub fn wound(hits: EventReader<Hit>, mut victims: Query<Mut<Health>>, mut gear: Gear, commands: &mut Commands) {
     for hit in hits {
-        let Some(mut health) = victims.get_mut(hit.target) else { continue };
+        let Some(mut health) = victims.get_mut(hit.target) else {
+            continue;
+        };
         if crate::handhelds::block(&mut gear, hit.target, commands) {
             continue;
         }

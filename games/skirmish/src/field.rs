@@ -54,7 +54,10 @@ pub struct Grid {
 
 impl Grid {
     fn cell(&self, at: Position) -> (usize, usize) {
-        (((at.y / CELL) as usize).min(self.rows - 1), (((at.x + DEPTH) / CELL) as usize).min(COLUMNS - 1))
+        (
+            ((at.y / CELL) as usize).min(self.rows - 1),
+            (((at.x + DEPTH) / CELL) as usize).min(COLUMNS - 1),
+        )
     }
 
     fn bucket(&self, side: Side, (row, column): (usize, usize)) -> usize {
@@ -70,7 +73,11 @@ impl Grid {
         cells.flat_map(move |cell| {
             let bucket = self.bucket(side, cell);
             let crowd = &self.units[self.bounds[bucket] as usize..self.bounds[bucket + 1] as usize];
-            let first = if crowd.len() > GLANCE { luck as usize % (crowd.len() - GLANCE + 1) } else { 0 };
+            let first = if crowd.len() > GLANCE {
+                luck as usize % (crowd.len() - GLANCE + 1)
+            } else {
+                0
+            };
             crowd[first..].iter().take(GLANCE).copied()
         })
     }

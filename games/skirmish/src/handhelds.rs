@@ -52,10 +52,22 @@ pub fn install(world: &mut World) -> Result<(), Error> {
     world.on_add::<&Kit>(|unit, kit, cx| {
         let base = || Handheld { owner: Owner(unit) };
         if kit.shield > 0 {
-            cx.commands.spawn_in(HANDS, Shield { base: base(), blocks: Blocks(kit.shield) });
+            cx.commands.spawn_in(
+                HANDS,
+                Shield {
+                    base: base(),
+                    blocks: Blocks(kit.shield),
+                },
+            );
         }
         if kit.potion > 0 {
-            cx.commands.spawn_in(HANDS, Potion { base: base(), cure: Cure(kit.potion) });
+            cx.commands.spawn_in(
+                HANDS,
+                Potion {
+                    base: base(),
+                    cure: Cure(kit.potion),
+                },
+            );
         }
     });
 

@@ -65,7 +65,10 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<()> {
-    ensure!(options.save.is_none() || options.save != options.record, "--save and --record need a file each");
+    ensure!(
+        options.save.is_none() || options.save != options.record,
+        "--save and --record need a file each"
+    );
     let save = options.load.as_ref().map(Save::read).transpose()?;
     let start = || -> Result<(World, Schedule), Error> {
         let (mut world, schedule) = skirmish::game()?;
@@ -86,7 +89,9 @@ fn run(options: &Options) -> Result<()> {
         let replay = Replay::read(path)?;
         let ticks = replay.ticks();
         let mut playback = Playback::new(&mut world, replay)?;
-        run_ticks(ticks.end - ticks.start, || playback.step(&mut world, &mut schedule).map(drop))?
+        run_ticks(ticks.end - ticks.start, || {
+            playback.step(&mut world, &mut schedule).map(drop)
+        })?
     } else if let Some(path) = &options.record {
         let mut recorder = Recorder::new(&mut world)?;
         let timing = run_ticks(options.ticks, || recorder.run(&mut world, &mut schedule))?;
@@ -104,12 +109,20 @@ fn run(options: &Options) -> Result<()> {
     let mut out = std::io::stdout();
     writeln!(out, "{outcome}\n{timing}")?;
     if options.verify {
-        let spinner = ProgressBar::new_spinner().with_message("verifying").with_finish(ProgressFinish::AndClear);
+        let spinner = ProgressBar::new_spinner()
+            .with_message("verifying")
+            .with_finish(ProgressFinish::AndClear);
         spinner.enable_steady_tick(Duration::from_millis(100));
         let verified = Verify::new(start).ticks(options.ticks).run()?;
         drop(spinner);
-        ensure!(verified == checksum, "the verified runs ended at checksum {verified}, and the first at {checksum}");
-        writeln!(out, "verified: rollbacks, a save and load, and other thread counts change nothing")?;
+        ensure!(
+            verified == checksum,
+            "the verified runs ended at checksum {verified}, and the first at {checksum}"
+        );
+        writeln!(
+            out,
+            "verified: rollbacks, a save and load, and other thread counts change nothing"
+        )?;
     }
     Ok(writeln!(out, "tick {} checksum {checksum}", world.tick())?)
 }
@@ -117,12 +130,17 @@ fn run(options: &Options) -> Result<()> {
 /// Calls `tick` under a progress bar, which shows only on a terminal, and says how long it took.
 fn run_ticks(ticks: u64, mut tick: impl FnMut() -> Result<(), Error>) -> Result<String> {
     let style = ProgressStyle::with_template("tick {pos}/{len} {wide_bar} {eta} left")?;
-    let bar = ProgressBar::new(ticks).with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = ProgressBar::new(ticks)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear);
     let started = Instant::now();
     for _ in 0..ticks {
         tick()?;
         bar.inc(1);
     }
     let seconds = started.elapsed().as_secs_f64();
-    Ok(format!("time: {:.3} ms per tick, {ticks} ticks in {seconds:.2} s", 1000.0 * seconds / ticks.max(1) as f64))
+    Ok(format!(
+        "time: {:.3} ms per tick, {ticks} ticks in {seconds:.2} s",
+        1000.0 * seconds / ticks.max(1) as f64
+    ))
 }

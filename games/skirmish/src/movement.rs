@@ -24,18 +24,25 @@ pub fn aim(seekers: Query<Seeker>, positions: Query<&Position>, grid: Res<Grid>,
     let draw = rng.fork();
     seekers.par_for_each(|unit| {
         let at = *unit.at;
-        let kept = unit.attack.target.and_then(|enemy| Some((enemy, *positions.get(enemy)?)));
+        let kept = unit
+            .attack
+            .target
+            .and_then(|enemy| Some((enemy, *positions.get(enemy)?)));
         let target = kept.or_else(|| {
             let luck = draw.for_entity(unit.entity).next_u64() as u32;
             // Floats that are not negative sort as their bits do.
-            grid.near(unit.side.enemy(), at, luck).min_by_key(|&(_, there)| at.distance(there).to_bits())
+            grid.near(unit.side.enemy(), at, luck)
+                .min_by_key(|&(_, there)| at.distance(there).to_bits())
         });
 
         let goal = target.map_or(Position { x: 0.0, y: at.y }, |(_, there)| there);
         let distance = at.distance(goal);
         let arrived = distance <= unit.weapon.reach;
         let step = if arrived { 0.0 } else { unit.speed.paces / distance };
-        *unit.velocity = Velocity { x: (goal.x - at.x) * step, y: (goal.y - at.y) * step };
+        *unit.velocity = Velocity {
+            x: (goal.x - at.x) * step,
+            y: (goal.y - at.y) * step,
+        };
         unit.attack.target = target.map(|(enemy, _)| enemy);
         unit.attack.in_reach = arrived && target.is_some();
     });

@@ -55,13 +55,25 @@ impl Outcome {
             fallen: score.fallen[side as usize],
             blows: score.blows[side as usize],
         });
-        Ok(Self { red, blue, handhelds: world.read::<IsA<Handheld>>().count() })
+        Ok(Self {
+            red,
+            blue,
+            handhelds: world.read::<IsA<Handheld>>().count(),
+        })
     }
 }
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (name, Report { standing, fallen, blows }) in [("red: ", self.red), ("blue:", self.blue)] {
+        for (
+            name,
+            Report {
+                standing,
+                fallen,
+                blows,
+            },
+        ) in [("red: ", self.red), ("blue:", self.blue)]
+        {
             writeln!(f, "{name} {standing} standing, {fallen} fallen, {blows} blows struck")?;
         }
         writeln!(f, "handhelds: {}", self.handhelds)?;

@@ -16,7 +16,12 @@ pub fn register(world: &mut World) -> Result<(), Error> {
 /// Some of the units of the same army that are near.
 fn comrades(world: &World, unit: Entity) -> impl Iterator<Item = Entity> {
     let near = || {
-        Some(world.resource::<Grid>().ok()?.near(*world.get::<Side>(unit)?, *world.get::<Position>(unit)?, unit.slot()))
+        Some(
+            world
+                .resource::<Grid>()
+                .ok()?
+                .near(*world.get::<Side>(unit)?, *world.get::<Position>(unit)?, unit.slot()),
+        )
     };
     near().into_iter().flatten().map(|(comrade, _)| comrade)
 }

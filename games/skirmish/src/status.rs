@@ -14,7 +14,10 @@ pub struct Status<K> {
 
 impl<K> Status<K> {
     pub fn new(kind: K, ticks: u32) -> Self {
-        Self { kind, ticks_left: ticks }
+        Self {
+            kind,
+            ticks_left: ticks,
+        }
     }
 }
 

@@ -130,8 +130,18 @@ struct Soldier {
 pub fn define(world: &mut World) -> Result<(), Error> {
     let health = Health { current: 80, max: 80 };
     world.register_descriptor(Soldier {
-        unit: Unit { body: Body::default(), side: Side::Red, health, speed: Speed { paces: 0.2 } },
-        weapon: Weapon { damage: 10, reach: 1.0, reload: 10, effect: Effect::Plain },
+        unit: Unit {
+            body: Body::default(),
+            side: Side::Red,
+            health,
+            speed: Speed { paces: 0.2 },
+        },
+        weapon: Weapon {
+            damage: 10,
+            reach: 1.0,
+            reload: 10,
+            effect: Effect::Plain,
+        },
         attack: Attack::default(),
         kit: Kit::default(),
     })?;
@@ -145,8 +155,16 @@ pub fn define(world: &mut World) -> Result<(), Error> {
 
     for kind in ["Swordsman", "Maceman"] {
         let recruit = world.descriptor(kind)?;
-        let training = (Health { current: 140, max: 140 }, Speed { paces: 0.3 }, Kit { shield: 5, potion: 40 });
-        world.define(&format!("Veteran{kind}")).with(recruit).with(training).build()?;
+        let training = (
+            Health { current: 140, max: 140 },
+            Speed { paces: 0.3 },
+            Kit { shield: 5, potion: 40 },
+        );
+        world
+            .define(&format!("Veteran{kind}"))
+            .with(recruit)
+            .with(training)
+            .build()?;
     }
     Ok(())
 }

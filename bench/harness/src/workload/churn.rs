@@ -28,9 +28,18 @@ impl Churn {
         let mut pool = Vec::from_iter(0..size);
         let tick = |_| {
             let picks = rng.draw(&mut pool, per_tick);
-            picks.iter().map(|&index| Replacement { index, seed: Seed::new(rng.below(kinds), &mut rng) }).collect()
+            picks
+                .iter()
+                .map(|&index| Replacement {
+                    index,
+                    seed: Seed::new(rng.below(kinds), &mut rng),
+                })
+                .collect()
         };
-        Self { seeds, ticks: (0..ticks).map(tick).collect() }
+        Self {
+            seeds,
+            ticks: (0..ticks).map(tick).collect(),
+        }
     }
 
     pub(crate) fn of_one_kind(plan: Plan) -> Self {

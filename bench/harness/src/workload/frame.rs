@@ -77,7 +77,10 @@ impl Frames {
             let mut tick = Tick::default();
             for &index in replaced {
                 burning[index] = false;
-                tick.replace.push(Replacement { index, seed: Seed::new(rng.below(KINDS), &mut rng) });
+                tick.replace.push(Replacement {
+                    index,
+                    seed: Seed::new(rng.below(KINDS), &mut rng),
+                });
             }
             for &index in toggled {
                 burning[index] = !burning[index];
@@ -90,7 +93,10 @@ impl Frames {
             tick
         };
         // The last run of a rollback looks this far ahead.
-        Self { seeds, ticks: (0..plan.runs() + ROLLBACK_TICKS).map(tick).collect() }
+        Self {
+            seeds,
+            ticks: (0..plan.runs() + ROLLBACK_TICKS).map(tick).collect(),
+        }
     }
 }
 
@@ -137,7 +143,13 @@ pub trait OrderedWorld: FrameWorld {
 pub fn ordered<W: OrderedWorld>(churn: &Churn, mut world: W) -> Job<'_> {
     let mut handles = world.populate(&churn.seeds);
     for replace in &churn.ticks {
-        world.change(&Tick { replace: replace.clone(), ..Tick::default() }, &mut handles);
+        world.change(
+            &Tick {
+                replace: replace.clone(),
+                ..Tick::default()
+            },
+            &mut handles,
+        );
     }
     Job::new(
         world,

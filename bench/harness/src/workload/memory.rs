@@ -25,7 +25,12 @@ impl<const WORDS: usize> Census<WORDS> {
     /// 256 kinds, spawned in turns, each with one type of its own.
     pub(crate) fn kinds(plan: Plan) -> Self {
         let kinds = (0..256).map(|kind| vec![kind]).collect();
-        Self { seeds: Seed::many(plan.size, |index| index % 256), types: 256, kinds, groups: Vec::new() }
+        Self {
+            seeds: Seed::many(plan.size, |index| index % 256),
+            types: 256,
+            kinds,
+            groups: Vec::new(),
+        }
     }
 
     /// 362 kinds, the `n`th of them `n` times rarer than the first, each with a random 14 of 348 types.
@@ -41,7 +46,12 @@ impl<const WORDS: usize> Census<WORDS> {
             let drawn = rng.unit() * total;
             bounds.partition_point(|&bound| bound < drawn)
         });
-        Self { seeds, types: 348, kinds, groups: Vec::new() }
+        Self {
+            seeds,
+            types: 348,
+            kinds,
+            groups: Vec::new(),
+        }
     }
 
     /// 50 kinds, each with one type of its own and one that all share, in groups of ten entities of random kinds.
@@ -66,7 +76,10 @@ impl Rare {
     pub(crate) fn new(plan: Plan) -> Self {
         let mut holders = Rng::new("rare").pick(plan.size, plan.size / 1000);
         holders.sort_unstable();
-        Self { seeds: Seed::many(plan.size, |_| 0), holders }
+        Self {
+            seeds: Seed::many(plan.size, |_| 0),
+            holders,
+        }
     }
 
     /// One kibibyte.

@@ -27,7 +27,10 @@ impl Checksums {
 
     /// Adds to `digest` how often the checksum changed.
     pub fn add_to(&self, mut digest: Digest) -> Digest {
-        digest.number("changes", self.0.windows(2).filter(|pair| pair[0] != pair[1]).count() as u64);
+        digest.number(
+            "changes",
+            self.0.windows(2).filter(|pair| pair[0] != pair[1]).count() as u64,
+        );
         digest
     }
 }
@@ -86,7 +89,9 @@ pub struct Quiet {
 
 impl Quiet {
     pub(crate) fn new(plan: Plan) -> Self {
-        Self { seeds: Seed::many(plan.size, |index| if index % 100 == 0 { HEAT } else { 0 }) }
+        Self {
+            seeds: Seed::many(plan.size, |index| if index % 100 == 0 { HEAT } else { 0 }),
+        }
     }
 }
 

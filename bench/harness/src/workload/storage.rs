@@ -13,13 +13,19 @@ pub struct Motion {
 
 impl Motion {
     pub(crate) fn dense(plan: Plan) -> Self {
-        Self { seeds: Seed::many(plan.size, |_| 0), gain_vel: None }
+        Self {
+            seeds: Seed::many(plan.size, |_| 0),
+            gain_vel: None,
+        }
     }
 
     pub(crate) fn partial(plan: Plan, percent: usize) -> Self {
         let mut holders = Rng::new("holders").pick(plan.size, plan.size * percent / 100);
         holders.sort_unstable();
-        Self { gain_vel: Some(holders), ..Self::dense(plan) }
+        Self {
+            gain_vel: Some(holders),
+            ..Self::dense(plan)
+        }
     }
 }
 
@@ -36,11 +42,15 @@ impl Tagged {
     pub const TAGS: usize = 10;
 
     pub(crate) fn kinds(plan: Plan, kinds: usize) -> Self {
-        Self { seeds: Seed::many(plan.size, |index| index * kinds / plan.size) }
+        Self {
+            seeds: Seed::many(plan.size, |index| index * kinds / plan.size),
+        }
     }
 
     pub(crate) fn groups(plan: Plan) -> Self {
-        Self { seeds: Seed::many(plan.size, |index| 1 << (index % 4)) }
+        Self {
+            seeds: Seed::many(plan.size, |index| 1 << (index % 4)),
+        }
     }
 
     /// Two, except that later runs halve every other time: infinities would agree whatever work was skipped.
@@ -63,12 +73,17 @@ pub struct Shuffled {
 impl Shuffled {
     pub(crate) fn new(plan: Plan) -> Self {
         let orders = ["first order", "second order"].map(|purpose| Rng::new(purpose).pick(plan.size, plan.size));
-        Self { seeds: Seed::many(plan.size, |_| 0), orders }
+        Self {
+            seeds: Seed::many(plan.size, |_| 0),
+            orders,
+        }
     }
 
     /// The handles in both orders, so that a run reads its list of them from front to back.
     pub fn orders<H: Copy>(&self, handles: &[H]) -> [Vec<H>; 2] {
-        self.orders.each_ref().map(|order| order.iter().map(|&index| handles[index]).collect())
+        self.orders
+            .each_ref()
+            .map(|order| order.iter().map(|&index| handles[index]).collect())
     }
 
     /// The value of a run's `nth` insertion.
@@ -99,6 +114,8 @@ pub struct Crowd {
 
 impl Crowd {
     pub(crate) fn new(plan: Plan) -> Self {
-        Self { seeds: Seed::many(plan.size, |_| 0) }
+        Self {
+            seeds: Seed::many(plan.size, |_| 0),
+        }
     }
 }

@@ -22,7 +22,9 @@ pub struct Swaps {
 
 impl Swaps {
     pub(crate) fn new(plan: Plan) -> Self {
-        Self { seeds: Seed::many(plan.size, |index| index * 4 / plan.size) }
+        Self {
+            seeds: Seed::many(plan.size, |index| index * 4 / plan.size),
+        }
     }
 
     /// The first values of `A` to `E`.
@@ -44,7 +46,9 @@ impl Matrices {
         let mut rng = Rng::new("matrices");
         // A heavy diagonal keeps a matrix and its inverse far from singular.
         let matrix = |_| std::array::from_fn(|cell| rng.unit() + if cell % 5 == 0 { 8.0 } else { 0.0 });
-        Self { matrices: (0..plan.size).map(matrix).collect() }
+        Self {
+            matrices: (0..plan.size).map(matrix).collect(),
+        }
     }
 }
 
@@ -83,8 +87,13 @@ impl Changes {
     pub(crate) fn new(plan: Plan) -> Self {
         let mut rng = Rng::new("changes");
         let mut pool = Vec::from_iter(0..plan.size);
-        let ticks = (0..plan.runs()).map(|_| rng.draw(&mut pool, plan.size / 1000).to_vec()).collect();
-        Self { seeds: Seed::many(plan.size, |_| 0), ticks }
+        let ticks = (0..plan.runs())
+            .map(|_| rng.draw(&mut pool, plan.size / 1000).to_vec())
+            .collect();
+        Self {
+            seeds: Seed::many(plan.size, |_| 0),
+            ticks,
+        }
     }
 
     pub fn write(pos: &mut Vec3) {

@@ -13,7 +13,10 @@ struct Vel(Vec3);
 #[derive(Component, Clone, Serialize, Deserialize)]
 struct Large([[f32; 16]; 16]);
 #[derive(Component, Clone, Serialize, Deserialize)]
-#[serde(bound(serialize = "[f32; WORDS]: Serialize", deserialize = "[f32; WORDS]: Deserialize<'de>"))]
+#[serde(bound(
+    serialize = "[f32; WORDS]: Serialize",
+    deserialize = "[f32; WORDS]: Deserialize<'de>"
+))]
 struct Blob<const WORDS: usize, const HIGH: usize, const LOW: usize>([f32; WORDS]);
 
 pub fn enter(suite: &mut Suite) {
@@ -46,9 +49,18 @@ fn rare(rare: &Rare) -> Job<'_> {
     let mut world = World::new();
     let handles = world.spawn_batch(rare.seeds.iter().map(|seed| Pos(seed.pos())));
     for &index in &rare.holders {
-        world.insert(handles[index], Large(Rare::blob(index).as_chunks().0.try_into().unwrap())).unwrap();
+        world
+            .insert(
+                handles[index],
+                Large(Rare::blob(index).as_chunks().0.try_into().unwrap()),
+            )
+            .unwrap();
     }
-    held(world, |world, digest| world.read::<&Large>().for_each(|large| digest.floats("blob", large.0.as_flattened())))
+    held(world, |world, digest| {
+        world
+            .read::<&Large>()
+            .for_each(|large| digest.floats("blob", large.0.as_flattened()))
+    })
 }
 
 struct BlobType<const WORDS: usize> {
@@ -79,17 +91,25 @@ where
     let mut world = World::new();
     let define = |(kind, held): (usize, &Vec<usize>)| {
         let add = |builder, &ty: &usize| (types.as_flattened()[ty].add)(builder, Census::blob(kind, ty));
-        held.iter().fold(world.define(&format!("Kind{kind}")), add).build().unwrap()
+        held.iter()
+            .fold(world.define(&format!("Kind{kind}")), add)
+            .build()
+            .unwrap()
     };
     let kinds: Vec<_> = census.kinds.iter().enumerate().map(define).collect();
     for (index, seed) in census.seeds.iter().enumerate() {
-        let group = census.groups.get(index).map_or(Group::DEFAULT, |group| Group::named(&group.to_string()));
+        let group = census
+            .groups
+            .get(index)
+            .map_or(Group::DEFAULT, |group| Group::named(&group.to_string()));
         world.spawn_in(group, kinds[seed.kind]);
     }
     held(world, move |world, digest| {
         types.as_flattened().iter().for_each(|ty| (ty.digest)(world, digest));
-        let groups =
-            world.read::<Entity>().into_iter().filter_map(|entity| world.group_of(entity)?.name().parse().ok());
+        let groups = world
+            .read::<Entity>()
+            .into_iter()
+            .filter_map(|entity| world.group_of(entity)?.name().parse().ok());
         groups.for_each(|group| digest.number("group", group));
     })
 }

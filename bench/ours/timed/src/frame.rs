@@ -17,7 +17,9 @@ impl FrameWorld for Game {
     }
 
     fn change(&mut self, tick: &Tick, handles: &mut [Entity]) {
-        self.0.despawn_batch(&Vec::from_iter(tick.replace.iter().map(|old| handles[old.index]))).unwrap();
+        self.0
+            .despawn_batch(&Vec::from_iter(tick.replace.iter().map(|old| handles[old.index])))
+            .unwrap();
         for new in &tick.replace {
             handles[new.index] = self.spawn(new.seed);
         }

@@ -8,7 +8,9 @@ use rankfile::prelude::*;
 
 #[inline]
 pub fn pass<W: Writable, R: Component>(world: &mut World, apply: impl Fn(&mut W, &R)) {
-    world.query::<(&mut W, &R)>().for_each(|(written, read)| apply(written, read));
+    world
+        .query::<(&mut W, &R)>()
+        .for_each(|(written, read)| apply(written, read));
 }
 
 fn step_all(world: &mut World) {
@@ -95,7 +97,9 @@ pub fn get(shuffled: &Shuffled) -> Job<'_> {
         0,
         move |sum, _| {
             let all = world.read::<&Pos>();
-            *sum = order.iter().fold(*sum, |sum, &entity| fold_pos(sum, &all.get(entity).unwrap().0));
+            *sum = order
+                .iter()
+                .fold(*sum, |sum, &entity| fold_pos(sum, &all.get(entity).unwrap().0));
         },
         |sum| Digest::of_number("sum", *sum),
     )

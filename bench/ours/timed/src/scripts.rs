@@ -31,7 +31,10 @@ fn digest(world: &mut World) -> Digest {
     fn fields<const KIND: usize>(world: &World, id: ScriptId) -> Option<[f32; 2]> {
         world.script::<Brain<KIND>>(id).map(|brain| brain.0)
     }
-    let ids = world.read::<Entity>().into_iter().flat_map(|entity| world.scripts_of(entity));
+    let ids = world
+        .read::<Entity>()
+        .into_iter()
+        .flat_map(|entity| world.scripts_of(entity));
     let all = ids.flat_map(|id| [fields::<0>, fields::<1>, fields::<2>, fields::<3>].map(|read| read(world, id)));
     Digest::of(|digest| all.flatten().for_each(|fields| digest.floats("script", &fields)))
 }
@@ -42,13 +45,17 @@ pub fn updates(scripts: &Scripts) -> Job<'_> {
     let entities = world.spawn_batch(scripts.churn.seeds.iter().map(|_| ()));
     let seeds = entities.iter().zip(&scripts.churn.seeds);
     let mut ids: Vec<_> = seeds.map(|(&entity, &seed)| attach(&mut world, entity, seed)).collect();
-    scripts.removed.iter().for_each(|&index| world.detach(ids[index]).unwrap());
+    scripts
+        .removed
+        .iter()
+        .for_each(|&index| world.detach(ids[index]).unwrap());
     Job::new(
         world,
         move |world, run| {
             let tick = &scripts.churn.ticks[run.tick];
             tick.iter().for_each(|old| world.detach(ids[old.index]).unwrap());
-            tick.iter().for_each(|new| ids[new.index] = attach(world, entities[new.index], new.seed));
+            tick.iter()
+                .for_each(|new| ids[new.index] = attach(world, entities[new.index], new.seed));
             world.run_scripts(DT);
         },
         digest,
@@ -58,10 +65,15 @@ pub fn updates(scripts: &Scripts) -> Job<'_> {
 pub fn rhai(scripts: &RhaiScripts) -> Job<'_> {
     let mut world = World::new();
     world.register_language(Rhai::new()).unwrap();
-    let content = world.compile(&Project::from_files([("ager.rhai", RhaiScripts::SOURCE)])).unwrap();
+    let content = world
+        .compile(&Project::from_files([("ager.rhai", RhaiScripts::SOURCE)]))
+        .unwrap();
     world.set_content(content).unwrap();
     let entities = world.spawn_batch((0..scripts.count).map(|_| ()));
-    let ids: Vec<_> = entities.into_iter().map(|entity| world.attach_named(entity, "ager").unwrap()).collect();
+    let ids: Vec<_> = entities
+        .into_iter()
+        .map(|entity| world.attach_named(entity, "ager").unwrap())
+        .collect();
     Job::new(
         world,
         |world, _| world.run_scripts(DT),

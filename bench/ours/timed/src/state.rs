@@ -30,11 +30,23 @@ fn nudge_all(world: &mut World) {
 
 pub fn snapshot(frames: &Frames) -> Job<'_> {
     let restore = |world: &mut World, snapshot: &Snapshot| world.restore(snapshot).unwrap();
-    state::snapshot(world_of(&frames.seeds), Snapshot::default(), nudge_all, World::snapshot_into, restore, digest)
+    state::snapshot(
+        world_of(&frames.seeds),
+        Snapshot::default(),
+        nudge_all,
+        World::snapshot_into,
+        restore,
+        digest,
+    )
 }
 
 pub fn checksum(frames: &Frames) -> Job<'_> {
-    state::checksum(world_of(&frames.seeds), nudge_all, |world| world.checksum().into(), digest)
+    state::checksum(
+        world_of(&frames.seeds),
+        nudge_all,
+        |world| world.checksum().into(),
+        digest,
+    )
 }
 
 /// The full pass is the same calls on the same reused snapshot, after every component was borrowed mutably.
@@ -42,9 +54,14 @@ pub fn quiet<const FULL: bool>(quiet: &Quiet) -> Job<'_> {
     state::checksum(
         (world_of(&quiet.seeds), Snapshot::default()),
         |(world, _)| {
-            world.query::<&mut Pos>().with::<Heat>().for_each(|pos| nudge(&mut pos.0));
+            world
+                .query::<&mut Pos>()
+                .with::<Heat>()
+                .for_each(|pos| nudge(&mut pos.0));
             if FULL {
-                world.query::<(&mut Pos, &mut Vel, Option<&mut Heat>)>().for_each(|_| {});
+                world
+                    .query::<(&mut Pos, &mut Vel, Option<&mut Heat>)>()
+                    .for_each(|_| {});
             }
         },
         |(world, snapshot)| {

@@ -52,8 +52,14 @@ pub fn churn(churn: &Churn) -> Job<'_> {
         world,
         move |world, run| {
             let tick = &churn.ticks[run.tick];
-            world.despawn_batch(&Vec::from_iter(tick.iter().map(|old| handles[old.index]))).unwrap();
-            for (entity, new) in world.spawn_batch(tick.iter().map(|new| four(&new.seed))).into_iter().zip(tick) {
+            world
+                .despawn_batch(&Vec::from_iter(tick.iter().map(|old| handles[old.index])))
+                .unwrap();
+            for (entity, new) in world
+                .spawn_batch(tick.iter().map(|new| four(&new.seed)))
+                .into_iter()
+                .zip(tick)
+            {
                 handles[new.index] = entity;
             }
         },
@@ -82,7 +88,11 @@ pub fn add_remove(shuffled: &Shuffled) -> Job<'_> {
 pub fn move_all(crowd: &Crowd) -> Job<'_> {
     const GROUPS: [Group; 2] = [Group::new("a"), Group::new("b")];
     let mut world = World::new();
-    let handles: Vec<_> = crowd.seeds.iter().map(|seed| world.spawn_in(GROUPS[0], two(seed))).collect();
+    let handles: Vec<_> = crowd
+        .seeds
+        .iter()
+        .map(|seed| world.spawn_in(GROUPS[0], two(seed)))
+        .collect();
     Job::new(
         world,
         move |world, run| {
@@ -94,7 +104,10 @@ pub fn move_all(crowd: &Crowd) -> Job<'_> {
         |world| {
             Digest::of(|digest| {
                 for group in GROUPS {
-                    world.read::<&Pos>().in_group(group).for_each(|pos| digest.floats(group.name(), &pos.0));
+                    world
+                        .read::<&Pos>()
+                        .in_group(group)
+                        .for_each(|pos| digest.floats(group.name(), &pos.0));
                 }
             })
         },

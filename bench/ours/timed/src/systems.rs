@@ -26,7 +26,11 @@ pub fn idle(idle: &Idle) -> Job<'_> {
         let calls = calls.clone();
         schedule.add(&mut world, move || calls.bump()).unwrap();
     }
-    Job::new(world, move |world, _| schedule.run(world).unwrap(), move |_| Digest::of_number("calls", calls.get()))
+    Job::new(
+        world,
+        move |world, _| schedule.run(world).unwrap(),
+        move |_| Digest::of_number("calls", calls.get()),
+    )
 }
 
 fn swap<const X: char, const Y: char>(pairs: Query<(&mut Letter<X>, &mut Letter<Y>)>) {
@@ -69,7 +73,11 @@ pub fn parallel(matrices: &Matrices) -> Job<'_> {
     world.spawn_batch(matrices.matrices.iter().copied().map(Matrix));
     Job::new(
         world,
-        |world, _| world.query::<&mut Matrix>().par_for_each(|matrix| invert_often(&mut matrix.0)),
+        |world, _| {
+            world
+                .query::<&mut Matrix>()
+                .par_for_each(|matrix| invert_often(&mut matrix.0))
+        },
         |world| Digest::of(|digest| each(world, |Matrix(matrix)| digest.floats("matrix", matrix))),
     )
 }
@@ -89,7 +97,8 @@ pub fn changed(changes: &Changes) -> Job<'_> {
             let tick = &changes.ticks[run.tick];
             run.untimed(|| {
                 let mut all = world.query::<Mut<Tracked>>();
-                tick.iter().for_each(|&index| Changes::write(&mut all.get_mut(handles[index]).unwrap().0));
+                tick.iter()
+                    .for_each(|&index| Changes::write(&mut all.get_mut(handles[index]).unwrap().0));
             });
             schedule.run(world).unwrap();
         },

@@ -25,7 +25,11 @@ pub struct Tag<const N: usize>;
 pub struct Toggled<T, const SPARSE: bool>(pub T);
 
 impl<T: Send + Sync + 'static, const SPARSE: bool> Component for Toggled<T, SPARSE> {
-    const STORAGE_TYPE: StorageType = if SPARSE { StorageType::SparseSet } else { StorageType::Table };
+    const STORAGE_TYPE: StorageType = if SPARSE {
+        StorageType::SparseSet
+    } else {
+        StorageType::Table
+    };
     type Mutability = Mutable;
 }
 

@@ -51,7 +51,9 @@ impl<const SPARSE: bool> FrameWorld for Game<SPARSE> {
             handles[new.index] = self.spawn(new.seed);
         }
         for &(index, value) in &tick.gain {
-            self.world.entity_mut(handles[index]).insert(Toggled::<_, SPARSE>(value));
+            self.world
+                .entity_mut(handles[index])
+                .insert(Toggled::<_, SPARSE>(value));
         }
         for &index in &tick.lose {
             self.world.entity_mut(handles[index]).remove::<Burning<SPARSE>>();
@@ -61,23 +63,31 @@ impl<const SPARSE: bool> FrameWorld for Game<SPARSE> {
 
     fn passes(&mut self) {
         let world = &mut self.world;
-        pass(self.accelerate.query_mut(&mut *world), |vel, acc| step(&mut vel.0, &acc.0));
+        pass(self.accelerate.query_mut(&mut *world), |vel, acc| {
+            step(&mut vel.0, &acc.0)
+        });
         pass(self.slow.query_mut(&mut *world), |vel, drag| slow(&mut vel.0, drag.0));
         pass(self.advance.query_mut(&mut *world), |pos, vel| step(&mut pos.0, &vel.0));
         pass(self.warm.query_mut(&mut *world), |heat, pos| warm(&mut heat.0, &pos.0));
-        pass(self.heal.query_mut(&mut *world), |health, regen| heal(&mut health.0, regen.0));
+        pass(self.heal.query_mut(&mut *world), |health, regen| {
+            heal(&mut health.0, regen.0)
+        });
         if SPARSE {
             // A sparse set has no slices.
             let burning = self.burn.iter_mut(world);
             burning.for_each(|(mut health, status)| burn(&mut health.bypass_change_detection().0, status.0));
         } else {
-            pass(self.burn.query_mut(world), |health, status| burn(&mut health.0, status.0));
+            pass(self.burn.query_mut(world), |health, status| {
+                burn(&mut health.0, status.0)
+            });
         }
     }
 
     fn digest(&mut self) -> Digest {
         let mut digest = digest(&mut self.world);
-        each(&mut self.world, |status: &Burning<SPARSE>| digest.floats("burning", &[status.0]));
+        each(&mut self.world, |status: &Burning<SPARSE>| {
+            digest.floats("burning", &[status.0])
+        });
         digest
     }
 }
@@ -85,13 +95,23 @@ impl<const SPARSE: bool> FrameWorld for Game<SPARSE> {
 impl<const SPARSE: bool> OrderedWorld for Game<SPARSE> {
     /// Collects references and sorts them, which spares the look-up per entity that `QueryIter::sort` makes.
     fn in_order(&mut self, mut visit: impl FnMut(u32, &mut Vec3, &Vec3)) {
-        let all = self.all.contiguous_iter_mut(&mut self.world).expect("both components lie in tables");
+        let all = self
+            .all
+            .contiguous_iter_mut(&mut self.world)
+            .expect("both components lie in tables");
         let mut rows = Vec::new();
         for (entities, pos, vel) in all {
             let (pos, _) = bevy_ecs::change_detection::ContiguousMut::bypass_change_detection_split(pos);
-            rows.extend(entities.iter().zip(pos).zip(vel).map(|((entity, pos), vel)| (entity.index_u32(), pos, vel)));
+            rows.extend(
+                entities
+                    .iter()
+                    .zip(pos)
+                    .zip(vel)
+                    .map(|((entity, pos), vel)| (entity.index_u32(), pos, vel)),
+            );
         }
         rows.sort_unstable_by_key(|row| row.0);
-        rows.into_iter().for_each(|(slot, pos, vel)| visit(slot, &mut pos.0, &vel.0));
+        rows.into_iter()
+            .for_each(|(slot, pos, vel)| visit(slot, &mut pos.0, &vel.0));
     }
 }

@@ -39,7 +39,11 @@ pub fn census<const WORDS: usize>(census: &Census<WORDS>) -> Job<'_> {
         let held = &census.kinds[seed.kind];
         let mut blobs: Vec<_> = held.iter().map(|&ty| Census::<WORDS>::blob(seed.kind, ty)).collect();
         let mut group = census.groups.get(index).copied().map(Group);
-        let ids: Vec<_> = held.iter().map(|&ty| types[ty]).chain(group.is_some().then_some(group_id)).collect();
+        let ids: Vec<_> = held
+            .iter()
+            .map(|&ty| types[ty])
+            .chain(group.is_some().then_some(group_id))
+            .collect();
         let blobs = blobs.iter_mut().map(|blob| NonNull::from(blob).cast());
         let values = blobs.chain(group.iter_mut().map(|group| NonNull::from(group).cast()));
         let mut entity = world.spawn_empty();
@@ -64,8 +68,14 @@ pub fn census<const WORDS: usize>(census: &Census<WORDS>) -> Job<'_> {
 /// In tables: a sparse set would add an index as long as the entities.
 pub fn rare(rare: &Rare) -> Job<'_> {
     let mut world = World::new();
-    let handles: Vec<_> = world.spawn_batch(rare.seeds.iter().map(|seed| Pos(seed.pos()))).collect();
-    world.insert_batch(rare.holders.iter().map(|&index| (handles[index], Large(Rare::blob(index)))));
+    let handles: Vec<_> = world
+        .spawn_batch(rare.seeds.iter().map(|seed| Pos(seed.pos())))
+        .collect();
+    world.insert_batch(
+        rare.holders
+            .iter()
+            .map(|&index| (handles[index], Large(Rare::blob(index)))),
+    );
     Job::held(world, |world| {
         let mut digest = digest(world);
         each(world, |Large(blob)| digest.floats("blob", blob));

@@ -16,7 +16,11 @@ pub fn pass<W: Component<Mutability = Mutable>, R: Component, F: ArchetypeFilter
     apply: impl Fn(&mut W, &R),
 ) {
     for (mut written, read) in query.contiguous_iter_mut().expect("both components lie in tables") {
-        written.bypass_change_detection().iter_mut().zip(read).for_each(|(written, read)| apply(written, read));
+        written
+            .bypass_change_detection()
+            .iter_mut()
+            .zip(read)
+            .for_each(|(written, read)| apply(written, read));
     }
 }
 
@@ -27,7 +31,11 @@ pub fn moving_world(motion: &Motion) -> World {
         None => drop(world.spawn_batch(seeds.map(|seed| (Pos(seed.pos()), Vel(seed.vel()))))),
         Some(holders) => {
             let handles: Vec<_> = world.spawn_batch(seeds.map(|seed| Pos(seed.pos()))).collect();
-            world.insert_batch(holders.iter().map(|&index| (handles[index], Vel(motion.seeds[index].vel()))));
+            world.insert_batch(
+                holders
+                    .iter()
+                    .map(|&index| (handles[index], Vel(motion.seeds[index].vel()))),
+            );
         }
     }
     world
@@ -44,7 +52,11 @@ fn tagged_world<B: Bundle>(tagged: &Tagged, bundle: fn(harness::Seed) -> B) -> W
 
 fn stepping<F: ArchetypeFilter + 'static>(mut world: World) -> Job<'static> {
     let mut query = world.query_filtered::<(&mut Pos, &Vel), F>();
-    Job::new(world, move |world, _| pass(query.query_mut(world), |pos, vel| step(&mut pos.0, &vel.0)), digest)
+    Job::new(
+        world,
+        move |world, _| pass(query.query_mut(world), |pos, vel| step(&mut pos.0, &vel.0)),
+        digest,
+    )
 }
 
 pub fn motion(motion: &Motion) -> Job<'_> {
@@ -78,7 +90,10 @@ pub fn double(tagged: &Tagged) -> Job<'_> {
         move |world, run| {
             let factor = Tagged::factor(run.tick);
             for mut column in query.contiguous_iter_mut(world).expect("Health lies in tables") {
-                column.bypass_change_detection().iter_mut().for_each(|health| health.0 *= factor);
+                column
+                    .bypass_change_detection()
+                    .iter_mut()
+                    .for_each(|health| health.0 *= factor);
             }
         },
         digest,
@@ -95,7 +110,9 @@ pub fn get(shuffled: &Shuffled) -> Job<'_> {
         0,
         move |sum, _| {
             let query = query.query(&world);
-            *sum = order.iter().fold(*sum, |sum, &entity| fold_pos(sum, &query.get(entity).unwrap().0));
+            *sum = order
+                .iter()
+                .fold(*sum, |sum, &entity| fold_pos(sum, &query.get(entity).unwrap().0));
         },
         |sum| Digest::of_number("sum", *sum),
     )

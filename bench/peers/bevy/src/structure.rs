@@ -54,7 +54,11 @@ pub fn spawn_dynamic(crowd: &Crowd) -> Job<'_> {
         ];
         for _ in &crowd.seeds {
             // SAFETY: each pointer is to a live value of its id's type, and plain floats may be moved from repeatedly.
-            unsafe { world.spawn_empty().insert_by_ids(&ids, values.iter().map(|&value| OwningPtr::new(value))) };
+            unsafe {
+                world
+                    .spawn_empty()
+                    .insert_by_ids(&ids, values.iter().map(|&value| OwningPtr::new(value)))
+            };
         }
     })
 }
@@ -82,7 +86,10 @@ pub fn churn(churn: &Churn) -> Job<'_> {
 /// Single removals, for which there is no batch, then one `insert_batch`.
 pub fn add_remove<const SPARSE: bool>(shuffled: &Shuffled) -> Job<'_> {
     let mut world = World::new();
-    let bundles = shuffled.seeds.iter().map(|seed| (Pos(seed.pos()), Toggled::<_, SPARSE>(seed.vel())));
+    let bundles = shuffled
+        .seeds
+        .iter()
+        .map(|seed| (Pos(seed.pos()), Toggled::<_, SPARSE>(seed.vel())));
     let [first, second] = shuffled.orders(&world.spawn_batch(bundles).collect::<Vec<_>>());
     let with_vel = |world: &mut World| {
         let mut digest = digest(world);
@@ -116,11 +123,17 @@ pub fn move_all<const SPARSE: bool>(crowd: &Crowd) -> Job<'_> {
         world.clear_trackers();
     }
     fn members<G: Component>(world: &mut World, label: &str, digest: &mut Digest) {
-        world.query_filtered::<&Pos, With<G>>().iter(world).for_each(|pos| digest.floats(label, &pos.0));
+        world
+            .query_filtered::<&Pos, With<G>>()
+            .iter(world)
+            .for_each(|pos| digest.floats(label, &pos.0));
     }
 
     let mut world = World::new();
-    let bundles = crowd.seeds.iter().map(|seed| (Pos(seed.pos()), Vel(seed.vel()), Toggled::<_, SPARSE>(Tag::<0>)));
+    let bundles = crowd
+        .seeds
+        .iter()
+        .map(|seed| (Pos(seed.pos()), Vel(seed.vel()), Toggled::<_, SPARSE>(Tag::<0>)));
     let handles: Vec<_> = world.spawn_batch(bundles).collect();
     Job::new(
         world,

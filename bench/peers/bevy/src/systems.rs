@@ -28,12 +28,19 @@ pub fn idle(idle: &Idle) -> Job<'_> {
         let calls = calls.clone();
         schedule.add_systems(move || calls.bump());
     }
-    Job::new(World::new(), move |world, _| schedule.run(world), move |_| Digest::of_number("calls", calls.get()))
+    Job::new(
+        World::new(),
+        move |world, _| schedule.run(world),
+        move |_| Digest::of_number("calls", calls.get()),
+    )
 }
 
 fn swap<const X: char, const Y: char>(mut query: Query<(&mut Letter<X>, &mut Letter<Y>)>) {
     for (mut xs, mut ys) in query.contiguous_iter_mut().expect("letters lie in tables") {
-        let pairs = xs.bypass_change_detection().iter_mut().zip(ys.bypass_change_detection());
+        let pairs = xs
+            .bypass_change_detection()
+            .iter_mut()
+            .zip(ys.bypass_change_detection());
         pairs.for_each(|(x, y)| std::mem::swap(&mut x.0, &mut y.0));
     }
 }
@@ -82,14 +89,20 @@ pub fn parallel(matrices: &Matrices) -> Job<'_> {
     let mut query = world.query::<&mut Matrix>();
     Job::new(
         world,
-        move |world, _| query.par_iter_mut(world).for_each(|mut matrix| invert_often(&mut matrix.0)),
+        move |world, _| {
+            query
+                .par_iter_mut(world)
+                .for_each(|mut matrix| invert_often(&mut matrix.0))
+        },
         |world| Digest::of(|digest| each(world, |Matrix(matrix)| digest.floats("matrix", matrix))),
     )
 }
 
 fn changed<'w>(changes: &'w Changes, mut fold_changed: impl FnMut(&mut World, u64) -> u64 + 'w) -> Job<'w> {
     let mut world = World::new();
-    let handles: Vec<_> = world.spawn_batch(changes.seeds.iter().map(|seed| Pos(seed.pos()))).collect();
+    let handles: Vec<_> = world
+        .spawn_batch(changes.seeds.iter().map(|seed| Pos(seed.pos())))
+        .collect();
     world.clear_trackers();
     Job::new(
         0,

@@ -10,7 +10,9 @@ use harness::{Digest, Seed, Suite, Vec3, rows, step};
 use xxhash_rust::xxh3::xxh3_128;
 
 pub fn enter(suite: &mut Suite) {
-    suite.library("bones_ecs").row(rows::ROLLBACK_10K, |frames| rollback(frames, Game::default()));
+    suite
+        .library("bones_ecs")
+        .row(rows::ROLLBACK_10K, |frames| rollback(frames, Game::default()));
 }
 
 #[derive(HasSchema, Clone, Default)]
@@ -38,7 +40,9 @@ struct Game {
 
 fn pass<W: HasSchema, R: HasSchema>(world: &World, apply: impl Fn(&mut W, &R)) {
     let (entities, mut written, read) = (world.resource::<Entities>(), world.component_mut(), world.component());
-    entities.iter_with((&mut written, &read)).for_each(|(_, (written, read))| apply(written, read));
+    entities
+        .iter_with((&mut written, &read))
+        .for_each(|(_, (written, read))| apply(written, read));
 }
 
 /// Visits every value, type by type, in entity order.
@@ -46,11 +50,26 @@ fn values(world: &World, mut visit: impl FnMut(&str, &[f32])) {
     world.component::<Pos>().iter().for_each(|pos| visit("pos", &pos.0));
     world.component::<Vel>().iter().for_each(|vel| visit("vel", &vel.0));
     world.component::<Acc>().iter().for_each(|acc| visit("acc", &acc.0));
-    world.component::<Drag>().iter().for_each(|drag| visit("drag", &[drag.0]));
-    world.component::<Health>().iter().for_each(|health| visit("health", &[health.0]));
-    world.component::<Regen>().iter().for_each(|regen| visit("regen", &[regen.0]));
-    world.component::<Heat>().iter().for_each(|heat| visit("heat", &[heat.0]));
-    world.component::<Burning>().iter().for_each(|burning| visit("burning", &[burning.0]));
+    world
+        .component::<Drag>()
+        .iter()
+        .for_each(|drag| visit("drag", &[drag.0]));
+    world
+        .component::<Health>()
+        .iter()
+        .for_each(|health| visit("health", &[health.0]));
+    world
+        .component::<Regen>()
+        .iter()
+        .for_each(|regen| visit("regen", &[regen.0]));
+    world
+        .component::<Heat>()
+        .iter()
+        .for_each(|heat| visit("heat", &[heat.0]));
+    world
+        .component::<Burning>()
+        .iter()
+        .for_each(|burning| visit("burning", &[burning.0]));
 }
 
 impl Game {
@@ -122,9 +141,17 @@ impl RollbackWorld for Game {
         let Self { world, bytes } = self;
         bytes.clear();
         for entity in world.resource::<Entities>().iter() {
-            bytes.extend_from_slice([entity.index(), entity.generation()].map(u32::to_le_bytes).as_flattened());
+            bytes.extend_from_slice(
+                [entity.index(), entity.generation()]
+                    .map(u32::to_le_bytes)
+                    .as_flattened(),
+            );
         }
-        values(world, |_, value| value.iter().for_each(|float| bytes.extend_from_slice(&float.to_le_bytes())));
+        values(world, |_, value| {
+            value
+                .iter()
+                .for_each(|float| bytes.extend_from_slice(&float.to_le_bytes()))
+        });
         xxh3_128(bytes)
     }
 }

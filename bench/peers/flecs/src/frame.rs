@@ -58,7 +58,12 @@ impl Game {
     pub fn with_sorted_query() -> Self {
         let mut game = Self::new(false);
         let by_slot = |a: Entity, _: *const c_void, b: Entity, _: *const c_void| (*a as u32).cmp(&(*b as u32)) as i32;
-        game.sorted = Some(game.world.query::<(&mut Pos, &Vel)>().order_by_id(0u64, by_slot).build());
+        game.sorted = Some(
+            game.world
+                .query::<(&mut Pos, &Vel)>()
+                .order_by_id(0u64, by_slot)
+                .build(),
+        );
         game
     }
 }
@@ -67,7 +72,10 @@ impl FrameWorld for Game {
     type Handle = Entity;
 
     fn spawn(&mut self, seed: Seed) -> Entity {
-        let entity = self.homes[seed.kind].spawn().fill(Pos(seed.pos())).fill(Vel(seed.vel()));
+        let entity = self.homes[seed.kind]
+            .spawn()
+            .fill(Pos(seed.pos()))
+            .fill(Vel(seed.vel()));
         if seed.kind & frame::ACC != 0 {
             entity.fill(Acc(seed.acc()));
         }

@@ -25,7 +25,9 @@ pub fn enter(suite: &mut Suite) {
         flecs.row(row, queries::motion);
     }
     flecs.row(FOR_LOOP_10K, queries::for_loop);
-    flecs.variant(ORDERED_100K, "order_by", |churn| ordered(churn, Game::with_sorted_query()));
+    flecs.variant(ORDERED_100K, "order_by", |churn| {
+        ordered(churn, Game::with_sorted_query())
+    });
     flecs.variant(ORDERED_100K, "sort", |churn| ordered(churn, Game::new(false)));
     flecs.row(KINDS_26X20, queries::double);
     flecs.row(KINDS_1024X100, queries::kinds);
@@ -44,8 +46,12 @@ pub fn enter(suite: &mut Suite) {
     flecs.variant(CHURN_100K, "single", structure::churn::<false>);
     flecs.variant(CHURN_100K, "bulk", structure::churn::<true>);
     flecs.variant(MOVE_100K, "table", |crowd| structure::move_all(crowd, Grouping::Tags));
-    flecs.variant(MOVE_100K, "sparse", |crowd| structure::move_all(crowd, Grouping::SparseTags));
-    flecs.variant(MOVE_100K, "exclusive pair", |crowd| structure::move_all(crowd, Grouping::Pair));
+    flecs.variant(MOVE_100K, "sparse", |crowd| {
+        structure::move_all(crowd, Grouping::SparseTags)
+    });
+    flecs.variant(MOVE_100K, "exclusive pair", |crowd| {
+        structure::move_all(crowd, Grouping::Pair)
+    });
     flecs.variant(OBSERVE_100K, "single", structure::observe::<false>);
     flecs.variant(OBSERVE_100K, "bulk", structure::observe::<true>);
     flecs.row(FRAME_0, |work| frames(work, Game::new(false)));

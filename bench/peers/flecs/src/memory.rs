@@ -29,7 +29,13 @@ pub fn census<const WORDS: usize>(census: &Census<WORDS>) -> Job<'_> {
     let group_id = (!census.groups.is_empty()).then(|| id_of::<Group>(&world));
     let mut types = uncounted(|| Vec::with_capacity(census.types));
     types.extend((0..census.types).map(|_| {
-        *world.entity().set(flecs::Component { size: size as i32, alignment: align_of::<f32>() as i32 }).id()
+        *world
+            .entity()
+            .set(flecs::Component {
+                size: size as i32,
+                alignment: align_of::<f32>() as i32,
+            })
+            .id()
     }));
     let home = |held: &Vec<usize>| Home::new(&world, held.iter().map(|&ty| types[ty]).chain(group_id));
     let homes: Vec<_> = census.kinds.iter().map(home).collect();
@@ -51,7 +57,10 @@ pub fn census<const WORDS: usize>(census: &Census<WORDS>) -> Job<'_> {
         Digest::of(|digest| {
             for (&entity, seed) in handles.iter().zip(&census.seeds) {
                 for &ty in &census.kinds[seed.kind] {
-                    let blob = world.entity_from_id(entity).get_untyped(types[ty]).cast::<[f32; WORDS]>();
+                    let blob = world
+                        .entity_from_id(entity)
+                        .get_untyped(types[ty])
+                        .cast::<[f32; WORDS]>();
                     // SAFETY: the pointer is null, or to a component that was written as this type.
                     digest.floats("blob", unsafe { blob.as_ref() }.unwrap());
                 }
@@ -63,7 +72,11 @@ pub fn census<const WORDS: usize>(census: &Census<WORDS>) -> Job<'_> {
 
 pub fn rare(rare: &Rare) -> Job<'_> {
     let world = World::new();
-    let handles: Vec<_> = rare.seeds.iter().map(|seed| world.entity().set(Pos(seed.pos())).id()).collect();
+    let handles: Vec<_> = rare
+        .seeds
+        .iter()
+        .map(|seed| world.entity().set(Pos(seed.pos())).id())
+        .collect();
     for &index in &rare.holders {
         world.entity_from_id(handles[index]).set(Large(Rare::blob(index)));
     }

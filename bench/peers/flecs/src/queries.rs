@@ -18,7 +18,11 @@ pub fn pass<W: Data, R: Data>(query: &Pass<W, R>, apply: impl Fn(&mut W, &R)) {
     query.run(|mut tables| {
         while tables.next() {
             let (mut written, read) = (tables.field_mut::<W>(0), tables.field::<R>(1));
-            written.as_mut_slice().iter_mut().zip(read.as_slice()).for_each(|(written, read)| apply(written, read));
+            written
+                .as_mut_slice()
+                .iter_mut()
+                .zip(read.as_slice())
+                .for_each(|(written, read)| apply(written, read));
         }
     });
 }
@@ -26,7 +30,10 @@ pub fn pass<W: Data, R: Data>(query: &Pass<W, R>, apply: impl Fn(&mut W, &R)) {
 /// Spawns entities with `Pos` and `Vel`.
 pub fn bodies(world: &World, seeds: &[Seed]) -> Vec<Entity> {
     let home = Home::new(world, [id_of::<Pos>(world), id_of::<Vel>(world)]);
-    seeds.iter().map(|seed| home.spawn().fill(Pos(seed.pos())).fill(Vel(seed.vel())).id()).collect()
+    seeds
+        .iter()
+        .map(|seed| home.spawn().fill(Pos(seed.pos())).fill(Vel(seed.vel())).id())
+        .collect()
 }
 
 pub fn moving_world(motion: &Motion) -> World {
@@ -34,7 +41,11 @@ pub fn moving_world(motion: &Motion) -> World {
     match &motion.gain_vel {
         None => _ = bodies(&world, &motion.seeds),
         Some(holders) => {
-            let handles: Vec<_> = motion.seeds.iter().map(|seed| world.entity().set(Pos(seed.pos())).id()).collect();
+            let handles: Vec<_> = motion
+                .seeds
+                .iter()
+                .map(|seed| world.entity().set(Pos(seed.pos())).id())
+                .collect();
             for &index in holders {
                 world.entity_from_id(handles[index]).set(Vel(motion.seeds[index].vel()));
             }
@@ -60,11 +71,17 @@ fn set_two(entity: EntityView, seed: Seed) {
 
 /// A job whose query is dropped before its world, as flecs_ecs demands.
 fn querying<Q: 'static>(query: Q, world: World, run: impl Fn(&Q, usize) + 'static) -> Job<'static> {
-    Job::new((query, world), move |(query, _), now| run(query, now.tick), |(_, world)| digest(world))
+    Job::new(
+        (query, world),
+        move |(query, _), now| run(query, now.tick),
+        |(_, world)| digest(world),
+    )
 }
 
 fn stepping(query: Pass<Pos, Vel>, world: World) -> Job<'static> {
-    querying(query, world, |query, _| pass(query, |pos, vel| step(&mut pos.0, &vel.0)))
+    querying(query, world, |query, _| {
+        pass(query, |pos, vel| step(&mut pos.0, &vel.0))
+    })
 }
 
 pub fn motion(motion: &Motion) -> Job<'_> {
@@ -105,7 +122,11 @@ pub fn double(tagged: &Tagged) -> Job<'_> {
         let factor = Tagged::factor(tick);
         query.run(|mut tables| {
             while tables.next() {
-                tables.field_mut::<Health>(0).as_mut_slice().iter_mut().for_each(|health| health.0 *= factor);
+                tables
+                    .field_mut::<Health>(0)
+                    .as_mut_slice()
+                    .iter_mut()
+                    .for_each(|health| health.0 *= factor);
             }
         });
     })

@@ -9,12 +9,22 @@ use harness::workload::{Churn, Crowd, Shuffled};
 use harness::{Digest, Job, Seed, Tally};
 
 fn ids_of_four(world: &World) -> [u64; 4] {
-    [id_of::<Pos>(world), id_of::<Vel>(world), id_of::<Acc>(world), id_of::<Health>(world)]
+    [
+        id_of::<Pos>(world),
+        id_of::<Vel>(world),
+        id_of::<Acc>(world),
+        id_of::<Health>(world),
+    ]
 }
 
 #[inline]
 fn fill_four(entity: EntityView, seed: &Seed) -> Entity {
-    entity.fill(Pos(seed.pos())).fill(Vel(seed.vel())).fill(Acc(seed.acc())).fill(Health(seed.value)).id()
+    entity
+        .fill(Pos(seed.pos()))
+        .fill(Vel(seed.vel()))
+        .fill(Acc(seed.acc()))
+        .fill(Health(seed.value))
+        .id()
 }
 
 fn in_new_world<'w>(fill: impl Fn(&World) + 'w) -> Job<'w> {
@@ -44,7 +54,13 @@ pub fn spawn_batch(crowd: &Crowd) -> Job<'_> {
     let acc: Vec<_> = crowd.seeds.iter().map(|seed| Acc(seed.acc())).collect();
     let health: Vec<_> = crowd.seeds.iter().map(|seed| Health(seed.value)).collect();
     in_new_world(move |world| {
-        _ = world.entity_bulk(pos.len() as u32).set(&pos).set(&vel).set(&acc).set(&health).build()
+        _ = world
+            .entity_bulk(pos.len() as u32)
+            .set(&pos)
+            .set(&vel)
+            .set(&acc)
+            .set(&health)
+            .build()
     })
 }
 
@@ -63,7 +79,12 @@ pub fn spawn_prefab(crowd: &Crowd) -> Job<'_> {
 /// A list of ids and untyped values.
 pub fn spawn_by_id(crowd: &Crowd) -> Job<'_> {
     let seed = crowd.seeds[0];
-    let values = [seed.pos().to_vec(), seed.vel().to_vec(), seed.acc().to_vec(), vec![seed.value]];
+    let values = [
+        seed.pos().to_vec(),
+        seed.vel().to_vec(),
+        seed.acc().to_vec(),
+        vec![seed.value],
+    ];
     in_new_world(move |world| {
         let ids = ids_of_four(world);
         let home = Home::new(world, ids);
@@ -72,7 +93,10 @@ pub fn spawn_by_id(crowd: &Crowd) -> Job<'_> {
             for (&id, value) in ids.iter().zip(&values) {
                 // SAFETY: the entity has each component, which consists of just these floats.
                 unsafe {
-                    entity.get_untyped_mut(id).cast::<f32>().copy_from_nonoverlapping(value.as_ptr(), value.len())
+                    entity
+                        .get_untyped_mut(id)
+                        .cast::<f32>()
+                        .copy_from_nonoverlapping(value.as_ptr(), value.len())
                 };
             }
         }
@@ -85,7 +109,13 @@ fn bulk_of_four<'s>(world: &World, seeds: impl Iterator<Item = &'s Seed> + Clone
     let vel: Vec<_> = seeds.clone().map(|seed| Vel(seed.vel())).collect();
     let acc: Vec<_> = seeds.clone().map(|seed| Acc(seed.acc())).collect();
     let health: Vec<_> = seeds.map(|seed| Health(seed.value)).collect();
-    world.entity_bulk(pos.len() as u32).set(&pos).set(&vel).set(&acc).set(&health).build()
+    world
+        .entity_bulk(pos.len() as u32)
+        .set(&pos)
+        .set(&vel)
+        .set(&acc)
+        .set(&health)
+        .build()
 }
 
 /// Single despawns, since no batch takes a list of handles. Then single spawns, or one `entity_bulk`.
@@ -101,7 +131,10 @@ pub fn churn<const BULK: bool>(churn: &Churn) -> Job<'_> {
                 world.entity_from_id(handles[old.index]).destruct();
             }
             if BULK {
-                for (entity, new) in bulk_of_four(world, tick.iter().map(|new| &new.seed)).into_iter().zip(tick) {
+                for (entity, new) in bulk_of_four(world, tick.iter().map(|new| &new.seed))
+                    .into_iter()
+                    .zip(tick)
+                {
                     handles[new.index] = entity;
                 }
             } else {
@@ -173,7 +206,10 @@ pub fn move_all(crowd: &Crowd, grouping: Grouping) -> Job<'_> {
         move |world| {
             Digest::of(|digest| {
                 world.new_query::<&Pos>().each_entity(|entity, pos| {
-                    let held = groups.into_iter().zip(["a", "b"]).filter(|&(group, _)| entity.has(Id::new(group)));
+                    let held = groups
+                        .into_iter()
+                        .zip(["a", "b"])
+                        .filter(|&(group, _)| entity.has(Id::new(group)));
                     held.for_each(|(_, label)| digest.floats(label, &pos.0));
                 });
             })
@@ -187,8 +223,14 @@ pub fn observe<const BULK: bool>(crowd: &Crowd) -> Job<'_> {
     let world = World::new();
     let (added, removed) = (Tally::default(), Tally::default());
     let (on_add, on_remove) = (added.clone(), removed.clone());
-    world.observer::<flecs::OnAdd, ()>().with(id_of::<Pos>(&world)).each(move |()| on_add.bump());
-    world.observer::<flecs::OnRemove, ()>().with(id_of::<Pos>(&world)).each(move |()| on_remove.bump());
+    world
+        .observer::<flecs::OnAdd, ()>()
+        .with(id_of::<Pos>(&world))
+        .each(move |()| on_add.bump());
+    world
+        .observer::<flecs::OnRemove, ()>()
+        .with(id_of::<Pos>(&world))
+        .each(move |()| on_remove.bump());
     Job::new(
         world,
         |world, _| {
@@ -199,7 +241,9 @@ pub fn observe<const BULK: bool>(crowd: &Crowd) -> Job<'_> {
             } else {
                 bodies(world, &crowd.seeds)
             };
-            handles.into_iter().for_each(|entity| world.entity_from_id(entity).destruct());
+            handles
+                .into_iter()
+                .for_each(|entity| world.entity_from_id(entity).destruct());
         },
         move |_| {
             Digest::of(|digest| {

@@ -50,7 +50,10 @@ fn add_swap<X: Letter, Y: Letter>(world: &World, parallel: bool) {
     let swap = |mut tables: TableIter<true, ()>| {
         while tables.next() {
             let (mut xs, mut ys) = (tables.field_mut::<X>(0), tables.field_mut::<Y>(1));
-            xs.as_mut_slice().iter_mut().zip(ys.as_mut_slice()).for_each(|(x, y)| std::mem::swap(x.value(), y.value()));
+            xs.as_mut_slice()
+                .iter_mut()
+                .zip(ys.as_mut_slice())
+                .for_each(|(x, y)| std::mem::swap(x.value(), y.value()));
         }
     };
     if parallel {
@@ -96,7 +99,11 @@ pub fn parallel(matrices: &Matrices) -> Job<'_> {
     for &matrix in &matrices.matrices {
         world.entity().set(Matrix(matrix));
     }
-    world.system::<&mut Matrix>().par_each(|matrix| invert_often(&mut matrix.0));
+    world
+        .system::<&mut Matrix>()
+        .par_each(|matrix| invert_often(&mut matrix.0));
     world.set_threads(THREADS as i32);
-    progressing(world, |world| Digest::of(|digest| each(world, |Matrix(matrix)| digest.floats("matrix", matrix))))
+    progressing(world, |world| {
+        Digest::of(|digest| each(world, |Matrix(matrix)| digest.floats("matrix", matrix)))
+    })
 }

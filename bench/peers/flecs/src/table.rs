@@ -17,14 +17,18 @@ impl Home {
         ids.sort_unstable();
         // SAFETY: the world lives, and the ids are sorted as flecs demands.
         let table = unsafe { sys::ecs_table_find(world.ptr_mut(), ids.as_ptr(), ids.len() as i32) };
-        Self { world: world.clone(), table }
+        Self {
+            world: world.clone(),
+            table,
+        }
     }
 
     /// A new entity, whose values the caller must [fill](Fill).
     #[inline]
     pub fn spawn(&self) -> EntityView<'_> {
         // SAFETY: flecs frees a table only with its world, with one of its components, or in a shrink.
-        self.world.entity_from_id(unsafe { sys::ecs_new_w_table(self.world.ptr_mut(), self.table) })
+        self.world
+            .entity_from_id(unsafe { sys::ecs_new_w_table(self.world.ptr_mut(), self.table) })
     }
 }
 

@@ -50,8 +50,10 @@ impl OrderedWorld for Game {
     fn in_order(&mut self, mut visit: impl FnMut(u32, &mut Vec3, &Vec3)) {
         let mut rows = Vec::with_capacity(self.0.len() as usize);
         let all = self.0.query_mut::<(Entity, &mut Pos, &Vel)>();
-        all.into_iter().for_each(|(entity, pos, vel)| rows.push((entity.id(), pos, vel)));
+        all.into_iter()
+            .for_each(|(entity, pos, vel)| rows.push((entity.id(), pos, vel)));
         rows.sort_unstable_by_key(|row| row.0);
-        rows.into_iter().for_each(|(slot, pos, vel)| visit(slot, &mut pos.0, &vel.0));
+        rows.into_iter()
+            .for_each(|(slot, pos, vel)| visit(slot, &mut pos.0, &vel.0));
     }
 }

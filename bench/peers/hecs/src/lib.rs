@@ -51,7 +51,9 @@ pub fn enter(suite: &mut Suite) {
     hecs.variant(SCHEDULE_40K, "two threads", systems::swaps::<true>);
     hecs.row(PARALLEL_HEAVY, systems::parallel);
     hecs.row(ROLLBACK_10K, |work| state::rollback(work, rollback::Exact::default()));
-    hecs.row(SAVE_100K, |work| state::save(work, frame::Game::default, save::save, save::load));
+    hecs.row(SAVE_100K, |work| {
+        state::save(work, frame::Game::default, save::save, save::load)
+    });
     hecs.row(MEMORY_DENSE, memory::dense);
     hecs.row(MEMORY_KINDS, memory::census);
     hecs.row(MEMORY_TAIL, memory::census);

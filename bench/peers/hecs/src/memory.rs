@@ -47,7 +47,10 @@ pub fn census<const WORDS: usize>(census: &Census<WORDS>) -> Job<'_> {
     Job::held(world, move |world| {
         Digest::of(|digest| {
             for archetype in world.archetypes() {
-                types.as_flattened().iter().for_each(|ty| (ty.digest)(archetype, digest));
+                types
+                    .as_flattened()
+                    .iter()
+                    .for_each(|ty| (ty.digest)(archetype, digest));
             }
             each(world, |&Group(group)| digest.number("group", group.into()));
         })
@@ -56,7 +59,9 @@ pub fn census<const WORDS: usize>(census: &Census<WORDS>) -> Job<'_> {
 
 pub fn rare(rare: &Rare) -> Job<'_> {
     let mut world = World::new();
-    let handles: Vec<_> = world.spawn_batch(rare.seeds.iter().map(|seed| (Pos(seed.pos()),))).collect();
+    let handles: Vec<_> = world
+        .spawn_batch(rare.seeds.iter().map(|seed| (Pos(seed.pos()),)))
+        .collect();
     for &index in &rare.holders {
         world.insert_one(handles[index], Large(Rare::blob(index))).unwrap();
     }

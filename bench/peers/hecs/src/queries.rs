@@ -7,7 +7,10 @@ use hecs::{Component, DynamicBundle, EntityBuilder, PreparedQuery, World};
 
 #[inline]
 pub fn pass<W: Component, R: Component>(world: &mut World, apply: impl Fn(&mut W, &R)) {
-    world.query_mut::<(&mut W, &R)>().into_iter().for_each(|(written, read)| apply(written, read));
+    world
+        .query_mut::<(&mut W, &R)>()
+        .into_iter()
+        .for_each(|(written, read)| apply(written, read));
 }
 
 pub fn two(seed: &Seed) -> (Pos, Vel) {
@@ -19,9 +22,13 @@ pub fn moving_world(motion: &Motion) -> World {
     match &motion.gain_vel {
         None => drop(world.spawn_batch(motion.seeds.iter().map(two))),
         Some(holders) => {
-            let handles: Vec<_> = world.spawn_batch(motion.seeds.iter().map(|seed| (Pos(seed.pos()),))).collect();
+            let handles: Vec<_> = world
+                .spawn_batch(motion.seeds.iter().map(|seed| (Pos(seed.pos()),)))
+                .collect();
             for &index in holders {
-                world.insert_one(handles[index], Vel(motion.seeds[index].vel())).unwrap();
+                world
+                    .insert_one(handles[index], Vel(motion.seeds[index].vel()))
+                    .unwrap();
             }
         }
     }
@@ -39,7 +46,11 @@ fn tagged_world<B: DynamicBundle>(tagged: &Tagged, bundle: fn(&Seed) -> B) -> Wo
 }
 
 pub fn motion(motion: &Motion) -> Job<'_> {
-    Job::new(moving_world(motion), |world, _| pass(world, |Pos(pos), Vel(vel)| step(pos, vel)), digest)
+    Job::new(
+        moving_world(motion),
+        |world, _| pass(world, |Pos(pos), Vel(vel)| step(pos, vel)),
+        digest,
+    )
 }
 
 /// Each archetype's columns as slices.
@@ -49,7 +60,9 @@ pub fn motion_by_columns(motion: &Motion) -> Job<'_> {
         |world, _| {
             for archetype in world.archetypes() {
                 if let (Some(mut pos), Some(vel)) = (archetype.get::<&mut Pos>(), archetype.get::<&Vel>()) {
-                    pos.iter_mut().zip(vel.iter()).for_each(|(pos, vel)| step(&mut pos.0, &vel.0));
+                    pos.iter_mut()
+                        .zip(vel.iter())
+                        .for_each(|(pos, vel)| step(&mut pos.0, &vel.0));
                 }
             }
         },
@@ -78,7 +91,10 @@ pub fn double<const PREPARED: bool>(tagged: &Tagged) -> Job<'_> {
             if PREPARED {
                 query.query_mut(world).for_each(|health| health.0 *= factor);
             } else {
-                world.query_mut::<&mut Health>().into_iter().for_each(|health| health.0 *= factor);
+                world
+                    .query_mut::<&mut Health>()
+                    .into_iter()
+                    .for_each(|health| health.0 *= factor);
             }
         },
         digest,
@@ -119,7 +135,9 @@ pub fn get(shuffled: &Shuffled) -> Job<'_> {
         0,
         move |sum, _| {
             let view = world.view_mut::<&Pos>();
-            *sum = order.iter().fold(*sum, |sum, &entity| fold_pos(sum, &view.get(entity).unwrap().0));
+            *sum = order
+                .iter()
+                .fold(*sum, |sum, &entity| fold_pos(sum, &view.get(entity).unwrap().0));
         },
         |sum| Digest::of_number("sum", *sum),
     )

@@ -33,10 +33,18 @@ type Row<'a> = (
 
 impl Exact {
     fn pass<W: Component, R: Component>(&mut self, apply: impl Fn(&mut W, &R)) {
-        let Self { game: Game(world), handles, marks, .. } = self;
+        let Self {
+            game: Game(world),
+            handles,
+            marks,
+            ..
+        } = self;
         marks.resize(handles.len().div_ceil(64), 0);
         for archetype in world.archetypes().filter(|archetype| archetype.satisfies::<(&W, &R)>()) {
-            archetype.ids().iter().for_each(|&slot| marks[slot as usize / 64] |= 1 << (slot % 64));
+            archetype
+                .ids()
+                .iter()
+                .for_each(|&slot| marks[slot as usize / 64] |= 1 << (slot % 64));
         }
         let mut view = world.view_mut::<(&mut W, &R)>();
         for (word, handles) in marks.iter_mut().zip(handles.chunks(64)) {
@@ -59,10 +67,17 @@ impl FrameWorld for Exact {
 
     fn change(&mut self, tick: &Tick, handles: &mut [Entity]) {
         self.game.change(tick, handles);
-        let Self { game: Game(world), handles: slots, .. } = self;
+        let Self {
+            game: Game(world),
+            handles: slots,
+            ..
+        } = self;
         slots.clear();
         slots.resize(world.len() as usize + world.freelist().len(), None);
-        world.query_mut::<Entity>().into_iter().for_each(|entity| slots[entity.id() as usize] = Some(entity));
+        world
+            .query_mut::<Entity>()
+            .into_iter()
+            .for_each(|entity| slots[entity.id() as usize] = Some(entity));
     }
 
     fn passes(&mut self) {
@@ -92,9 +107,15 @@ impl RollbackWorld for Exact {
 
     /// Gathers the bytes in order and hashes them in one call.
     fn checksum(&mut self) -> u128 {
-        let Self { game, handles, bytes, .. } = self;
+        let Self {
+            game, handles, bytes, ..
+        } = self;
         bytes.clear();
-        bytes.extend(game.0.freelist().flat_map(|entity| entity.to_bits().get().to_le_bytes()));
+        bytes.extend(
+            game.0
+                .freelist()
+                .flat_map(|entity| entity.to_bits().get().to_le_bytes()),
+        );
         let view = game.0.view_mut::<Row>();
         for &entity in handles.iter().flatten() {
             let (pos, vel, acc, drag, health, regen, heat, burning) = view.get(entity).unwrap();
@@ -102,9 +123,18 @@ impl RollbackWorld for Exact {
             for vector in [Some(pos.0), Some(vel.0), acc.map(|acc| acc.0)].into_iter().flatten() {
                 bytes.extend_from_slice(vector.map(f32::to_le_bytes).as_flattened());
             }
-            let scalars =
-                [drag.map(|c| c.0), health.map(|c| c.0), regen.map(|c| c.0), heat.map(|c| c.0), burning.map(|c| c.0)];
-            bytes.extend_from_slice(scalars.map(|scalar| scalar.unwrap_or(f32::NAN).to_le_bytes()).as_flattened());
+            let scalars = [
+                drag.map(|c| c.0),
+                health.map(|c| c.0),
+                regen.map(|c| c.0),
+                heat.map(|c| c.0),
+                burning.map(|c| c.0),
+            ];
+            bytes.extend_from_slice(
+                scalars
+                    .map(|scalar| scalar.unwrap_or(f32::NAN).to_le_bytes())
+                    .as_flattened(),
+            );
         }
         xxh3_128(bytes)
     }

@@ -19,7 +19,9 @@ pub fn load(game: &mut Game, bytes: &[u8]) {
 }
 
 fn encode(Game(world): &Game) -> postcard::Result<Vec<u8>> {
-    let mut out = postcard::Serializer { output: AllocVec::new() };
+    let mut out = postcard::Serializer {
+        output: AllocVec::new(),
+    };
     for (archetype, entities) in occupied(world) {
         Some(entities).serialize(&mut out)?;
         for_each_type!(|T, _id| archetype.get::<&T>().as_deref().serialize(&mut out)?);
@@ -33,11 +35,19 @@ fn decode(bytes: &[u8]) -> postcard::Result<Snapshot> {
     let mut input = postcard::Deserializer::from_bytes(bytes);
     let mut archetypes = Vec::new();
     while let Some(entities) = Option::deserialize(&mut input)? {
-        let mut archetype = Archetype { entities, columns: Default::default() };
-        for_each_type!(|T, id| if let Some(column) = Option::<Vec<T>>::deserialize(&mut input)? {
-            archetype.columns[usize::from(id)] = Some(Box::new(column));
-        });
+        let mut archetype = Archetype {
+            entities,
+            columns: Default::default(),
+        };
+        for_each_type!(
+            |T, id| if let Some(column) = Option::<Vec<T>>::deserialize(&mut input)? {
+                archetype.columns[usize::from(id)] = Some(Box::new(column));
+            }
+        );
         archetypes.push(archetype);
     }
-    Ok(Snapshot { archetypes, free: Vec::deserialize(&mut input)? })
+    Ok(Snapshot {
+        archetypes,
+        free: Vec::deserialize(&mut input)?,
+    })
 }

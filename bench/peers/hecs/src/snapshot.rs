@@ -18,10 +18,20 @@ pub struct Archetype {
 
 /// The archetypes that are not empty, each with its handles.
 pub fn occupied(world: &World) -> impl Iterator<Item = (&hecs::Archetype, Vec<Entity>)> {
-    world.archetypes().filter(|archetype| !archetype.is_empty()).map(|archetype| {
-        // SAFETY: an archetype lists only live entities.
-        (archetype, archetype.ids().iter().map(|&id| unsafe { world.find_entity_from_id(id) }).collect())
-    })
+    world
+        .archetypes()
+        .filter(|archetype| !archetype.is_empty())
+        .map(|archetype| {
+            // SAFETY: an archetype lists only live entities.
+            (
+                archetype,
+                archetype
+                    .ids()
+                    .iter()
+                    .map(|&id| unsafe { world.find_entity_from_id(id) })
+                    .collect(),
+            )
+        })
 }
 
 impl Snapshot {
@@ -33,14 +43,21 @@ impl Snapshot {
             });
             Archetype { entities, columns }
         });
-        Self { archetypes: archetypes.collect(), free: world.freelist().collect() }
+        Self {
+            archetypes: archetypes.collect(),
+            free: world.freelist().collect(),
+        }
     }
 
     /// Column batches at the old handles, then the free list, as `World::freelist` prescribes.
     pub fn to_world(&self) -> World {
         let mut world = World::new();
         // Claiming a handle searches the free list, so the slots are made live first, which leaves that list empty.
-        let slots = self.archetypes.iter().flat_map(|archetype| &archetype.entities).map(|entity| entity.id() + 1);
+        let slots = self
+            .archetypes
+            .iter()
+            .flat_map(|archetype| &archetype.entities)
+            .map(|entity| entity.id() + 1);
         let placeholders: Vec<_> = world.spawn_batch((0..slots.max().unwrap_or(0)).map(|_| ())).collect();
         for Archetype { entities, columns } in &self.archetypes {
             let mut types = ColumnBatchType::new();

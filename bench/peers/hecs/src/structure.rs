@@ -83,9 +83,15 @@ pub fn churn<const COLUMNS: bool>(churn: &Churn) -> Job<'_> {
             }
             let keep = |(entity, new): (_, &Replacement)| handles[new.index] = entity;
             if COLUMNS {
-                world.spawn_column_batch(columns(tick.iter().map(|new| &new.seed))).zip(tick).for_each(keep);
+                world
+                    .spawn_column_batch(columns(tick.iter().map(|new| &new.seed)))
+                    .zip(tick)
+                    .for_each(keep);
             } else {
-                world.spawn_batch(tick.iter().map(|new| four(&new.seed))).zip(tick).for_each(keep);
+                world
+                    .spawn_batch(tick.iter().map(|new| four(&new.seed)))
+                    .zip(tick)
+                    .for_each(keep);
             }
         },
         digest,
@@ -114,11 +120,18 @@ pub fn add_remove(shuffled: &Shuffled) -> Job<'_> {
 /// `exchange_one`, which swaps the tags in one move.
 pub fn move_all(crowd: &Crowd) -> Job<'_> {
     fn members<const N: usize>(world: &mut World, label: &str, digest: &mut Digest) {
-        world.query_mut::<&Pos>().with::<&Tag<N>>().into_iter().for_each(|pos| digest.floats(label, &pos.0));
+        world
+            .query_mut::<&Pos>()
+            .with::<&Tag<N>>()
+            .into_iter()
+            .for_each(|pos| digest.floats(label, &pos.0));
     }
 
     let mut world = World::new();
-    let bundles = crowd.seeds.iter().map(|seed| (Pos(seed.pos()), Vel(seed.vel()), Tag::<0>));
+    let bundles = crowd
+        .seeds
+        .iter()
+        .map(|seed| (Pos(seed.pos()), Vel(seed.vel()), Tag::<0>));
     let handles: Vec<_> = world.spawn_batch(bundles).collect();
     Job::new(
         world,
@@ -147,7 +160,9 @@ pub fn insert_descending(crowd: &Crowd) -> Job<'_> {
         |world, run| {
             let handles: Vec<_> = run.untimed(|| {
                 *world = World::new();
-                world.spawn_batch(crowd.seeds.iter().map(|seed| (Pos(seed.pos()),))).collect()
+                world
+                    .spawn_batch(crowd.seeds.iter().map(|seed| (Pos(seed.pos()),)))
+                    .collect()
             });
             for (&entity, seed) in handles.iter().zip(&crowd.seeds).rev() {
                 world.insert_one(entity, Vel(seed.vel())).unwrap();

@@ -92,8 +92,12 @@ impl OrderedWorld for Game {
     fn in_order(&mut self, mut visit: impl FnMut(u32, &mut Vec3, &Vec3)) {
         let (mut pos, vel) = self.0.borrow::<(ViewMut<Pos>, View<Vel>)>().unwrap();
         let mut rows = Vec::with_capacity(pos.len());
-        (&mut pos, &vel).iter().with_id().for_each(|(entity, (pos, vel))| rows.push((entity.index() as u32, pos, vel)));
+        (&mut pos, &vel)
+            .iter()
+            .with_id()
+            .for_each(|(entity, (pos, vel))| rows.push((entity.index() as u32, pos, vel)));
         rows.sort_unstable_by_key(|row| row.0);
-        rows.into_iter().for_each(|(slot, pos, vel)| visit(slot, &mut pos.0, &vel.0));
+        rows.into_iter()
+            .for_each(|(slot, pos, vel)| visit(slot, &mut pos.0, &vel.0));
     }
 }

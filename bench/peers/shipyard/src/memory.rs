@@ -27,7 +27,9 @@ pub fn dense(motion: &Motion) -> Job<'_> {
 pub fn census<const WORDS: usize>(census: &Census<WORDS>) -> Job<'_> {
     let mut world = World::new();
     for ty in 0..census.types as u64 {
-        world.add_custom_storage(StorageId::Custom(ty), SparseSet::<Blob<WORDS>>::new_custom_storage()).unwrap();
+        world
+            .add_custom_storage(StorageId::Custom(ty), SparseSet::<Blob<WORDS>>::new_custom_storage())
+            .unwrap();
     }
     for (index, seed) in census.seeds.iter().enumerate() {
         let entity = world.add_entity(());
@@ -41,7 +43,10 @@ pub fn census<const WORDS: usize>(census: &Census<WORDS>) -> Job<'_> {
     Job::held(world, |world| {
         Digest::of(|digest| {
             for ty in 0..census.types {
-                blobs::<WORDS>(world, ty).as_slice().iter().for_each(|blob| digest.floats("blob", &blob.0));
+                blobs::<WORDS>(world, ty)
+                    .as_slice()
+                    .iter()
+                    .for_each(|blob| digest.floats("blob", &blob.0));
             }
             each(world, |&Group(group)| digest.number("group", group.into()));
         })
@@ -50,7 +55,9 @@ pub fn census<const WORDS: usize>(census: &Census<WORDS>) -> Job<'_> {
 
 pub fn rare(rare: &Rare) -> Job<'_> {
     let mut world = World::new();
-    let handles: Vec<_> = world.bulk_add_entity(rare.seeds.iter().map(|seed| Pos(seed.pos()))).collect();
+    let handles: Vec<_> = world
+        .bulk_add_entity(rare.seeds.iter().map(|seed| Pos(seed.pos())))
+        .collect();
     for &index in &rare.holders {
         world.add_component(handles[index], Large(Rare::blob(index)));
     }

@@ -9,7 +9,9 @@ use shipyard::{Get, IntoIter, View, ViewMut, World};
 #[inline]
 pub fn pass<W: Plain, R: Plain>(world: &World, apply: impl Fn(&mut W, &R)) {
     let (mut written, read) = world.borrow::<(ViewMut<W>, View<R>)>().unwrap();
-    (&mut written, &read).iter().for_each(|(written, read)| apply(written, read));
+    (&mut written, &read)
+        .iter()
+        .for_each(|(written, read)| apply(written, read));
 }
 
 pub fn two(seed: &Seed) -> (Pos, Vel) {
@@ -21,7 +23,9 @@ pub fn moving_world(motion: &Motion) -> World {
     match &motion.gain_vel {
         None => _ = world.bulk_add_entity(motion.seeds.iter().map(two)),
         Some(holders) => {
-            let handles: Vec<_> = world.bulk_add_entity(motion.seeds.iter().map(|seed| Pos(seed.pos()))).collect();
+            let handles: Vec<_> = world
+                .bulk_add_entity(motion.seeds.iter().map(|seed| Pos(seed.pos())))
+                .collect();
             for &index in holders {
                 world.add_component(handles[index], Vel(motion.seeds[index].vel()));
             }
@@ -40,7 +44,11 @@ fn tagged_world<B: TupleAddComponent>(tagged: &Tagged, bundle: fn(&Seed) -> B) -
 }
 
 fn stepping(world: World) -> Job<'static> {
-    Job::new(world, |world, _| pass(world, |Pos(pos), Vel(vel)| step(pos, vel)), digest)
+    Job::new(
+        world,
+        |world, _| pass(world, |Pos(pos), Vel(vel)| step(pos, vel)),
+        digest,
+    )
 }
 
 pub fn motion(motion: &Motion) -> Job<'_> {
@@ -69,7 +77,9 @@ pub fn double(tagged: &Tagged) -> Job<'_> {
         tagged_world(tagged, |seed| Health(seed.value)),
         |world, run| {
             let factor = Tagged::factor(run.tick);
-            (&mut world.borrow::<ViewMut<Health>>().unwrap()).iter().for_each(|health| health.0 *= factor);
+            (&mut world.borrow::<ViewMut<Health>>().unwrap())
+                .iter()
+                .for_each(|health| health.0 *= factor);
         },
         digest,
     )
@@ -80,7 +90,9 @@ pub fn group(tagged: &Tagged) -> Job<'_> {
         tagged_world(tagged, two),
         |world, _| {
             let (mut pos, vel, tag) = world.borrow::<(ViewMut<Pos>, View<Vel>, View<Tag<0>>)>().unwrap();
-            (&mut pos, &vel, &tag).iter().for_each(|(pos, vel, _)| step(&mut pos.0, &vel.0));
+            (&mut pos, &vel, &tag)
+                .iter()
+                .for_each(|(pos, vel, _)| step(&mut pos.0, &vel.0));
         },
         digest,
     )
@@ -93,7 +105,9 @@ pub fn get(shuffled: &Shuffled) -> Job<'_> {
         0,
         move |sum, _| {
             let view = world.borrow::<View<Pos>>().unwrap();
-            *sum = order.iter().fold(*sum, |sum, &entity| fold_pos(sum, &view.get(entity).unwrap().0));
+            *sum = order
+                .iter()
+                .fold(*sum, |sum, &entity| fold_pos(sum, &view.get(entity).unwrap().0));
         },
         |sum| Digest::of_number("sum", *sum),
     )

@@ -6,7 +6,12 @@ use harness::workload::{Churn, Crowd, Shuffled};
 use harness::{Digest, Job, Seed};
 use shipyard::{AddComponent, Delete, EntitiesViewMut, EntityId, IntoIter, View, ViewMut, World};
 
-type Four<'v> = (ViewMut<'v, Pos>, ViewMut<'v, Vel>, ViewMut<'v, Acc>, ViewMut<'v, Health>);
+type Four<'v> = (
+    ViewMut<'v, Pos>,
+    ViewMut<'v, Vel>,
+    ViewMut<'v, Acc>,
+    ViewMut<'v, Health>,
+);
 
 fn four(seed: &Seed) -> (Pos, Vel, Acc, Health) {
     (Pos(seed.pos()), Vel(seed.vel()), Acc(seed.acc()), Health(seed.value))
@@ -117,7 +122,10 @@ pub fn move_all(crowd: &Crowd) -> Job<'_> {
     }
 
     let mut world = World::new();
-    let bundles = crowd.seeds.iter().map(|seed| (Pos(seed.pos()), Vel(seed.vel()), Tag::<0>));
+    let bundles = crowd
+        .seeds
+        .iter()
+        .map(|seed| (Pos(seed.pos()), Vel(seed.vel()), Tag::<0>));
     let handles: Vec<_> = world.bulk_add_entity(bundles).collect();
     Job::new(
         world,

@@ -13,7 +13,9 @@ struct Letter<const L: char>(f32);
 struct Matrix(Mat4);
 
 fn swap<const X: char, const Y: char>(mut xs: ViewMut<Letter<X>>, mut ys: ViewMut<Letter<Y>>) {
-    (&mut xs, &mut ys).iter().for_each(|(x, y)| std::mem::swap(&mut x.0, &mut y.0));
+    (&mut xs, &mut ys)
+        .iter()
+        .for_each(|(x, y)| std::mem::swap(&mut x.0, &mut y.0));
 }
 
 /// A workload, which runs on rayon's pool, or the same systems through `World::run`.
@@ -29,7 +31,9 @@ pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
             _ => world.add_entity((a, b, c, Letter::<'e'>(e))),
         };
     }
-    let workload = Workload::new("swaps").with_system(swap::<'a', 'b'>).with_system(swap::<'c', 'd'>);
+    let workload = Workload::new("swaps")
+        .with_system(swap::<'a', 'b'>)
+        .with_system(swap::<'c', 'd'>);
     workload.with_system(swap::<'c', 'e'>).add_to_world(&world).unwrap();
     Job::new(
         world,
@@ -63,7 +67,9 @@ pub fn parallel(matrices: &Matrices) -> Job<'_> {
     Job::new(
         world,
         |world, _| {
-            (&mut world.borrow::<ViewMut<Matrix>>().unwrap()).par_iter().for_each(|matrix| invert_often(&mut matrix.0))
+            (&mut world.borrow::<ViewMut<Matrix>>().unwrap())
+                .par_iter()
+                .for_each(|matrix| invert_often(&mut matrix.0))
         },
         |world| Digest::of(|digest| each(world, |Matrix(matrix)| digest.floats("matrix", matrix))),
     )

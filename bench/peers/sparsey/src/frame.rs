@@ -13,7 +13,12 @@ impl Game {
     /// Groups that share a type must nest, so not every pass can have one. These serve three, with the most entities.
     pub fn grouped() -> Self {
         let mut builder = World::builder();
-        Self::new(builder.add_group::<(Pos, Vel)>().add_group::<(Pos, Vel, Acc)>().add_group::<(Health, Regen)>())
+        Self::new(
+            builder
+                .add_group::<(Pos, Vel)>()
+                .add_group::<(Pos, Vel, Acc)>()
+                .add_group::<(Health, Regen)>(),
+        )
     }
 
     pub fn ungrouped() -> Self {
@@ -21,8 +26,16 @@ impl Game {
     }
 
     fn new(builder: &mut WorldBuilder) -> Self {
-        builder.register::<Pos>().register::<Vel>().register::<Acc>().register::<Drag>();
-        builder.register::<Health>().register::<Regen>().register::<Heat>().register::<Burning>();
+        builder
+            .register::<Pos>()
+            .register::<Vel>()
+            .register::<Acc>()
+            .register::<Drag>();
+        builder
+            .register::<Health>()
+            .register::<Regen>()
+            .register::<Heat>()
+            .register::<Burning>();
         Self(builder.build())
     }
 }
@@ -51,9 +64,14 @@ impl FrameWorld for Game {
 
     fn passes(&mut self) {
         // Every entity has `Pos`; naming it lets the query use the nested group.
-        let sliced = self.0.query_all::<(&mut Vel, &Acc)>().include::<&Pos>().slice().map(|(vel, acc)| {
-            vel.iter_mut().zip(acc).for_each(|(vel, acc)| step(&mut vel.0, &acc.0));
-        });
+        let sliced = self
+            .0
+            .query_all::<(&mut Vel, &Acc)>()
+            .include::<&Pos>()
+            .slice()
+            .map(|(vel, acc)| {
+                vel.iter_mut().zip(acc).for_each(|(vel, acc)| step(&mut vel.0, &acc.0));
+            });
         if sliced.is_none() {
             pass(&self.0, |Vel(vel), Acc(acc)| step(vel, acc));
         }
@@ -76,6 +94,7 @@ impl OrderedWorld for Game {
         let (entities, pos, vel) = all.slice().expect("the storages are grouped");
         let mut rows: Vec<_> = entities.iter().map(|entity| entity.index).zip(0u32..).collect();
         rows.sort_unstable_by_key(|row| row.0);
-        rows.into_iter().for_each(|(slot, row)| visit(slot, &mut pos[row as usize].0, &vel[row as usize].0));
+        rows.into_iter()
+            .for_each(|(slot, row)| visit(slot, &mut pos[row as usize].0, &vel[row as usize].0));
     }
 }

@@ -11,7 +11,10 @@ use sparsey::component::{Component, ComponentSet};
 pub fn pass<W: Component, R: Component>(world: &World, apply: impl Fn(&mut W, &R)) {
     let mut query = world.query_all::<(&mut W, &R)>();
     match query.slice() {
-        Some((written, read)) => written.iter_mut().zip(read).for_each(|(written, read)| apply(written, read)),
+        Some((written, read)) => written
+            .iter_mut()
+            .zip(read)
+            .for_each(|(written, read)| apply(written, read)),
         None => query.for_each(|(written, read)| apply(written, read)),
     }
 }
@@ -25,7 +28,9 @@ pub fn moving_world(motion: &Motion) -> World {
     match &motion.gain_vel {
         None => _ = world.extend(motion.seeds.iter().map(two)),
         Some(holders) => {
-            let handles = world.extend(motion.seeds.iter().map(|seed| (Pos(seed.pos()),))).to_vec();
+            let handles = world
+                .extend(motion.seeds.iter().map(|seed| (Pos(seed.pos()),)))
+                .to_vec();
             for &index in holders {
                 world.insert(handles[index], (Vel(motion.seeds[index].vel()),));
             }
@@ -44,7 +49,11 @@ fn with_tagged<B: ComponentSet>(mut world: World, tagged: &Tagged, bundle: fn(&S
 }
 
 fn stepping(world: World) -> Job<'static> {
-    Job::new(world, |world, _| pass(world, |Pos(pos), Vel(vel)| step(pos, vel)), digest)
+    Job::new(
+        world,
+        |world, _| pass(world, |Pos(pos), Vel(vel)| step(pos, vel)),
+        digest,
+    )
 }
 
 pub fn motion(motion: &Motion) -> Job<'_> {
@@ -52,7 +61,11 @@ pub fn motion(motion: &Motion) -> Job<'_> {
 }
 
 pub fn kinds(tagged: &Tagged) -> Job<'_> {
-    stepping(with_tagged(World::builder().add_group::<(Pos, Vel)>().build(), tagged, two))
+    stepping(with_tagged(
+        World::builder().add_group::<(Pos, Vel)>().build(),
+        tagged,
+        two,
+    ))
 }
 
 pub fn for_loop(motion: &Motion) -> Job<'_> {
@@ -70,10 +83,16 @@ pub fn for_loop(motion: &Motion) -> Job<'_> {
 /// The one storage, as a slice.
 pub fn double(tagged: &Tagged) -> Job<'_> {
     Job::new(
-        with_tagged(World::builder().register::<Health>().build(), tagged, |seed| (Health(seed.value),)),
+        with_tagged(World::builder().register::<Health>().build(), tagged, |seed| {
+            (Health(seed.value),)
+        }),
         |world, run| {
             let factor = Tagged::factor(run.tick);
-            world.borrow_mut::<Health>().as_mut_slice().iter_mut().for_each(|health| health.0 *= factor);
+            world
+                .borrow_mut::<Health>()
+                .as_mut_slice()
+                .iter_mut()
+                .for_each(|health| health.0 *= factor);
         },
         digest,
     )
@@ -100,7 +119,9 @@ pub fn get(shuffled: &Shuffled) -> Job<'_> {
         0,
         move |sum, _| {
             let view = world.borrow::<Pos>();
-            *sum = order.iter().fold(*sum, |sum, &entity| fold_pos(sum, &view.get(entity).unwrap().0));
+            *sum = order
+                .iter()
+                .fold(*sum, |sum, &entity| fold_pos(sum, &view.get(entity).unwrap().0));
         },
         |sum| Digest::of_number("sum", *sum),
     )

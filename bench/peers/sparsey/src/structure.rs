@@ -8,7 +8,12 @@ use sparsey::component::Component;
 use sparsey::{Entity, World};
 
 fn new_world() -> World {
-    World::builder().register::<Pos>().register::<Vel>().register::<Acc>().register::<Health>().build()
+    World::builder()
+        .register::<Pos>()
+        .register::<Vel>()
+        .register::<Acc>()
+        .register::<Health>()
+        .build()
 }
 
 fn four(seed: &Seed) -> (Pos, Vel, Acc, Health) {
@@ -103,7 +108,14 @@ pub fn move_all(crowd: &Crowd) -> Job<'_> {
     let mut world = new_world();
     world.register::<Tag<0>>();
     world.register::<Tag<1>>();
-    let handles = world.extend(crowd.seeds.iter().map(|seed| (Pos(seed.pos()), Vel(seed.vel()), Tag::<0>))).to_vec();
+    let handles = world
+        .extend(
+            crowd
+                .seeds
+                .iter()
+                .map(|seed| (Pos(seed.pos()), Vel(seed.vel()), Tag::<0>)),
+        )
+        .to_vec();
     Job::new(
         world,
         move |world, run| match run.tick % 2 {

@@ -55,7 +55,9 @@ impl<L: Layout> FrameWorld for Game<L> {
     }
 
     fn change(&mut self, tick: &Tick, handles: &mut [Entity]) {
-        self.0.delete_entities(&Vec::from_iter(tick.replace.iter().map(|old| handles[old.index]))).unwrap();
+        self.0
+            .delete_entities(&Vec::from_iter(tick.replace.iter().map(|old| handles[old.index])))
+            .unwrap();
         for (new, entity) in tick.replace.iter().zip(self.0.create_iter()) {
             handles[new.index] = entity;
         }

@@ -52,14 +52,18 @@ impl Layout for Joined {
     #[inline]
     fn pass<W: Value, R: Value>(world: &World, apply: impl Fn(&mut W, &R)) {
         let (mut written, read) = (world.write_storage::<W>(), world.read_storage::<R>());
-        (&mut written, &read).join().for_each(|(written, read)| apply(written, read));
+        (&mut written, &read)
+            .join()
+            .for_each(|(written, read)| apply(written, read));
     }
 
     /// Joining a bit set yields the slot without a look-up of the generation.
     #[inline]
     fn pass_with_slot<W: Value, R: Value>(world: &World, mut visit: impl FnMut(u32, &mut W, &R)) {
         let (mut written, read) = (world.write_storage::<W>(), world.read_storage::<R>());
-        (read.mask(), &mut written, &read).join().for_each(|(slot, written, read)| visit(slot, written, read));
+        (read.mask(), &mut written, &read)
+            .join()
+            .for_each(|(slot, written, read)| visit(slot, written, read));
     }
 }
 

@@ -24,8 +24,12 @@ pub fn enter(suite: &mut Suite) {
         specs.variant(row, "slices", queries::motion::<Sliced>);
     }
     specs.row(FOR_LOOP_10K, queries::for_loop);
-    specs.variant(ORDERED_100K, "join", |churn| ordered(churn, frame::Game::<Joined>::new()));
-    specs.variant(ORDERED_100K, "slices", |churn| ordered(churn, frame::Game::<Sliced>::new()));
+    specs.variant(ORDERED_100K, "join", |churn| {
+        ordered(churn, frame::Game::<Joined>::new())
+    });
+    specs.variant(ORDERED_100K, "slices", |churn| {
+        ordered(churn, frame::Game::<Sliced>::new())
+    });
     specs.row(KINDS_26X20, queries::double);
     specs.variant(KINDS_1024X100, "join", queries::kinds::<Joined>);
     specs.variant(KINDS_1024X100, "slices", queries::kinds::<Sliced>);

@@ -61,7 +61,10 @@ pub fn census<B: Blob<WORDS>, const WORDS: usize>(census: &Census<WORDS>) -> Job
         world.insert_by_id(storage_id::<B>(ty), MaskedStorage::<B>::new(Default::default()));
     }
     for (index, seed) in census.seeds.iter().enumerate() {
-        let entity = world.create_entity().maybe_with(census.groups.get(index).copied().map(Group)).build();
+        let entity = world
+            .create_entity()
+            .maybe_with(census.groups.get(index).copied().map(Group))
+            .build();
         for &ty in &census.kinds[seed.kind] {
             put(&mut blobs(&world, ty), entity, B::new(Census::blob(seed.kind, ty)));
         }
@@ -69,7 +72,9 @@ pub fn census<B: Blob<WORDS>, const WORDS: usize>(census: &Census<WORDS>) -> Job
     Job::held(world, |world| {
         Digest::of(|digest| {
             for ty in 0..census.types {
-                blobs::<B>(world, ty).join().for_each(|blob| digest.floats("blob", blob.floats()));
+                blobs::<B>(world, ty)
+                    .join()
+                    .for_each(|blob| digest.floats("blob", blob.floats()));
             }
             each(world, |&Group(group)| digest.number("group", group.into()));
         })
@@ -79,7 +84,11 @@ pub fn census<B: Blob<WORDS>, const WORDS: usize>(census: &Census<WORDS>) -> Job
 /// `HashMapStorage`, which specs advises for rare components.
 pub fn rare(rare: &Rare) -> Job<'_> {
     let mut world = world_of::<(WriteStorage<Pos>, WriteStorage<Hashed<256>>)>();
-    let handles: Vec<_> = rare.seeds.iter().map(|seed| world.create_entity().with(Pos(seed.pos())).build()).collect();
+    let handles: Vec<_> = rare
+        .seeds
+        .iter()
+        .map(|seed| world.create_entity().with(Pos(seed.pos())).build())
+        .collect();
     for &index in &rare.holders {
         put(&mut world.write_storage(), handles[index], Hashed(Rare::blob(index)));
     }

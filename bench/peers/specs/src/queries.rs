@@ -13,7 +13,10 @@ fn populate<L: Layout>(seeds: &[Seed], with_vel: impl Iterator<Item = usize>) ->
     let mut world = world_of::<Two<L>>();
     let handles: Vec<_> = world.create_iter().take(seeds.len()).collect();
     world.exec(|(mut pos, mut vel): Two<L>| {
-        handles.iter().zip(seeds).for_each(|(&entity, seed)| L::put(&mut pos, entity, Pos(seed.pos())));
+        handles
+            .iter()
+            .zip(seeds)
+            .for_each(|(&entity, seed)| L::put(&mut pos, entity, Pos(seed.pos())));
         with_vel.for_each(|index| L::put(&mut vel, handles[index], Vel(seeds[index].vel())));
     });
     (world, handles)
@@ -40,7 +43,11 @@ fn with_tags((mut world, handles): (World, Vec<Entity>), tagged: &Tagged) -> Wor
 }
 
 fn stepping<L: Layout>(world: World) -> Job<'static> {
-    Job::new(world, |world, _| L::pass(world, |Pos(pos), Vel(vel)| step(pos, vel)), L::digest)
+    Job::new(
+        world,
+        |world, _| L::pass(world, |Pos(pos), Vel(vel)| step(pos, vel)),
+        L::digest,
+    )
 }
 
 pub fn motion<L: Layout>(motion: &Motion) -> Job<'_> {
@@ -71,12 +78,20 @@ pub fn double(tagged: &Tagged) -> Job<'_> {
     }
 
     let mut world = world_of::<WriteStorage<Packed>>();
-    let handles = tagged.seeds.iter().map(|seed| world.create_entity().with(Packed(seed.value)).build()).collect();
+    let handles = tagged
+        .seeds
+        .iter()
+        .map(|seed| world.create_entity().with(Packed(seed.value)).build())
+        .collect();
     Job::new(
         with_tags((world, handles), tagged),
         |world, run| {
             let factor = Tagged::factor(run.tick);
-            world.write_storage::<Packed>().as_mut_slice().iter_mut().for_each(|health| health.0 *= factor);
+            world
+                .write_storage::<Packed>()
+                .as_mut_slice()
+                .iter_mut()
+                .for_each(|health| health.0 *= factor);
         },
         |world| Digest::of(|digest| each(world, |&Packed(health)| digest.floats("health", &[health]))),
     )
@@ -87,7 +102,9 @@ pub fn group(tagged: &Tagged) -> Job<'_> {
         with_tags(bodies(&tagged.seeds), tagged),
         |world, _| {
             let ((mut pos, vel), tag) = world.system_data::<(Two, ReadStorage<Tag<0>>)>();
-            (&mut pos, &vel, &tag).join().for_each(|(pos, vel, _)| step(&mut pos.0, &vel.0));
+            (&mut pos, &vel, &tag)
+                .join()
+                .for_each(|(pos, vel, _)| step(&mut pos.0, &vel.0));
         },
         digest,
     )
@@ -100,7 +117,9 @@ pub fn get(shuffled: &Shuffled) -> Job<'_> {
         0,
         move |sum, _| {
             let storage = world.read_storage::<Pos>();
-            *sum = order.iter().fold(*sum, |sum, &entity| fold_pos(sum, &storage.get(entity).unwrap().0));
+            *sum = order
+                .iter()
+                .fold(*sum, |sum, &entity| fold_pos(sum, &storage.get(entity).unwrap().0));
         },
         |sum| Digest::of_number("sum", *sum),
     )

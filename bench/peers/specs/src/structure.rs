@@ -35,7 +35,10 @@ fn put_four(((pos, vel), acc, health): &mut Four, entity: Entity, seed: &Seed) {
 fn spawn_all<'s>(world: &mut World, seeds: impl ExactSizeIterator<Item = &'s Seed>) -> Vec<Entity> {
     let handles: Vec<_> = world.create_iter().take(seeds.len()).collect();
     let mut storages = world.system_data::<Four>();
-    handles.iter().zip(seeds).for_each(|(&entity, seed)| put_four(&mut storages, entity, seed));
+    handles
+        .iter()
+        .zip(seeds)
+        .for_each(|(&entity, seed)| put_four(&mut storages, entity, seed));
     handles
 }
 
@@ -43,7 +46,10 @@ fn spawn_all<'s>(world: &mut World, seeds: impl ExactSizeIterator<Item = &'s See
 pub fn spawn(crowd: &Crowd) -> Job<'_> {
     in_new_world(|world| {
         world.exec(|(entities, mut storages): (Entities, Four)| {
-            crowd.seeds.iter().for_each(|seed| put_four(&mut storages, entities.create(), seed));
+            crowd
+                .seeds
+                .iter()
+                .for_each(|seed| put_four(&mut storages, entities.create(), seed));
         });
         world.maintain();
     })
@@ -84,7 +90,9 @@ pub fn churn(churn: &Churn) -> Job<'_> {
         world,
         move |world, run| {
             let tick = &churn.ticks[run.tick];
-            world.delete_entities(&Vec::from_iter(tick.iter().map(|old| handles[old.index]))).unwrap();
+            world
+                .delete_entities(&Vec::from_iter(tick.iter().map(|old| handles[old.index])))
+                .unwrap();
             for (entity, new) in spawn_all(world, tick.iter().map(|new| &new.seed)).into_iter().zip(tick) {
                 handles[new.index] = entity;
             }
@@ -122,7 +130,9 @@ pub fn move_all(crowd: &Crowd) -> Job<'_> {
     let (mut world, handles) = bodies(&crowd.seeds);
     world.register::<Tag<0>>();
     world.register::<Tag<1>>();
-    handles.iter().for_each(|&entity| put(&mut world.write_storage(), entity, Tag::<0>));
+    handles
+        .iter()
+        .for_each(|&entity| put(&mut world.write_storage(), entity, Tag::<0>));
     Job::new(
         world,
         move |world, run| match run.tick % 2 {

@@ -21,7 +21,9 @@ impl<'w, const X: char, const Y: char> System<'w> for Swap<X, Y> {
     type SystemData = (WriteStorage<'w, Letter<X>>, WriteStorage<'w, Letter<Y>>);
 
     fn run(&mut self, (mut xs, mut ys): Self::SystemData) {
-        (&mut xs, &mut ys).join().for_each(|(x, y)| std::mem::swap(&mut x.0, &mut y.0));
+        (&mut xs, &mut ys)
+            .join()
+            .for_each(|(x, y)| std::mem::swap(&mut x.0, &mut y.0));
     }
 }
 
@@ -37,7 +39,10 @@ pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
     dispatcher.setup(&mut world);
     for &seed in &swaps.seeds {
         let [a, b, c, d, e] = Swaps::values(seed);
-        let (entity, c) = (world.create_entity().with(Letter::<'a'>(a)).with(Letter::<'b'>(b)), Letter::<'c'>(c));
+        let (entity, c) = (
+            world.create_entity().with(Letter::<'a'>(a)).with(Letter::<'b'>(b)),
+            Letter::<'c'>(c),
+        );
         match seed.kind {
             0 => entity.build(),
             1 => entity.with(c).build(),
@@ -47,7 +52,13 @@ pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
     }
     Job::new(
         world,
-        move |world, _| if PARALLEL { dispatcher.dispatch_par(world) } else { dispatcher.dispatch_seq(world) },
+        move |world, _| {
+            if PARALLEL {
+                dispatcher.dispatch_par(world)
+            } else {
+                dispatcher.dispatch_seq(world)
+            }
+        },
         digest_letters,
     )
 }
@@ -70,7 +81,11 @@ pub fn parallel(matrices: &Matrices) -> Job<'_> {
     }
     Job::new(
         world,
-        |world, _| (&mut world.write_storage::<Matrix>()).par_join().for_each(|matrix| invert_often(&mut matrix.0)),
+        |world, _| {
+            (&mut world.write_storage::<Matrix>())
+                .par_join()
+                .for_each(|matrix| invert_often(&mut matrix.0))
+        },
         |world| Digest::of(|digest| each(world, |Matrix(matrix)| digest.floats("matrix", matrix))),
     )
 }

@@ -21,22 +21,44 @@ fn a_new_project_checks_and_runs_as_it_is_and_is_never_overwritten() {
     assert_eq!(desk.ok("check game"), "ok: 2 files, 3 descriptors\n");
     let outcome = desk.run("run game --ticks 201");
     assert!(outcome.out.starts_with("tick 201 checksum "), "{outcome:#?}");
-    assert_eq!(outcome.err.lines().map(|line| line.contains("Animal.Hare is tired")).collect::<Vec<_>>(), [true; 3]);
+    assert_eq!(
+        outcome
+            .err
+            .lines()
+            .map(|line| line.contains("Animal.Hare is tired"))
+            .collect::<Vec<_>>(),
+        [true; 3]
+    );
 
     desk.write("game.toml", "# mine");
     desk.fails("new game", 1, "not empty");
-    assert_eq!(fs::read_to_string(desk.0.path().join("game/game.toml")).unwrap(), "# mine");
+    assert_eq!(
+        fs::read_to_string(desk.0.path().join("game/game.toml")).unwrap(),
+        "# mine"
+    );
 }
 
 #[test]
 fn check_shows_every_mistake_with_its_source_line() {
     let ghost = GHOST.replace("Creature", "Creatur").replace("max", "mxa");
-    let outcome = Desk::with(&[("a.toml", BASE), ("b.toml", &ghost), ("c.rhai", "\nfn update(dt) { let = 1; }")])
-        .run("check game");
+    let outcome = Desk::with(&[
+        ("a.toml", BASE),
+        ("b.toml", &ghost),
+        ("c.rhai", "\nfn update(dt) { let = 1; }"),
+    ])
+    .run("check game");
     assert_eq!(outcome.code, 1);
-    let parts =
-        ["b.toml:2:12", "2 | extends = ['Creatur']", "^^^^^^^^^", "did you mean `max`?", "c.rhai:2:", "3 mistakes"];
-    parts.iter().for_each(|part| assert!(outcome.err.contains(part), "no {part:?} in {}", outcome.err));
+    let parts = [
+        "b.toml:2:12",
+        "2 | extends = ['Creatur']",
+        "^^^^^^^^^",
+        "did you mean `max`?",
+        "c.rhai:2:",
+        "3 mistakes",
+    ];
+    parts
+        .iter()
+        .for_each(|part| assert!(outcome.err.contains(part), "no {part:?} in {}", outcome.err));
 }
 
 #[test]
@@ -53,7 +75,11 @@ fn a_missing_empty_or_undecodable_project_is_named() {
 fn a_mistake_in_a_very_long_line_is_shown_in_short() {
     let text = format!("descriptor.A = {{ group = '{0}', grup = 1 }} # {0}", "é".repeat(500));
     let outcome = Desk::with(&[("a.toml", &text)]).run("check game");
-    assert!(outcome.err.contains("grup = 1") && outcome.err.len() < 800, "{}", outcome.err);
+    assert!(
+        outcome.err.contains("grup = 1") && outcome.err.len() < 800,
+        "{}",
+        outcome.err
+    );
 }
 
 #[test]
@@ -66,7 +92,10 @@ fn describe_gives_the_base_and_file_of_each_value() {
   Health.max = 30     # Ghost, b.toml:4
 ";
     assert_eq!(desk.ok("describe game Ghost"), ghost);
-    assert!(desk.ok("describe game").ends_with(&format!("Health.max = 100    # default\n\n{ghost}")));
+    assert!(
+        desk.ok("describe game")
+            .ends_with(&format!("Health.max = 100    # default\n\n{ghost}"))
+    );
     desk.fails("describe game Gost", 1, "did you mean `Ghost`?");
 }
 
@@ -86,10 +115,22 @@ fn names_and_text_neither_reach_the_terminal_raw_nor_break_the_json() {
         descriptor.'A"\'.components.C.f = { "\u001b[2J" = "\u009b\u007f\n\"", far = inf }
         descriptor.B = { scripts = ["shout"], type_name = "\u001b[2J" }
         spawn = [{ descriptor = 'A"\' }, { descriptor = "B" }]"#;
-    let desk = Desk::with(&[("a.toml", text), ("shout.rhai", r#"fn update(dt) { log("\x1b[2J"); throw "\x1b[2J"; }"#)]);
+    let desk = Desk::with(&[
+        ("a.toml", text),
+        ("shout.rhai", r#"fn update(dt) { log("\x1b[2J"); throw "\x1b[2J"; }"#),
+    ]);
     let printed: Value = serde_json::from_str(&desk.ok("describe game --json")).unwrap();
-    assert_eq!(printed["A\"\\"]["C"]["f"], json!({ "\u{1b}[2J": "\u{9b}\u{7f}\n\"", "far": "inf" }));
-    assert_eq!(desk.run("run game --ticks 1 --save s").err.matches(r"\u{1b}[2J").count(), 2);
+    assert_eq!(
+        printed["A\"\\"]["C"]["f"],
+        json!({ "\u{1b}[2J": "\u{9b}\u{7f}\n\"", "far": "inf" })
+    );
+    assert_eq!(
+        desk.run("run game --ticks 1 --save s")
+            .err
+            .matches(r"\u{1b}[2J")
+            .count(),
+        2
+    );
     for line in ["describe game", "dump s"] {
         assert!(desk.ok(line).contains(r"\u{1b}[2J"));
     }

@@ -44,7 +44,10 @@ impl Desk {
 
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_rankfile"));
-        command.args(line.split(' ')).current_dir(self.0.path()).env("NO_COLOR", "1");
+        command
+            .args(line.split(' '))
+            .current_dir(self.0.path())
+            .env("NO_COLOR", "1");
         command
     }
 
@@ -53,8 +56,17 @@ impl Desk {
     fn run(&self, line: &str) -> Outcome {
         let output = self.command(line).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        assert!(!out.chars().chain(err.chars()).any(|c| c.is_control() && !"\n\t".contains(c)), "{out:?} {err:?}");
-        Outcome { code: output.status.code().unwrap(), out, err }
+        assert!(
+            !out.chars()
+                .chain(err.chars())
+                .any(|c| c.is_control() && !"\n\t".contains(c)),
+            "{out:?} {err:?}"
+        );
+        Outcome {
+            code: output.status.code().unwrap(),
+            out,
+            err,
+        }
     }
 
     #[track_caller]
@@ -67,6 +79,9 @@ impl Desk {
     #[track_caller]
     fn fails(&self, line: &str, code: i32, part: &str) {
         let outcome = self.run(line);
-        assert!(outcome.code == code && outcome.err.contains(part) && outcome.out.is_empty(), "{outcome:#?}");
+        assert!(
+            outcome.code == code && outcome.err.contains(part) && outcome.out.is_empty(),
+            "{outcome:#?}"
+        );
     }
 }

@@ -39,7 +39,10 @@ fn dump_and_diff_name_entities_and_fields() {
     );
     assert_eq!(desk.ok("diff a a"), "");
     let outcome = desk.run("diff a b");
-    assert!(outcome.code == 1 && outcome.out.contains("Position") && !outcome.out.contains("Legs"), "{outcome:#?}");
+    assert!(
+        outcome.code == 1 && outcome.out.contains("Position") && !outcome.out.contains("Legs"),
+        "{outcome:#?}"
+    );
 }
 
 #[test]
@@ -61,9 +64,17 @@ fn a_failing_script_is_named_once_while_the_others_go_on() {
         descriptor = { Bad.scripts = ['bad'], Good = { scripts = ['good'], components.Count = {} } }
         spawn = [{ descriptor = 'Bad', count = 2 }, { descriptor = 'Good' }]";
     let good = r#"fn update(dt) { me().set("Count", "n", me().get("Count", "n") + 1); }"#;
-    let desk = Desk::with(&[("a.toml", text), ("good.rhai", good), ("bad.rhai", "fn update(dt) {\n update(dt);\n}")]);
+    let desk = Desk::with(&[
+        ("a.toml", text),
+        ("good.rhai", good),
+        ("bad.rhai", "fn update(dt) {\n update(dt);\n}"),
+    ]);
     let outcome = desk.run("run game --ticks 3 --save s --record r");
-    assert_eq!((outcome.code, outcome.err.matches("bad.rhai").count()), (0, 1), "{outcome:#?}");
+    assert_eq!(
+        (outcome.code, outcome.err.matches("bad.rhai").count()),
+        (0, 1),
+        "{outcome:#?}"
+    );
     assert!(desk.ok("dump s").contains("Count = { n = 3 }"));
     assert_eq!(desk.ok("replay r"), outcome.out);
     desk.fails("verify game", 1, "bad.rhai");
@@ -76,7 +87,11 @@ fn under_watch_a_broken_edit_is_reported_and_the_next_good_one_applies() {
     let text = "descriptor.A.scripts = ['say']\nspawn = [{ descriptor = 'A' }]";
     let desk = Desk::with(&[("a.toml", text), ("say.rhai", &says("first"))]);
     // A minute of ticks: if a line never comes, the run ends and the test fails.
-    let mut child = desk.command("run game --ticks 3600 --watch").stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = desk
+        .command("run game --ticks 3600 --watch")
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
     let mut expect = |part: &str| assert!(lines.any(|line| line.unwrap().contains(part)), "no line had {part:?}");
     expect("first");

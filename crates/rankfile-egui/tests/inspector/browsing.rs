@@ -19,7 +19,15 @@ fn search_finds_type_names_groups_descriptors_components_and_handles() {
     let mut screen = screen();
     let bare = screen.state_mut().world.spawn(Age { ticks: 0 });
     let handle = bare.to_string();
-    for (needle, count) in [("oRC", 1), ("horde", 1), ("creat", 2), ("age", 3), (&handle, 1), ("dragon", 0), ("", 3)] {
+    for (needle, count) in [
+        ("oRC", 1),
+        ("horde", 1),
+        ("creat", 2),
+        ("age", 3),
+        (&handle, 1),
+        ("dragon", 0),
+        ("", 3),
+    ] {
         enter(&mut screen, "Search", needle);
         assert!(shows(&screen, &format!("{count} of 3 entities")), "{needle}");
     }
@@ -98,7 +106,13 @@ fn performance_names_each_system_and_column() {
     let mut screen = screen();
     click(&mut screen, "Step");
     click(&mut screen, "Performance");
-    let age = screen.state().world.component_stats().into_iter().find(|stats| stats.name == "Age").unwrap();
+    let age = screen
+        .state()
+        .world
+        .component_stats()
+        .into_iter()
+        .find(|stats| stats.name == "Age")
+        .unwrap();
     assert!(shows(&screen, "grow") && shows(&screen, "Health"));
     assert!(shows(&screen, &format!("{:.1} KiB, 2 held", age.bytes as f64 / 1024.0)));
 }

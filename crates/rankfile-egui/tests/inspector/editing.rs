@@ -12,7 +12,13 @@ fn numbers_variants_and_resources_are_edited() {
     let hero = select_hero(&mut screen);
     enter(&mut screen, "current", "42");
     enter(&mut screen, "mood", "Angry");
-    assert_eq!(health(&screen, hero), &Health { current: 42, mood: Mood::Angry });
+    assert_eq!(
+        health(&screen, hero),
+        &Health {
+            current: 42,
+            mood: Mood::Angry
+        }
+    );
     assert_eq!(health(&screen, screen.state().orc), &creature().health);
 
     click(&mut screen, "Resources");
@@ -26,9 +32,11 @@ fn a_refused_edit_shows_its_error_and_changes_nothing() {
     let mut screen = screen();
     let hero = select_hero(&mut screen);
     let before = screen.state_mut().world.checksum();
-    for (field, text, error) in
-        [("current", "300", "300"), ("mood", "Angy", "Angry"), ("value", "Villain", "a type name is set once")]
-    {
+    for (field, text, error) in [
+        ("current", "300", "300"),
+        ("mood", "Angy", "Angry"),
+        ("value", "Villain", "a type name is set once"),
+    ] {
         enter(&mut screen, field, text);
         assert!(shows(&screen, error), "{field}");
         assert_eq!((screen.state_mut().world.checksum(), screen.state().edits), (before, 0));
@@ -41,7 +49,9 @@ fn a_refused_edit_shows_its_error_and_changes_nothing() {
 #[test]
 fn a_handle_that_is_malformed_or_closes_a_cycle_is_refused() {
     let mut screen = screen();
-    let Game { world, hero, inspector, .. } = screen.state_mut();
+    let Game {
+        world, hero, inspector, ..
+    } = screen.state_mut();
     let (hero, child) = (*hero, world.spawn(Parent(*hero)));
     inspector.select(Some(child));
     settle(&mut screen);
@@ -76,8 +86,14 @@ fn awkward_numbers_survive_a_visit_and_an_edit_beside_them() {
         plain: u8,
     }
     let mut screen = screen();
-    let mut value =
-        Awkward { big: i64::MAX - 1, huge: u64::MAX - 1, nan: f32::NAN, tenth: 0.1, tiny: 1e-300, plain: 0 };
+    let mut value = Awkward {
+        big: i64::MAX - 1,
+        huge: u64::MAX - 1,
+        nan: f32::NAN,
+        tenth: 0.1,
+        tiny: 1e-300,
+        plain: 0,
+    };
     let entity = screen.state_mut().world.spawn(value.clone());
     screen.state_mut().inspector.select(Some(entity));
     settle(&mut screen);
@@ -87,7 +103,10 @@ fn awkward_numbers_survive_a_visit_and_an_edit_beside_them() {
     }
     enter(&mut screen, "plain", "1");
     value.plain = 1;
-    assert_eq!(format!("{:?}", screen.state().world.get::<Awkward>(entity).unwrap()), format!("{value:?}"));
+    assert_eq!(
+        format!("{:?}", screen.state().world.get::<Awkward>(entity).unwrap()),
+        format!("{value:?}")
+    );
     assert_eq!(screen.state().edits, 1);
 }
 

@@ -41,7 +41,13 @@ struct Weather {
 }
 
 fn creature() -> Creature {
-    Creature { health: Health { current: 10, mood: Mood::Calm }, age: Age { ticks: 0 } }
+    Creature {
+        health: Health {
+            current: 10,
+            mood: Mood::Calm,
+        },
+        age: Age { ticks: 0 },
+    }
 }
 
 fn grow(ages: Query<&mut Age>) {
@@ -70,7 +76,16 @@ fn screen() -> Screen {
     let hero = world.spawn_named("Hero", creature()).unwrap();
     let orc = world.spawn_named("Enemy.Orc", creature()).unwrap();
     world.move_to(orc, Group::new("horde")).unwrap();
-    let game = Game { world, schedule, inspector: Inspector::new(), timeline, editable: true, edits: 0, hero, orc };
+    let game = Game {
+        world,
+        schedule,
+        inspector: Inspector::new(),
+        timeline,
+        editable: true,
+        edits: 0,
+        hero,
+        orc,
+    };
     let frame = |ui: &mut egui::Ui, game: &mut Game| {
         if game.timeline.begin_tick(&mut game.world) {
             game.schedule.run(&mut game.world).unwrap();
@@ -82,7 +97,9 @@ fn screen() -> Screen {
             game.inspector.show_read_only(ui, &game.world, &game.schedule);
         }
     };
-    Harness::builder().with_size([400.0, 1200.0]).build_ui_state(frame, game)
+    Harness::builder()
+        .with_size([400.0, 1200.0])
+        .build_ui_state(frame, game)
 }
 
 fn settle(screen: &mut Screen) {
@@ -103,7 +120,11 @@ fn select_hero(screen: &mut Screen) -> Entity {
 /// The widget that a label names; of a slider and its number, the number.
 fn input<'a>(screen: &'a Screen, label: &'a str) -> Node<'a> {
     let found = [Role::SpinButton, Role::TextInput].map(|role| screen.query_by_role_and_label(role, label));
-    found.into_iter().flatten().next().unwrap_or_else(|| panic!("no input is labelled {label}: {:#?}", screen.root()))
+    found
+        .into_iter()
+        .flatten()
+        .next()
+        .unwrap_or_else(|| panic!("no input is labelled {label}: {:#?}", screen.root()))
 }
 
 fn type_over(screen: &mut Screen, label: &str, text: &str) {

@@ -42,7 +42,10 @@ fn a_planted_desync_is_kept_at_its_tick_and_the_field_is_named() {
         assert_eq!(good.as_bytes(), world.save().unwrap().as_bytes());
         let victim = world.query::<(Entity, &Body)>().into_iter().last().unwrap().0;
         let differences = good.dump().unwrap().diff(&bad.dump().unwrap());
-        let places: Vec<_> = differences.iter().map(|it| (it.entity, &*it.name, &*it.field)).collect();
+        let places: Vec<_> = differences
+            .iter()
+            .map(|it| (it.entity, &*it.name, &*it.field))
+            .collect();
         assert_eq!(places, [(Some(victim), "Body", "health")]);
     }
 }
@@ -53,8 +56,15 @@ fn all_players_keep_the_same_tick_when_checksums_are_lost() {
         let mut table = planted(seed, players, patient());
         table.loss = 0.4;
         table.play_to(350);
-        let ticks: Vec<_> = table.machines.iter().map(|machine| desync(machine).unwrap().1.tick()).collect();
-        assert!(ticks[0] >= 140 && ticks.iter().all(|&tick| tick == ticks[0]), "seed {seed}: {ticks:?}");
+        let ticks: Vec<_> = table
+            .machines
+            .iter()
+            .map(|machine| desync(machine).unwrap().1.tick())
+            .collect();
+        assert!(
+            ticks[0] >= 140 && ticks.iter().all(|&tick| tick == ticks[0]),
+            "seed {seed}: {ticks:?}"
+        );
     }
 }
 
@@ -73,7 +83,12 @@ fn the_kept_state_includes_scripts_groups_and_ancestry() {
     }
     let rich = |machine: usize| {
         let (mut world, mut schedule) = (World::new(), Schedule::new());
-        let hero = world.spawn_in(Group::new("heroes"), Hero { body: Body { trail: 0, health: 9 } });
+        let hero = world.spawn_in(
+            Group::new("heroes"),
+            Hero {
+                body: Body { trail: 0, health: 9 },
+            },
+        );
         world.spawn((Parent(hero),));
         let script = world.attach(hero, |_| Count(0)).unwrap();
         let run = move |world: &mut World| {
@@ -119,16 +134,33 @@ fn with_extra_entity() -> (World, Schedule) {
 
 #[test]
 fn both_peers_are_told_of_a_different_starting_state() {
-    let table = Table::with(0, 2, patient(), |machine| if machine == 1 { with_extra_entity() } else { game(2) });
+    let table = Table::with(0, 2, patient(), |machine| {
+        if machine == 1 { with_extra_entity() } else { game(2) }
+    });
     let errors = errors_at_the_start(table);
-    assert!(errors[0].to_string().starts_with("player 1 has a different starting state"), "{errors:?}");
-    assert!(errors[1].to_string().starts_with("player 0 has a different starting state"), "{errors:?}");
+    assert!(
+        errors[0]
+            .to_string()
+            .starts_with("player 1 has a different starting state"),
+        "{errors:?}"
+    );
+    assert!(
+        errors[1]
+            .to_string()
+            .starts_with("player 0 has a different starting state"),
+        "{errors:?}"
+    );
 }
 
 fn content(world: &World, health: u32) -> Content {
     let text =
         format!("[component.Shield]\nleft = \"int\"\n[descriptor.Ship]\ncomponents.Shield = {{ left = {health} }}");
-    world.compile(&Project::from_files([("ships.toml", text + "\n[[spawn]]\ndescriptor = \"Ship\"")])).unwrap()
+    world
+        .compile(&Project::from_files([(
+            "ships.toml",
+            text + "\n[[spawn]]\ndescriptor = \"Ship\"",
+        )]))
+        .unwrap()
 }
 
 fn with_content(health: u32) -> (World, Schedule) {
@@ -141,8 +173,14 @@ fn with_content(health: u32) -> (World, Schedule) {
 #[test]
 fn both_peers_are_told_of_different_content() {
     let errors = errors_at_the_start(Table::with(0, 2, patient(), |machine| with_content(machine as u32)));
-    assert!(errors[0].to_string().starts_with("player 1 has different content"), "{errors:?}");
-    assert!(errors[1].to_string().starts_with("player 0 has different content"), "{errors:?}");
+    assert!(
+        errors[0].to_string().starts_with("player 1 has different content"),
+        "{errors:?}"
+    );
+    assert!(
+        errors[1].to_string().starts_with("player 0 has different content"),
+        "{errors:?}"
+    );
 }
 
 #[test]
@@ -161,7 +199,10 @@ fn equal_content_plays_and_a_desync_in_it_is_named() {
     table.play_to(150);
     let [good, bad] = [0, 1].map(|at| desync(&table.machines[at]).unwrap().1.dump().unwrap());
     let differences = good.diff(&bad);
-    assert_eq!(differences.iter().map(|it| (&*it.name, &*it.field)).collect::<Vec<_>>(), [("Shield", "left")]);
+    assert_eq!(
+        differences.iter().map(|it| (&*it.name, &*it.field)).collect::<Vec<_>>(),
+        [("Shield", "left")]
+    );
 }
 
 #[test]
@@ -171,7 +212,14 @@ fn a_reload_during_a_match_is_refused() {
     let machine = &mut table.machines[0];
     machine.world.set_content(content(&machine.world, 6)).unwrap();
     machine.step(0);
-    assert!(machine.error.as_ref().unwrap().to_string().contains("reloaded during a match"));
+    assert!(
+        machine
+            .error
+            .as_ref()
+            .unwrap()
+            .to_string()
+            .contains("reloaded during a match")
+    );
 }
 
 #[test]
@@ -180,8 +228,30 @@ fn both_peers_are_told_of_different_check_intervals() {
     table.join(game(2), [Seat::Local, Seat::Remote(1)], patient().check_every(1));
     table.join(game(2), [Seat::Remote(0), Seat::Local], patient().check_every(0));
     let errors = errors_at_the_start(table);
-    assert!(matches!(errors[0], Error::DifferentChecks { player: 1, ours: 1, theirs: 0, .. }), "{errors:?}");
-    assert!(matches!(errors[1], Error::DifferentChecks { player: 0, ours: 0, theirs: 1, .. }), "{errors:?}");
+    assert!(
+        matches!(
+            errors[0],
+            Error::DifferentChecks {
+                player: 1,
+                ours: 1,
+                theirs: 0,
+                ..
+            }
+        ),
+        "{errors:?}"
+    );
+    assert!(
+        matches!(
+            errors[1],
+            Error::DifferentChecks {
+                player: 0,
+                ours: 0,
+                theirs: 1,
+                ..
+            }
+        ),
+        "{errors:?}"
+    );
 }
 
 #[test]

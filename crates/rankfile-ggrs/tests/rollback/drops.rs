@@ -14,7 +14,13 @@ fn hasty() -> Settings {
 }
 
 fn drops(machine: &Machine) -> Vec<usize> {
-    let dropped = |notice: &Notice<usize>| if let Notice::Disconnected(peer) = notice { Some(*peer) } else { None };
+    let dropped = |notice: &Notice<usize>| {
+        if let Notice::Disconnected(peer) = notice {
+            Some(*peer)
+        } else {
+            None
+        }
+    };
     machine.notices.iter().filter_map(dropped).collect()
 }
 
@@ -43,9 +49,17 @@ fn the_last_machine_plays_on_and_its_replay_is_whole() {
     table.play_to(200);
     let machine = &mut table.machines[0];
     assert_eq!(drops(machine), [1]);
-    assert!(machine.notices.iter().any(|notice| matches!(notice, Notice::Interrupted(1))));
+    assert!(
+        machine
+            .notices
+            .iter()
+            .any(|notice| matches!(notice, Notice::Interrupted(1)))
+    );
     let inputs = machine.world.resource::<Inputs<u8>>().unwrap();
-    assert_eq!((inputs.has_left(0), inputs.has_left(1), inputs.get(1)), (false, true, 0));
+    assert_eq!(
+        (inputs.has_left(0), inputs.has_left(1), inputs.get(1)),
+        (false, true, 0)
+    );
     assert_replay_is_whole(machine, 2);
 }
 
@@ -72,7 +86,10 @@ fn a_lost_spectator_does_not_disturb_the_players() {
     lose_the_last(&mut table);
     table.play_to(400);
     assert_eq!(drops(&table.machines[0]), [2]);
-    table.machines.iter_mut().for_each(|machine| machine.assert_ends_like_a_straight_run(2, 2));
+    table
+        .machines
+        .iter_mut()
+        .for_each(|machine| machine.assert_ends_like_a_straight_run(2, 2));
 }
 
 #[test]
@@ -98,11 +115,22 @@ fn a_peer_that_comes_back_in_time_is_kept() {
     until(|| {
         std::thread::sleep(Duration::from_millis(2));
         table.machines[0].step(4);
-        table.machines[0].notices.iter().any(|notice| matches!(notice, Notice::Interrupted(1)))
+        table.machines[0]
+            .notices
+            .iter()
+            .any(|notice| matches!(notice, Notice::Interrupted(1)))
     });
     table.play_to(150);
-    assert!(table.machines[0].notices.iter().any(|notice| matches!(notice, Notice::Resumed(1))));
-    table.machines.iter_mut().for_each(|machine| machine.assert_ends_like_a_straight_run(4, 2));
+    assert!(
+        table.machines[0]
+            .notices
+            .iter()
+            .any(|notice| matches!(notice, Notice::Resumed(1)))
+    );
+    table
+        .machines
+        .iter_mut()
+        .for_each(|machine| machine.assert_ends_like_a_straight_run(4, 2));
 }
 
 #[test]
@@ -118,7 +146,13 @@ fn a_spectator_sees_a_player_leave_at_the_same_tick_as_its_host() {
     let [hosts, spectators] = [0, 1].map(|at| {
         let (mut world, mut schedule) = game(2);
         let mut playback = Playback::new(&mut world, table.machines[at].session.replay().unwrap()).unwrap();
-        let next = |_| playback.step(&mut world, &mut schedule).unwrap().then(|| world.checksum()).unwrap();
+        let next = |_| {
+            playback
+                .step(&mut world, &mut schedule)
+                .unwrap()
+                .then(|| world.checksum())
+                .unwrap()
+        };
         (0..150).map(next).collect::<Vec<_>>()
     });
     assert_eq!(hosts, spectators);

@@ -26,7 +26,10 @@ fn play(world: &mut World) {
     }
     for player in (0..inputs.players()).filter(|&player| inputs.get(player) == 7) {
         world.send(Shot(player));
-        let old = world.query::<(Entity, &Spark)>().into_iter().find(|(_, spark)| spark.0 + 3 < tick);
+        let old = world
+            .query::<(Entity, &Spark)>()
+            .into_iter()
+            .find(|(_, spark)| spark.0 + 3 < tick);
         match old.map(|(entity, _)| entity) {
             Some(old) => world.despawn(old).unwrap(),
             None => _ = world.spawn((Spark(tick),)),

@@ -13,9 +13,16 @@ fn agree_with_a_straight_run(players: usize, seeds: std::ops::Range<u64>) {
         let mut table = Table::new(seed, players, patient());
         table.play_to(2000);
         // A machine that lags guesses little, and ggrs's timers decide which one does: so count them together.
-        let mispredictions: u64 = table.machines.iter().map(|machine| machine.session.stats().mispredictions).sum();
+        let mispredictions: u64 = table
+            .machines
+            .iter()
+            .map(|machine| machine.session.stats().mispredictions)
+            .sum();
         assert!(mispredictions >= 100 * players as u64, "seed {seed}: {mispredictions}");
-        table.machines.iter_mut().for_each(|machine| machine.assert_ends_like_a_straight_run(seed, players));
+        table
+            .machines
+            .iter_mut()
+            .for_each(|machine| machine.assert_ends_like_a_straight_run(seed, players));
         let network = table.network.lock().unwrap();
         assert!(network.lost >= 200 && network.reordered >= 200);
     }
@@ -41,7 +48,10 @@ fn the_ends_of_the_prediction_and_check_ranges_work() {
     for (prediction, every) in [(2, 1), (32, 1), (32, 3), (2, 0)] {
         let mut table = Table::new(1, 2, patient().max_prediction(prediction).check_every(every));
         table.play_to(200);
-        table.machines.iter_mut().for_each(|machine| machine.assert_ends_like_a_straight_run(1, 2));
+        table
+            .machines
+            .iter_mut()
+            .for_each(|machine| machine.assert_ends_like_a_straight_run(1, 2));
     }
 }
 
@@ -52,7 +62,10 @@ fn two_players_share_a_machine() {
     table.join(game(3), [Seat::Remote(0), Seat::Local, Seat::Remote(0)], patient());
     assert_eq!(table.machines[0].session.local_players(), [0, 2]);
     table.play_to(200);
-    table.machines.iter_mut().for_each(|machine| machine.assert_ends_like_a_straight_run(2, 3));
+    table
+        .machines
+        .iter_mut()
+        .for_each(|machine| machine.assert_ends_like_a_straight_run(2, 3));
 }
 
 #[test]
@@ -63,14 +76,20 @@ fn a_spectator_sees_the_match_without_rolling_back() {
     table.watch(game(2), 2, patient());
     table.play_to(400);
     assert_eq!(table.machines[2].session.stats().rollbacks, 0);
-    table.machines.iter_mut().for_each(|machine| machine.assert_ends_like_a_straight_run(3, 2));
+    table
+        .machines
+        .iter_mut()
+        .for_each(|machine| machine.assert_ends_like_a_straight_run(3, 2));
 }
 
 #[test]
 fn confirmed_events_arrive_once_and_guessed_ones_never() {
     let mut table = Table::new(4, 2, patient());
     let machine = &mut table.machines[0];
-    let (confirmed, raw) = (machine.session.listen::<Shot>(&mut machine.world), machine.world.listen::<Shot>());
+    let (confirmed, raw) = (
+        machine.session.listen::<Shot>(&mut machine.world),
+        machine.world.listen::<Shot>(),
+    );
     let mut heard = Vec::new();
     until(|| {
         table.step();
@@ -82,7 +101,10 @@ fn confirmed_events_arrive_once_and_guessed_ones_never() {
     });
     let end = table.machines[0].session.confirmed_tick();
     assert_eq!(heard, straight(4, 2, end).1);
-    assert!(raw.take().iter().any(|event| event.0 < end && !heard.contains(event)), "no shot was mispredicted");
+    assert!(
+        raw.take().iter().any(|event| event.0 < end && !heard.contains(event)),
+        "no shot was mispredicted"
+    );
 }
 
 #[test]
@@ -90,7 +112,11 @@ fn a_failing_system_is_reported_once_and_the_match_goes_on() {
     let mut table = Table::with(5, 2, patient(), |_| {
         let (mut world, mut schedule) = game(2);
         let fail_on_shot = |world: &mut World| -> Result<(), std::fmt::Error> {
-            if world.resource::<Inputs<u8>>().unwrap().get(1) == 7 { Err(std::fmt::Error) } else { Ok(()) }
+            if world.resource::<Inputs<u8>>().unwrap().get(1) == 7 {
+                Err(std::fmt::Error)
+            } else {
+                Ok(())
+            }
         };
         schedule.add(&mut world, fail_on_shot).unwrap();
         (world, schedule)
@@ -102,7 +128,11 @@ fn a_failing_system_is_reported_once_and_the_match_goes_on() {
         _ => None,
     });
     let shots = straight(5, 2, machine.session.confirmed_tick()).1;
-    let expected: Vec<_> = shots.iter().filter(|shot| shot.1 == Shot(1)).map(|shot| shot.0).collect();
+    let expected: Vec<_> = shots
+        .iter()
+        .filter(|shot| shot.1 == Shot(1))
+        .map(|shot| shot.0)
+        .collect();
     assert!(!expected.is_empty());
     assert_eq!(failed.collect::<Vec<_>>(), expected);
 }
@@ -155,7 +185,10 @@ fn the_world_waits_at_the_prediction_limit_and_then_goes_on() {
     assert_eq!(machine.world.tick(), machine.session.confirmed_tick() + 7);
     assert!(machine.notices.iter().any(|notice| matches!(notice, Notice::Stalled)));
     table.play_to(150);
-    table.machines.iter_mut().for_each(|machine| machine.assert_ends_like_a_straight_run(8, 2));
+    table
+        .machines
+        .iter_mut()
+        .for_each(|machine| machine.assert_ends_like_a_straight_run(8, 2));
 }
 
 #[test]
@@ -177,7 +210,10 @@ fn a_machine_that_runs_ahead_sits_out_the_recommended_ticks() {
         table.network.lock().unwrap().step(false);
         owed > 0 && yielded == owed
     });
-    table.machines.iter_mut().for_each(|machine| machine.assert_ends_like_a_straight_run(9, 2));
+    table
+        .machines
+        .iter_mut()
+        .for_each(|machine| machine.assert_ends_like_a_straight_run(9, 2));
 }
 
 #[test]

@@ -28,7 +28,16 @@ pub struct Network {
 impl Network {
     pub fn new(seed: u64) -> Arc<Mutex<Self>> {
         let (rng, flying, recently_lost) = (Rng::new(seed), Vec::new(), VecDeque::new());
-        Arc::new(Mutex::new(Self { rng, now: 0, flying, recently_lost, loss: 0.0, lost: 0, reordered: 0, cut: None }))
+        Arc::new(Mutex::new(Self {
+            rng,
+            now: 0,
+            flying,
+            recently_lost,
+            loss: 0.0,
+            lost: 0,
+            reordered: 0,
+            cut: None,
+        }))
     }
 
     /// When everyone waits and nothing is on its way, ggrs would resend after 200 ms of real time.
@@ -50,13 +59,21 @@ impl NonBlockingSocket<usize> for Socket {
             return;
         }
         let due = network.now + 1 + network.rng.below(8);
-        let packet = Packet { due, from: self.0, to, message: message.clone() };
+        let packet = Packet {
+            due,
+            from: self.0,
+            to,
+            message: message.clone(),
+        };
         if network.rng.chance(network.loss) {
             network.lost += 1;
             network.recently_lost.push_front(packet);
             network.recently_lost.truncate(64);
         } else {
-            let before = network.flying.iter().rfind(|other| (other.from, other.to) == (self.0, to));
+            let before = network
+                .flying
+                .iter()
+                .rfind(|other| (other.from, other.to) == (self.0, to));
             network.reordered += u64::from(before.is_some_and(|before| before.due > due));
             network.flying.push(packet);
         }

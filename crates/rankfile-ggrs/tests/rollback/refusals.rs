@@ -19,7 +19,10 @@ fn refusal<I: Input>(bad: &[I]) -> String {
 #[test]
 fn inputs_of_varying_size_are_refused() {
     let message = refusal(&[Some(1u16)]);
-    assert!(message.contains("Option<u16>") && message.contains("3 bytes and the default value 1"), "{message}");
+    assert!(
+        message.contains("Option<u16>") && message.contains("3 bytes and the default value 1"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -48,7 +51,11 @@ fn bad_seats_and_settings_are_refused_and_leave_the_world_alone() {
         (vec![], Settings::new(), "number of players is 0"),
         (vec![Seat::Local; 17], Settings::new(), "number of players is 17"),
         (vec![Seat::Remote(1)], Settings::new(), "no seat is `Seat::Local`"),
-        (vec![Seat::Local, Seat::Remote(1), Seat::Spectator(1)], Settings::new(), "both a player and a spectator"),
+        (
+            vec![Seat::Local, Seat::Remote(1), Seat::Spectator(1)],
+            Settings::new(),
+            "both a player and a spectator",
+        ),
         (pair.clone(), Settings::new().input_delay(17), "`input_delay` is 17"),
         (pair.clone(), Settings::new().max_prediction(1), "`max_prediction` is 1"),
         (pair, Settings::new().tick_rate(0), "`tick_rate` is 0"),
@@ -67,13 +74,21 @@ fn a_tick_run_behind_the_sessions_back_is_refused() {
     let mut session = Session::sync_test(&mut world, 1, Settings::new()).unwrap();
     schedule.run(&mut world).unwrap();
     let error = session.advance(&mut world, &mut schedule, &[0u8]).unwrap_err();
-    assert!(error.to_string().contains("at tick 1, and the session left it at 0"), "{error}");
+    assert!(
+        error.to_string().contains("at tick 1, and the session left it at 0"),
+        "{error}"
+    );
 }
 
 #[test]
 fn a_presentation_schedule_is_refused() {
     let mut world = World::new();
     let mut session = Session::sync_test(&mut world, 1, Settings::new()).unwrap();
-    let error = session.advance(&mut world, &mut Schedule::presentation(), &[0u8]).unwrap_err();
-    assert!(matches!(error, Error::Usage { .. }) && error.to_string().contains("presentation"), "{error}");
+    let error = session
+        .advance(&mut world, &mut Schedule::presentation(), &[0u8])
+        .unwrap_err();
+    assert!(
+        matches!(error, Error::Usage { .. }) && error.to_string().contains("presentation"),
+        "{error}"
+    );
 }

@@ -36,7 +36,13 @@ impl<A: Address> Machine<A> {
         start: impl FnOnce(&mut World) -> Result<Session<u8, A>, Error>,
     ) -> Self {
         let session = start(&mut world).unwrap();
-        Self { world, schedule, session, notices: Vec::new(), error: None }
+        Self {
+            world,
+            schedule,
+            session,
+            notices: Vec::new(),
+            error: None,
+        }
     }
 
     pub fn step(&mut self, seed: u64) {
@@ -50,8 +56,15 @@ impl<A: Address> Machine<A> {
 
     #[track_caller]
     pub fn assert_ends_like_a_straight_run(&mut self, seed: u64, players: usize) {
-        let trouble = self.notices.iter().find(|notice| matches!(notice, Notice::Desync { .. } | Notice::Failed(_)));
-        assert!(trouble.is_none() && self.error.is_none(), "seed {seed}: {trouble:?} {:?}", self.error);
+        let trouble = self
+            .notices
+            .iter()
+            .find(|notice| matches!(notice, Notice::Desync { .. } | Notice::Failed(_)));
+        assert!(
+            trouble.is_none() && self.error.is_none(),
+            "seed {seed}: {trouble:?} {:?}",
+            self.error
+        );
         self.session.end(&mut self.world).unwrap();
         let (mut expected, _) = straight(seed, players, self.session.confirmed_tick());
         assert_eq!(self.world.checksum(), expected.checksum(), "seed {seed}");
@@ -67,7 +80,12 @@ pub struct Table {
 
 impl Table {
     pub fn empty(seed: u64) -> Self {
-        Self { seed, network: Network::new(seed), machines: Vec::new(), loss: 0.1 }
+        Self {
+            seed,
+            network: Network::new(seed),
+            machines: Vec::new(),
+            loss: 0.1,
+        }
     }
 
     /// One machine per player.
@@ -78,7 +96,13 @@ impl Table {
     pub fn with(seed: u64, players: usize, settings: Settings, game: impl Fn(usize) -> (World, Schedule)) -> Self {
         let mut table = Self::empty(seed);
         for me in 0..players {
-            let seat = |player| if player == me { Seat::Local } else { Seat::Remote(player) };
+            let seat = |player| {
+                if player == me {
+                    Seat::Local
+                } else {
+                    Seat::Remote(player)
+                }
+            };
             table.join(game(me), (0..players).map(seat), settings.clone());
         }
         table
@@ -86,12 +110,16 @@ impl Table {
 
     pub fn join(&mut self, game: (World, Schedule), seats: impl IntoIterator<Item = Seat<usize>>, settings: Settings) {
         let socket = Socket(self.machines.len(), self.network.clone());
-        self.machines.push(Machine::new(game, |world| Session::peer_to_peer(world, seats, socket, settings)));
+        self.machines.push(Machine::new(game, |world| {
+            Session::peer_to_peer(world, seats, socket, settings)
+        }));
     }
 
     pub fn watch(&mut self, game: (World, Schedule), players: usize, settings: Settings) {
         let socket = Socket(self.machines.len(), self.network.clone());
-        self.machines.push(Machine::new(game, |world| Session::spectate(world, players, 0, socket, settings)));
+        self.machines.push(Machine::new(game, |world| {
+            Session::spectate(world, players, 0, socket, settings)
+        }));
     }
 
     pub fn step(&mut self) {
@@ -113,7 +141,9 @@ impl Table {
     /// Plays until everyone has confirmed `tick`.
     pub fn play_to(&mut self, tick: u64) {
         self.play_until(|machines| {
-            machines.iter().for_each(|machine| assert!(machine.error.is_none(), "{:?}", machine.error));
+            machines
+                .iter()
+                .for_each(|machine| assert!(machine.error.is_none(), "{:?}", machine.error));
             machines.iter().all(|machine| machine.session.confirmed_tick() >= tick)
         });
     }

@@ -79,11 +79,15 @@ fn junk_changes_nothing_in_a_match_against_ggrss_encoding() {
     ];
     let mut rng = Rng::new(1);
     until(|| {
-        junk(1, &mut rng).iter().for_each(|junk| _ = stranger.send_to(junk, here).unwrap());
+        junk(1, &mut rng)
+            .iter()
+            .for_each(|junk| _ = stranger.send_to(junk, here).unwrap());
         machines.iter_mut().for_each(|machine| machine.step(0));
         machines.iter().all(|machine| machine.session.confirmed_tick() >= 200)
     });
-    machines.iter_mut().for_each(|machine| machine.assert_ends_like_a_straight_run(0, 2));
+    machines
+        .iter_mut()
+        .for_each(|machine| machine.assert_ends_like_a_straight_run(0, 2));
 }
 
 #[test]
@@ -111,5 +115,8 @@ fn the_socket_binds_the_address_given_and_says_when_it_is_taken() {
     let socket = bind();
     assert_eq!(socket.local_addr().ip().to_string(), "127.0.0.1");
     let error = UdpSocket::bind(socket.local_addr()).unwrap_err();
-    assert!(matches!(error, Error::Bind { address, .. } if address == socket.local_addr()), "{error}");
+    assert!(
+        matches!(error, Error::Bind { address, .. } if address == socket.local_addr()),
+        "{error}"
+    );
 }

@@ -27,7 +27,11 @@ fn merge_sort(items: &[Dynamic], compare: &mut dyn FnMut(&Dynamic, &Dynamic) -> 
     let mut right = merge_sort(right, compare)?.into_iter().peekable();
     let mut merged = Array::with_capacity(items.len());
     while let (Some(a), Some(b)) = (left.peek(), right.peek()) {
-        merged.extend(if compare(a, b)?.is_gt() { right.next() } else { left.next() });
+        merged.extend(if compare(a, b)?.is_gt() {
+            right.next()
+        } else {
+            left.next()
+        });
     }
     merged.extend(left.chain(right));
     Ok(merged)
@@ -44,7 +48,10 @@ fn natural(a: &Dynamic, b: &Dynamic) -> Fallible<Ordering> {
         .or_else(|| both::<Entity>(a, b))
         .or_else(|| both::<char>(a, b))
         .or_else(|| both::<bool>(a, b));
-    Ok(order.ok_or("these items have no order: sort numbers other than NaN, strings or entities, or pass a closure")?)
+    Ok(
+        order
+            .ok_or("these items have no order: sort numbers other than NaN, strings or entities, or pass a closure")?,
+    )
 }
 
 fn sorted_by(context: &NativeCallContext, items: &[Dynamic], comparer: &FnPtr) -> Fallible<Array> {
@@ -52,7 +59,12 @@ fn sorted_by(context: &NativeCallContext, items: &[Dynamic], comparer: &FnPtr) -
         let answer: Dynamic = comparer.call_within_context(context, (a.clone(), b.clone()))?;
         let order = (answer.as_int().map(|n| n.cmp(&0)).ok())
             .or_else(|| answer.as_float().ok()?.partial_cmp(&0.0))
-            .or_else(|| answer.as_bool().ok().map(|first| if first { Ordering::Less } else { Ordering::Greater }));
+            .or_else(|| {
+                answer
+                    .as_bool()
+                    .ok()
+                    .map(|first| if first { Ordering::Less } else { Ordering::Greater })
+            });
         Ok(order.ok_or("a comparison must give a number other than NaN, or a boolean")?)
     })
 }
@@ -90,23 +102,30 @@ fn pad_array(items: &mut Array, length: i64, item: Dynamic) -> Fallible<()> {
 /// Rhai's `map` and `zip` gather every result before any is measured.
 fn gather(results: impl Iterator<Item = Fallible<Dynamic>>) -> Fallible<Array> {
     let mut size = Size::default();
-    results.map(|result| result.and_then(|item| size.measure(&item).map(|()| item).map_err(|_| too_large()))).collect()
+    results
+        .map(|result| result.and_then(|item| size.measure(&item).map(|()| item).map_err(|_| too_large())))
+        .collect()
 }
 
 pub(super) fn register(module: &mut Module) {
     let changing = |name: &str| FuncRegistration::new(name).with_purity(false);
     let descending = |items: &[Dynamic]| merge_sort(items, &mut |a, b| natural(b, a));
     for name in ["sort", "sort_by"] {
-        changing(name).set_into_module(module, |context: NativeCallContext, items: &mut Array, comparer: FnPtr| {
-            sorted_by(&context, items, &comparer).map(|sorted| *items = sorted)
-        });
+        changing(name).set_into_module(
+            module,
+            |context: NativeCallContext, items: &mut Array, comparer: FnPtr| {
+                sorted_by(&context, items, &comparer).map(|sorted| *items = sorted)
+            },
+        );
     }
     for name in ["order", "order_by"] {
         functions! { module:
             name => |context: NativeCallContext, items: &mut Array, by: FnPtr| sorted_by(&context, items, &by);
         }
     }
-    changing("sort").set_into_module(module, |items: &mut Array| merge_sort(items, &mut natural).map(|it| *items = it));
+    changing("sort").set_into_module(module, |items: &mut Array| {
+        merge_sort(items, &mut natural).map(|it| *items = it)
+    });
     changing("sort_desc").set_into_module(module, move |items: &mut Array| descending(items).map(|it| *items = it));
     changing("replace").set_into_module(module, replace);
     changing("replace").set_into_module(module, |text: &mut ImmutableString, old: char, new: &str| {

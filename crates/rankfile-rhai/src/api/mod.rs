@@ -24,7 +24,9 @@ use crate::{Fallible, meter};
 
 pub(crate) fn module() -> Module {
     let mut module = Module::new();
-    module.set_custom_type::<Entity>("entity").set_custom_type::<Pending>("queued spawn");
+    module
+        .set_custom_type::<Entity>("entity")
+        .set_custom_type::<Pending>("queued spawn");
     collections::register(&mut module);
     numbers::register(&mut module);
     query::register(&mut module);
@@ -61,7 +63,9 @@ fn import(value: Result<Value, rankfile::Error>) -> Fallible<Dynamic> {
 /// A name that the world will keep.
 fn short_name(name: &str) -> Fallible<&str> {
     if name.is_empty() || name.len() > NAME_BYTES || name.contains(char::is_control) {
-        return Err(refusal(format_args!("a name has 1 to {NAME_BYTES} bytes, and no control characters")));
+        return Err(refusal(format_args!(
+            "a name has 1 to {NAME_BYTES} bytes, and no control characters"
+        )));
     }
     Ok(name)
 }

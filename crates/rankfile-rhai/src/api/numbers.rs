@@ -14,7 +14,9 @@ fn draw<T>(draw: impl FnOnce(&mut Rng) -> T) -> Fallible<T> {
 }
 
 fn draw_between(low: i64, high: Option<i64>) -> Fallible<i64> {
-    let high = high.filter(|&high| low <= high).ok_or("cannot draw from an empty range")?;
+    let high = high
+        .filter(|&high| low <= high)
+        .ok_or("cannot draw from an empty range")?;
     draw(|rng| match high.abs_diff(low).checked_add(1) {
         Some(count) => low.wrapping_add_unsigned(rng.below(count)),
         None => rng.next_u64().cast_signed(),
@@ -23,7 +25,11 @@ fn draw_between(low: i64, high: Option<i64>) -> Fallible<i64> {
 
 fn to_int(x: f64) -> Fallible<i64> {
     let fits = (i64::MIN as f64..-(i64::MIN as f64)).contains(&x);
-    if fits { Ok(x as i64) } else { Err(refusal(format_args!("{x:?} does not fit an integer"))) }
+    if fits {
+        Ok(x as i64)
+    } else {
+        Err(refusal(format_args!("{x:?} does not fit an integer")))
+    }
 }
 
 fn clamp<T: PartialOrd>(x: T, low: T, high: T) -> Fallible<T> {

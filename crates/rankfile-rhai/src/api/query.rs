@@ -8,10 +8,23 @@ use super::{export, refusal, short_name};
 use crate::limits::ITEMS;
 use crate::{Fallible, call, meter};
 
-const KEYS: [&str; 9] = ["with", "without", "group", "is_a", "name", "base_name", "parent", "index", "disabled"];
+const KEYS: [&str; 9] = [
+    "with",
+    "without",
+    "group",
+    "is_a",
+    "name",
+    "base_name",
+    "parent",
+    "index",
+    "disabled",
+];
 
 fn text(key: &str, value: &Dynamic) -> Fallible<ImmutableString> {
-    value.clone().into_immutable_string().map_err(|_| refusal(format_args!("`{key}` takes a name in quotes")))
+    value
+        .clone()
+        .into_immutable_string()
+        .map_err(|_| refusal(format_args!("`{key}` takes a name in quotes")))
 }
 
 /// One name, or an array of them.
@@ -36,14 +49,23 @@ fn narrow<'w>(
                 // A query takes an unknown name for a component that nobody has, which would hide a typo.
                 world.has_named(me, &name).map_err(refusal)?;
                 meter::spend(1);
-                query = if key == "with" { query.with_named(&name) } else { query.without_named(&name) };
+                query = if key == "with" {
+                    query.with_named(&name)
+                } else {
+                    query.without_named(&name)
+                };
             }
             query
         }
         "group" => {
             let names = names(key, value)?;
             meter::spend(names.len() as u64);
-            query.in_groups(names.iter().map(|name| short_name(name).map(Group::named)).collect::<Fallible<Vec<_>>>()?)
+            query.in_groups(
+                names
+                    .iter()
+                    .map(|name| short_name(name).map(Group::named))
+                    .collect::<Fallible<Vec<_>>>()?,
+            )
         }
         "is_a" => query.built_from(world.descriptor(&text(key, value)?).map_err(refusal)?),
         "name" => query.find(&type_name()?),
@@ -51,7 +73,12 @@ fn narrow<'w>(
         "parent" => query.find(&rankfile::Parent(*value.read_lock().ok_or("`parent` takes an entity")?)),
         "disabled" if value.as_bool().map_err(|_| "`disabled` takes true or false")? => query.include_disabled(),
         "disabled" | "index" => query,
-        _ => return Err(refusal(format_args!("a filter has no key `{key}`{}", suggestion(key, KEYS)))),
+        _ => {
+            return Err(refusal(format_args!(
+                "a filter has no key `{key}`{}",
+                suggestion(key, KEYS)
+            )));
+        }
     })
 }
 
@@ -59,7 +86,9 @@ fn narrow<'w>(
 fn select<R>(filter: &Dynamic, finish: impl FnOnce(Query<'_, Entity>) -> Fallible<R>) -> Fallible<R> {
     call::with(|cx, _| {
         let (world, me) = (&*cx.world, cx.entity);
-        let Ok(filter) = filter.as_map_ref() else { return finish(narrow((world, me), world.read(), "with", filter)?) };
+        let Ok(filter) = filter.as_map_ref() else {
+            return finish(narrow((world, me), world.read(), "with", filter)?);
+        };
         let start = match filter.get("index").map(Dynamic::as_map_ref) {
             None => world.read(),
             Some(index) => {
@@ -69,7 +98,11 @@ fn select<R>(filter: &Dynamic, finish: impl FnOnce(Query<'_, Entity>) -> Fallibl
                 world.find_named(component, export(value)?).map_err(refusal)?
             }
         };
-        finish(filter.iter().try_fold(start, |query, (key, value)| narrow((world, me), query, key, value))?)
+        finish(
+            filter
+                .iter()
+                .try_fold(start, |query, (key, value)| narrow((world, me), query, key, value))?,
+        )
     })
 }
 
@@ -77,7 +110,9 @@ fn list(query: Query<'_, Entity>) -> Fallible<Array> {
     let found: Array = query.into_iter().take(ITEMS + 1).map(Dynamic::from).collect();
     meter::spend(found.len() as u64 / 4);
     if found.len() > ITEMS {
-        return Err(refusal(format_args!("more than {ITEMS} entities match: narrow the filter, or use `count`")));
+        return Err(refusal(format_args!(
+            "more than {ITEMS} entities match: narrow the filter, or use `count`"
+        )));
     }
     Ok(found)
 }

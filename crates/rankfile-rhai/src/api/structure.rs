@@ -14,19 +14,32 @@ fn spawn(descriptor: &str, overrides: Map) -> Fallible<Pending> {
     let overrides = export(&Dynamic::from_map(overrides))?;
     call::with(|cx, effects| {
         let base = cx.world.descriptor(descriptor).map_err(refusal)?;
-        let overrides = overrides.as_map().into_iter().flatten().map(|(name, value)| (name.as_str(), value.clone()));
+        let overrides = overrides
+            .as_map()
+            .into_iter()
+            .flatten()
+            .map(|(name, value)| (name.as_str(), value.clone()));
         let descriptor = cx.world.overridden(base, overrides).map_err(refusal)?;
         Ok(effects.queue()?.spawn(descriptor).id())
     })
 }
 
 fn known_component(name: &str) -> Fallible<String> {
-    call::with(|cx, _| cx.world.has_named(cx.entity, name).map(|_| name.into()).map_err(refusal))
+    call::with(|cx, _| {
+        cx.world
+            .has_named(cx.entity, name)
+            .map(|_| name.into())
+            .map_err(refusal)
+    })
 }
 
 fn insert(target: Target, component: &str, value: &Dynamic) -> Fallible<()> {
     let (component, value) = (known_component(component)?, export(value)?);
-    queue(|commands| commands.run_for(target, move |entity, world| world.insert_named(entity, &component, value)))
+    queue(|commands| {
+        commands.run_for(target, move |entity, world| {
+            world.insert_named(entity, &component, value)
+        })
+    })
 }
 
 fn detach_named(entity: Entity, world: &mut World, name: &str) -> Result<(), rankfile::Error> {

@@ -35,7 +35,10 @@ fn components_and_resources_are_read_and_written_at_once() {
     let ghost = stage.ghost();
     stage.tick();
     assert_eq!(stage.world.get(stage.entity), Some(&Pos { x: 3.0, y: 4.0 }));
-    assert_eq!(stage.world.field(ghost, "Health", "").unwrap().to_string(), "{ current = 29, max = 30 }");
+    assert_eq!(
+        stage.world.field(ghost, "Health", "").unwrap().to_string(),
+        "{ current = 29, max = 30 }"
+    );
     assert_eq!(stage.world.resource::<Score>().unwrap(), &Score { red: 3, blue: 9 });
 }
 
@@ -44,13 +47,23 @@ fn each_filter_finds_its_entities_ascending() {
     let found = |call: &str| {
         let mut stage = Stage::updating(&format!("this.it = {call};"));
         let [a, b, c] = [(); 3].map(|()| stage.ghost());
-        stage.world.insert(b, Owner(7)).and(stage.world.insert(a, Owner(8))).unwrap();
+        stage
+            .world
+            .insert(b, Owner(7))
+            .and(stage.world.insert(a, Owner(8)))
+            .unwrap();
         stage.world.insert(a, Parent(stage.entity)).unwrap();
-        stage.world.move_to(b, Group::named("pool")).and(stage.world.set_enabled(c, false)).unwrap();
+        stage
+            .world
+            .move_to(b, Group::named("pool"))
+            .and(stage.world.set_enabled(c, false))
+            .unwrap();
         let text = stage.tick().field("it");
         [(a, "a"), (b, "b"), (c, "c"), (stage.entity, "me")]
             .iter()
-            .fold(text, |text, (entity, name)| text.replace(&Value::from(*entity).to_string(), name))
+            .fold(text, |text, (entity, name)| {
+                text.replace(&Value::from(*entity).to_string(), name)
+            })
     };
     assert_eq!(found(r#"query("Pos")"#), "[me, a, b]");
     assert_eq!(found(r#"query(["Pos", "Parent"])"#), "[a]");
@@ -58,9 +71,15 @@ fn each_filter_finds_its_entities_ascending() {
     assert_eq!(found(r#"query(#{ group: ["pool", "default"] })"#), "[me, b]");
     assert_eq!(found(r#"query(#{ is_a: "Creature", disabled: true })"#), "[a, b, c]");
     assert_eq!(found(r#"query(#{ name: "Enemy.Ghost", group: "enemies" })"#), "[a]");
-    assert_eq!(found(r#"[count(#{ name: "Enemy." }), count(#{ base_name: "Enemy." })]"#), "[0, 2]");
+    assert_eq!(
+        found(r#"[count(#{ name: "Enemy." }), count(#{ base_name: "Enemy." })]"#),
+        "[0, 2]"
+    );
     assert_eq!(found(r#"query(#{ index: #{ Owner: 7 } })"#), "[b]");
-    assert_eq!(found(r#"[first(#{ parent: me() }), me().children()[0].parent()]"#), "[a, me]");
+    assert_eq!(
+        found(r#"[first(#{ parent: me() }), me().children()[0].parent()]"#),
+        "[a, me]"
+    );
     let facts = r#"{ let e = first("Owner"); [e.group(), e.type_name(), e.is_a("Creature"), e == (), e > me()] }"#;
     assert_eq!(found(facts), r#"["enemies", "Enemy.Ghost", true, false, true]"#);
 }
@@ -83,9 +102,15 @@ fn a_queued_spawn_takes_overrides_and_later_commands() {
     let world = &stage.world;
     let ghosts: Vec<_> = world.find(&Owner(4)).include_disabled().into_iter().collect();
     let [ghost] = ghosts[..] else { panic!("{ghosts:?}") };
-    assert_eq!(world.field(ghost, "Health", "").unwrap().to_string(), "{ current = 3, max = 30 }");
+    assert_eq!(
+        world.field(ghost, "Health", "").unwrap().to_string(),
+        "{ current = 3, max = 30 }"
+    );
     assert_eq!(world.get(ghost), Some(&Pos { x: 1.0, y: 2.0 }));
-    assert_eq!((world.group_of(ghost), world.get(ghost)), (Some(Group::named("pool")), Some(&Parent(stage.entity))));
+    assert_eq!(
+        (world.group_of(ghost), world.get(ghost)),
+        (Some(Group::named("pool")), Some(&Parent(stage.entity)))
+    );
     assert_eq!((world.is_enabled(ghost), world.scripts_of(ghost).len()), (false, 1));
     assert_eq!(world.components_of(stage.entity), ["TypeName"]);
     assert_eq!(*stage.log.lock().unwrap(), ["[tick 0] ai/main.rhai on 0v1: 0"]);
@@ -111,7 +136,16 @@ fn events_reach_rust() {
     let mut stage = Stage::updating(r#"send("Hit", #{ target: me(), damage: 3 });"#);
     let hits = stage.world.listen::<Hit>();
     stage.tick();
-    assert_eq!(hits.take(), [(0, Hit { target: stage.entity, damage: 3 })]);
+    assert_eq!(
+        hits.take(),
+        [(
+            0,
+            Hit {
+                target: stage.entity,
+                damage: 3
+            }
+        )]
+    );
 }
 
 #[test]
@@ -130,7 +164,13 @@ fn random_numbers_are_the_worlds() {
 
 #[test]
 fn maths_is_the_librarys() {
-    let expected = [math::sin(0.7), math::pow(1.1, 7.0), math::atan2(1.0, 2.5), math::exp(3.0), 2.0];
+    let expected = [
+        math::sin(0.7),
+        math::pow(1.1, 7.0),
+        math::atan2(1.0, 2.5),
+        math::exp(3.0),
+        2.0,
+    ];
     let worked_out = eval("[sin(0.7), pow(1.1, 7), atan2(1, 2.5), exp(3), clamp(2.5, 0, 2)]");
     assert_eq!(worked_out, Value::of(&expected).unwrap().to_string());
 }
@@ -140,10 +180,19 @@ fn closures_work_in_array_methods() {
     assert_eq!(eval("let k = 2; [1, 2, 3].map(|n| n * k).filter(|n| n > k)"), "[4, 6]");
     assert_eq!(eval("[5, 6].map(|n, i| n * i) + [7].map(|| this + 1)"), "[0, 6, 8]");
     assert_eq!(eval("let k = 1; [1, 2].zip([10, 20], |a, b| a + b + k)"), "[12, 23]");
-    assert_eq!(eval("let a = [[2, 0], [1, 1], [2, 2]]; a.sort(|x, y| y[0] - x[0]); a"), "[[2, 0], [2, 2], [1, 1]]");
+    assert_eq!(
+        eval("let a = [[2, 0], [1, 1], [2, 2]]; a.sort(|x, y| y[0] - x[0]); a"),
+        "[[2, 0], [2, 2], [1, 1]]"
+    );
     assert_eq!(eval("let a = [3, 1.5, 2]; a.sort(); a"), "[1.5, 2, 3]");
-    assert_eq!(eval("let a = []; for i in 0..50 { a.push(i) } a.sort(|x, y| random(-1..=1)); a.len()"), "50");
-    assert_eq!(eval("switch me() { 1 => 1, _ => switch [me()] { 1 => 1, _ => 2 } }"), "2");
+    assert_eq!(
+        eval("let a = []; for i in 0..50 { a.push(i) } a.sort(|x, y| random(-1..=1)); a.len()"),
+        "50"
+    );
+    assert_eq!(
+        eval("switch me() { 1 => 1, _ => switch [me()] { 1 => 1, _ => 2 } }"),
+        "2"
+    );
 }
 
 #[test]

@@ -22,7 +22,11 @@ fn each_mistake_has_a_place_and_a_fix() {
         ("fn update(dt) { timestamp() }", "timestamp", "unknown function"),
         ("fn update(dt) { me().despwan() }", "despwan", "did you mean `despawn`?"),
         ("fn update(dt) { me.despawn() }", "me", "did you mean `me()`?"),
-        ("const SPEED = 1; fn update(dt) { loop { break SPED; } }", "SPED", "did you mean `SPEED`?"),
+        (
+            "const SPEED = 1; fn update(dt) { loop { break SPED; } }",
+            "SPED",
+            "did you mean `SPEED`?",
+        ),
         ("fn updaet(dt) {}", "{", "did you mean the hook `update`?"),
         ("fn Start() {} fn update(dt) {}", "{", "did you mean the hook `start`?"),
         ("fn on_tick(dt) {}", "{", "nothing here would ever run"),
@@ -32,7 +36,11 @@ fn each_mistake_has_a_place_and_a_fix() {
         ("const N = random(); fn update(dt) {}", "const", "cannot use the world"),
         ("const N = { loop {} }; fn update(dt) {}", "const", "operations"),
         ("fn update(dt) { let a = []; a.push(|| a); }", "", "cannot be kept"),
-        ("fn f() {} fn f(x) {} fn update(dt) { [1].map(f) }", "f", "several functions"),
+        (
+            "fn f() {} fn f(x) {} fn update(dt) { [1].map(f) }",
+            "f",
+            "several functions",
+        ),
     ] {
         let source = format!("// A comment.\n{source}\n");
         let [mistake] = <[Diagnostic; 1]>::try_from(mistakes(&source)).unwrap();
@@ -45,14 +53,20 @@ fn each_mistake_has_a_place_and_a_fix() {
 #[test]
 fn all_mistakes_come_at_once_from_top_to_bottom() {
     let found = mistakes("fn stop(x) {}\nfn update(dt) {\n  nope();\n  nada\n}\nprint(1);");
-    assert_eq!(found.iter().map(|mistake| mistake.line).collect::<Vec<_>>(), [1, 3, 4, 6]);
+    assert_eq!(
+        found.iter().map(|mistake| mistake.line).collect::<Vec<_>>(),
+        [1, 3, 4, 6]
+    );
 }
 
 #[test]
 fn oversized_source_is_refused() {
     assert_has(&mistakes(&"// .\n".repeat(300_000))[0].message, "at most 1048576 bytes");
     assert_has(&mistakes(&"\n".repeat(70_000))[0].message, "under 60000 lines");
-    assert_has(&mistakes(&format!("fn update(dt) {{ {} }}", "(".repeat(5_000)))[0].message, "complexity");
+    assert_has(
+        &mistakes(&format!("fn update(dt) {{ {} }}", "(".repeat(5_000)))[0].message,
+        "complexity",
+    );
 }
 
 #[test]

@@ -67,13 +67,24 @@ impl Stage {
         let log = Arc::<Mutex<Vec<String>>>::default();
         let sink = log.clone();
         let mut world = World::new();
-        world.register_language(Rhai::new().on_log(move |line| sink.lock().unwrap().push(line.to_string()))).unwrap();
-        world.register::<Pos>().and(world.register::<Owner>()).and(world.register_event::<Hit>()).unwrap();
+        world
+            .register_language(Rhai::new().on_log(move |line| sink.lock().unwrap().push(line.to_string())))
+            .unwrap();
+        world
+            .register::<Pos>()
+            .and(world.register::<Owner>())
+            .and(world.register_event::<Hit>())
+            .unwrap();
         world.insert_resource(Score { red: 1, blue: 2 });
         load(&mut world, source);
         let entity = world.spawn(Pos::default());
         let script = world.attach_named(entity, "main").unwrap();
-        Self { world, entity, script, log }
+        Self {
+            world,
+            entity,
+            script,
+            log,
+        }
     }
 
     /// A stage whose script has only this `update`.
@@ -117,7 +128,11 @@ impl Stage {
 fn load(world: &mut World, source: &str) {
     let counter =
         "fn start() { this.n = 0; } fn update(dt) { this.n += 1; } fn stop() { log(`stopped at ${this.n}`); }";
-    let project = Project::from_files([("kinds.toml", KINDS), ("ai/main.rhai", source), ("counter.rhai", counter)]);
+    let project = Project::from_files([
+        ("kinds.toml", KINDS),
+        ("ai/main.rhai", source),
+        ("counter.rhai", counter),
+    ]);
     let content = world.compile(&project).unwrap_or_else(|error| panic!("{error}"));
     world.set_content(content).unwrap();
 }

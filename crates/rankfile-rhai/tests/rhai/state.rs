@@ -62,7 +62,10 @@ fn a_reload_keeps_the_fields_and_is_repeated_after_a_rollback() {
     let mut stage = Stage::new("fn start() { this.n = 0; } fn update(dt) { this.n += 1; }");
     let before = stage.tick().world.snapshot();
     stage.tick();
-    load(&mut stage.world, "fn start() { this.n = -1; } fn update(dt) { this.n += 100; }");
+    load(
+        &mut stage.world,
+        "fn start() { this.n = -1; } fn update(dt) { this.n += 100; }",
+    );
     assert_eq!(stage.tick().field("n"), "102");
     let end = stage.world.checksum();
 
@@ -83,14 +86,21 @@ fn a_failed_script_waits_for_a_reload() {
     stage.world.load(&save).unwrap();
     assert_eq!(stage.tick().field("n"), "unset");
     assert!(stage.world.script::<RhaiScript>(stage.script).unwrap().has_failed());
-    load(&mut stage.world, "fn start() { this.n = 1; } fn update(dt) { this.n += 1; }");
+    load(
+        &mut stage.world,
+        "fn start() { this.n = 1; } fn update(dt) { this.n += 1; }",
+    );
     assert_eq!(stage.tick().field("n"), "2");
 }
 
 #[test]
 fn a_script_whose_file_is_gone_is_reported_once() {
     let mut stage = Stage::updating("this.n = 1;");
-    let content = stage.tick().world.compile(&Project::from_files([("kinds.toml", KINDS)])).unwrap();
+    let content = stage
+        .tick()
+        .world
+        .compile(&Project::from_files([("kinds.toml", KINDS)]))
+        .unwrap();
     stage.world.set_content(content).unwrap();
     assert_has(&stage.failure(), "no `main.rhai`");
     assert_eq!(stage.tick().field("n"), "1");

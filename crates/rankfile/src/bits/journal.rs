@@ -28,7 +28,10 @@ impl SharedBits {
     /// Whether the bit was newly set. The test keeps the locked instruction off the common path.
     #[inline(always)]
     pub fn set(&self, index: usize) -> bool {
-        let word = self.0.get(index / BLOCK).filter(|word| word.load(Relaxed) & bit(index) == 0);
+        let word = self
+            .0
+            .get(index / BLOCK)
+            .filter(|word| word.load(Relaxed) & bit(index) == 0);
         word.map(|word| word.fetch_or(bit(index), Relaxed)).is_some()
     }
 
@@ -42,7 +45,9 @@ impl SharedBits {
     /// Clears the bits of `mask` in a word, and returns those that were set.
     #[inline]
     pub fn take(&mut self, position: usize, mask: u64) -> u64 {
-        let Some(word) = self.0.get_mut(position).map(AtomicU64::get_mut) else { return 0 };
+        let Some(word) = self.0.get_mut(position).map(AtomicU64::get_mut) else {
+            return 0;
+        };
         let taken = *word & mask;
         *word &= !mask;
         taken
@@ -69,7 +74,11 @@ pub struct Journal {
 
 impl Journal {
     pub const fn new() -> Self {
-        Self { marks: SharedBits::new(), pages: Vec::new(), on: false }
+        Self {
+            marks: SharedBits::new(),
+            pages: Vec::new(),
+            on: false,
+        }
     }
 
     pub fn start(&mut self, pages: usize) {
@@ -121,8 +130,14 @@ impl Journal {
     /// The blocks of a page that were sealed after `epoch`.
     pub fn since(&self, epoch: u64, page: usize) -> u64 {
         match self.pages.get(page) {
-            Some(Page { latest, stamps: Some(stamps) }) if *latest > epoch => {
-                let changed = stamps.iter().enumerate().map(|(i, &stamp)| u64::from(stamp > epoch) << i);
+            Some(Page {
+                latest,
+                stamps: Some(stamps),
+            }) if *latest > epoch => {
+                let changed = stamps
+                    .iter()
+                    .enumerate()
+                    .map(|(i, &stamp)| u64::from(stamp > epoch) << i);
                 changed.fold(0, |word, bit| word | bit)
             }
             _ => 0,

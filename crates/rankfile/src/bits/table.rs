@@ -30,7 +30,12 @@ impl<V: Copy + Default> BlockTable<V> {
     const SPREAD: usize = if size_of::<V>() == 0 { 16 } else { 32 };
 
     pub const fn new() -> Self {
-        Self { flat: Vec::new(), summary: Vec::new(), sparse: Vec::new(), occupied: 0 }
+        Self {
+            flat: Vec::new(),
+            summary: Vec::new(),
+            sparse: Vec::new(),
+            occupied: 0,
+        }
     }
 
     #[inline]
@@ -89,7 +94,10 @@ impl<V: Copy + Default> BlockTable<V> {
     #[inline(never)]
     fn get_sparse_mut(&mut self, block: usize) -> Option<&mut Entry<V>> {
         let at = self.rank(block);
-        self.sparse.get_mut(at).filter(|(found, _)| *found as usize == block).map(|(_, entry)| entry)
+        self.sparse
+            .get_mut(at)
+            .filter(|(found, _)| *found as usize == block)
+            .map(|(_, entry)| entry)
     }
 
     /// As `get_mut`, but `None` if the table is sparse, and with the entry of an unoccupied block.
@@ -103,7 +111,9 @@ impl<V: Copy + Default> BlockTable<V> {
     pub fn open(&mut self, block: usize, entry: Entry<V>) {
         debug_assert!(entry.word != 0 && self.word(block) == 0);
         self.occupied += 1;
-        let Some(flat) = self.flat.get_mut(block) else { return self.open_beyond(block, entry) };
+        let Some(flat) = self.flat.get_mut(block) else {
+            return self.open_beyond(block, entry);
+        };
         *flat = entry;
         self.summary[block / BLOCK] |= bit(block);
     }
@@ -162,8 +172,12 @@ impl<V: Copy + Default> BlockTable<V> {
         if let Some(&summary) = self.summary.get(page) {
             return summary;
         }
-        let blocks = self.sparse[self.rank(page * BLOCK)..].iter().map(|entry| entry.0 as usize);
-        blocks.take_while(|block| block / BLOCK == page).fold(0, |summary, block| summary | bit(block))
+        let blocks = self.sparse[self.rank(page * BLOCK)..]
+            .iter()
+            .map(|entry| entry.0 as usize);
+        blocks
+            .take_while(|block| block / BLOCK == page)
+            .fold(0, |summary, block| summary | bit(block))
     }
 
     /// A page at or after `page`, with no occupied block between the two.
@@ -172,17 +186,25 @@ impl<V: Copy + Default> BlockTable<V> {
         if page < self.summary.len() {
             return page;
         }
-        self.sparse.get(self.rank(page * BLOCK)).map_or(NO_PAGE, |entry| entry.0 as usize / BLOCK)
+        self.sparse
+            .get(self.rank(page * BLOCK))
+            .map_or(NO_PAGE, |entry| entry.0 as usize / BLOCK)
     }
 
     /// One past the last page that may be occupied.
     pub fn pages(&self) -> usize {
-        self.sparse.last().map_or(self.summary.len(), |last| last.0 as usize / BLOCK + 1)
+        self.sparse
+            .last()
+            .map_or(self.summary.len(), |last| last.0 as usize / BLOCK + 1)
     }
 
     /// The occupied blocks, ascending.
     pub fn entries(&self) -> impl Iterator<Item = (usize, Entry<V>)> {
-        let flat = self.summary.iter().enumerate().flat_map(|(page, &summary)| ones(page, summary));
+        let flat = self
+            .summary
+            .iter()
+            .enumerate()
+            .flat_map(|(page, &summary)| ones(page, summary));
         let sparse = self.sparse.iter().map(|&(block, entry)| (block as usize, entry));
         flat.map(|block| (block, self.flat[block])).chain(sparse)
     }
@@ -197,7 +219,11 @@ impl<V: Copy + Default> BlockTable<V> {
     }
 
     pub fn shrink_to_fit(&mut self) {
-        let end = self.flat.iter().rposition(|entry| entry.word != 0).map_or(0, |last| last + 1);
+        let end = self
+            .flat
+            .iter()
+            .rposition(|entry| entry.word != 0)
+            .map_or(0, |last| last + 1);
         self.flat.truncate(end);
         self.summary.truncate(end.div_ceil(BLOCK));
         if end > self.occupied * Self::SPREAD {
@@ -224,7 +250,9 @@ impl SlotSet {
     /// Adds the members in `word`, which is not zero. In a flat table, no branch depends on them.
     #[inline(always)]
     pub fn insert_word(&mut self, block: usize, word: u64) {
-        let Some(entry) = self.flat.get_mut(block) else { return self.insert_beyond(block, word) };
+        let Some(entry) = self.flat.get_mut(block) else {
+            return self.insert_beyond(block, word);
+        };
         self.occupied += usize::from(entry.word == 0);
         entry.word |= word;
         self.summary[block / BLOCK] |= bit(block);
@@ -241,7 +269,9 @@ impl SlotSet {
     #[inline(always)]
     pub fn remove(&mut self, slot: usize) {
         let block = slot / BLOCK;
-        let Some(entry) = self.flat.get_mut(block) else { return self.remove_sparse(slot) };
+        let Some(entry) = self.flat.get_mut(block) else {
+            return self.remove_sparse(slot);
+        };
         let emptied = entry.word == bit(slot);
         entry.word &= !bit(slot);
         self.occupied -= usize::from(emptied);
@@ -274,7 +304,10 @@ impl SlotSet {
                 let block = page * BLOCK + self.summary[page].trailing_zeros() as usize;
                 (block, self.flat[block].word)
             }
-            None => self.sparse.first().map(|&(block, entry)| (block as usize, entry.word))?,
+            None => self
+                .sparse
+                .first()
+                .map(|&(block, entry)| (block as usize, entry.word))?,
         };
         Some(block * BLOCK + word.trailing_zeros() as usize)
     }

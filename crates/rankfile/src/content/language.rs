@@ -54,12 +54,17 @@ impl World {
         let language = Arc::new(language);
         let compile = Box::new(move |name: Name, path: &str, text: &str| {
             let (code, language) = (Arc::new(language.compile(path, text)?), language.clone());
-            let factory =
-                Arc::new(move |entity| Attached { kind, script: Box::new(language.create(name.as_str(), entity)) });
+            let factory = Arc::new(move |entity| Attached {
+                kind,
+                script: Box::new(language.create(name.as_str(), entity)),
+            });
             Ok(ScriptFile { code, factory })
         });
         self.languages.retain(|known| known.extension != L::EXTENSION);
-        self.languages.push(Compiler { extension: L::EXTENSION, compile });
+        self.languages.push(Compiler {
+            extension: L::EXTENSION,
+            compile,
+        });
         Ok(())
     }
 

@@ -11,7 +11,12 @@ pub struct Project {
 impl Project {
     /// A project from pairs of relative path and text, such as `include_str!` gives.
     pub fn from_files<P: Into<String>, T: AsRef<str>>(files: impl IntoIterator<Item = (P, T)>) -> Self {
-        Self { files: files.into_iter().map(|(path, text)| (path.into(), clean(text.as_ref()))).collect() }
+        Self {
+            files: files
+                .into_iter()
+                .map(|(path, text)| (path.into(), clean(text.as_ref())))
+                .collect(),
+        }
     }
 
     /// Each file's path and text, sorted by path.
@@ -27,5 +32,7 @@ impl Project {
 
 /// Cleaning twice changes nothing more, so a project that a replay embeds keeps its hash.
 fn clean(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    text.trim_start_matches('\u{feff}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
 }

@@ -36,8 +36,14 @@ impl World {
     /// If a component that some entity holds has changed in any other way, or a name belongs to
     /// something that is defined in code. The old content keeps running.
     pub fn set_content(&mut self, content: Content) -> Result<(), Error> {
-        let before = self.reloads.get(&self.tick).map_or(&self.content, |reload| &reload.before).clone();
-        before.iter().try_for_each(|before| self.check_one_step(before, &content))?;
+        let before = self
+            .reloads
+            .get(&self.tick)
+            .map_or(&self.content, |reload| &reload.before)
+            .clone();
+        before
+            .iter()
+            .try_for_each(|before| self.check_one_step(before, &content))?;
         self.switch_content(&content)?;
         self.reloads.split_off(&self.tick);
         self.reloads.insert(self.tick, Reload { before, after: content });
@@ -48,10 +54,14 @@ impl World {
     /// leave the same values as the steps that were taken.
     fn check_one_step(&self, before: &Content, last: &Content) -> Result<(), Error> {
         for (name, now) in self.content.iter().flat_map(|now| &now.0.schemas) {
-            let (Some(before), Some(last)) = (before.0.schemas.get(name), last.0.schemas.get(name)) else { continue };
+            let (Some(before), Some(last)) = (before.0.schemas.get(name), last.0.schemas.get(name)) else {
+                continue;
+            };
             let mut added = now.fields.iter().filter(|field| before.field(field.name).is_none());
-            let changed =
-                added.find(|field| last.field(field.name).is_some_and(|new| !new.1.default.same(&field.default)));
+            let changed = added.find(|field| {
+                last.field(field.name)
+                    .is_some_and(|new| !new.1.default.same(&field.default))
+            });
             if let Some(field) = changed.filter(|_| self.is_held(now)) {
                 let field = field.name;
                 return Err(refusal(name)(format!(
@@ -63,11 +73,16 @@ impl World {
     }
 
     fn is_held(&self, schema: &Schema) -> bool {
-        self.store.id_named(schema.info.name).is_some_and(|id| !self.store.columns[id].column.table().is_empty())
+        self.store
+            .id_named(schema.info.name)
+            .is_some_and(|id| !self.store.columns[id].column.table().is_empty())
     }
 
     pub(super) fn has_rust_script(&self, name: &str) -> bool {
-        self.scripts.types.get(name).is_some_and(|known| known.factory.is_some())
+        self.scripts
+            .types
+            .get(name)
+            .is_some_and(|known| known.factory.is_some())
     }
 
     pub(crate) fn catch_up_on_reloads(&mut self) {
@@ -83,17 +98,37 @@ impl World {
 
     /// Refuses a name for a descriptor in a file, if code has given it to another.
     pub(super) fn check_descriptor_name(&self, id: DescriptorId) -> Result<(), Error> {
-        match self.store.id_named(id.column()).and_then(|column| self.store.columns[column].claimed_by) {
-            Some((_, first)) => Err(Error::NameClash { name: id.name(), first, second: "a descriptor in a file" }),
+        match self
+            .store
+            .id_named(id.column())
+            .and_then(|column| self.store.columns[column].claimed_by)
+        {
+            Some((_, first)) => Err(Error::NameClash {
+                name: id.name(),
+                first,
+                second: "a descriptor in a file",
+            }),
             None => Ok(()),
         }
     }
 
     fn switch_content(&mut self, content: &Content) -> Result<(), Error> {
-        content.0.descriptors.keys().try_for_each(|name| self.check_descriptor_name(DescriptorId::named(name)))?;
-        content.0.schemas.values().try_for_each(|schema| self.store.check(&schema.info).map(drop))?;
+        content
+            .0
+            .descriptors
+            .keys()
+            .try_for_each(|name| self.check_descriptor_name(DescriptorId::named(name)))?;
+        content
+            .0
+            .schemas
+            .values()
+            .try_for_each(|schema| self.store.check(&schema.info).map(drop))?;
         if let Some(name) = content.0.scripts.keys().find(|name| self.has_rust_script(name)) {
-            return Err(Error::NameClash { name, first: "a Rust script", second: "a script file" });
+            return Err(Error::NameClash {
+                name,
+                first: "a Rust script",
+                second: "a script file",
+            });
         }
         let old = self.content.clone();
         let mut grown = Vec::new();
@@ -107,7 +142,9 @@ impl World {
             }
         }
         for (id, schema) in grown {
-            schema.conform_column(&mut self.store.columns[id].column).expect("fields were only added");
+            schema
+                .conform_column(&mut self.store.columns[id].column)
+                .expect("fields were only added");
         }
         self.adopt_content(Some(content));
         Ok(())

@@ -28,8 +28,16 @@ pub(crate) enum FieldType {
 
 impl FieldType {
     #[cfg(feature = "files")]
-    pub const ALL: [Self; 8] =
-        [Self::Bool, Self::Int, Self::Float, Self::String, Self::Entity, Self::List, Self::Map, Self::Any];
+    pub const ALL: [Self; 8] = [
+        Self::Bool,
+        Self::Int,
+        Self::Float,
+        Self::String,
+        Self::Entity,
+        Self::List,
+        Self::Map,
+        Self::Any,
+    ];
 
     pub fn name(self) -> &'static str {
         ["bool", "int", "float", "string", "entity", "list", "map", "any"][self as usize]
@@ -68,9 +76,9 @@ impl Field {
     pub fn accept(&self, value: Value) -> Result<Value, ValueError> {
         let name = self.name;
         match (self.kind, value) {
-            (_, value) if !nests_within(&value, MAX_NESTING) => {
-                Err(ValueError::new(format_args!("field `{name}`: it nests more than {MAX_NESTING} deep")))
-            }
+            (_, value) if !nests_within(&value, MAX_NESTING) => Err(ValueError::new(format_args!(
+                "field `{name}`: it nests more than {MAX_NESTING} deep"
+            ))),
             (FieldType::Float, Value::Int(int)) => Ok(Value::Float(int as f64)),
             (FieldType::Any, value) | (FieldType::Entity, value @ Value::Entity(_)) => Ok(value),
             (kind, value) if std::mem::discriminant(&kind.zero()) == std::mem::discriminant(&value) => Ok(value),
@@ -98,7 +106,11 @@ impl Schema {
             rust_name: "a component declared in a file",
             ..Info::state::<Record>(name, crate::storage::Role::Component, None)
         };
-        Self { info: Arc::new(info), names: crate::record::intern(fields.iter().map(|field| field.name)), fields }
+        Self {
+            info: Arc::new(info),
+            names: crate::record::intern(fields.iter().map(|field| field.name)),
+            fields,
+        }
     }
 
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {
@@ -117,47 +129,84 @@ impl Schema {
         let mut given = match value {
             Value::Map(given) => given,
             Value::Null => BTreeMap::new(),
-            other => return Err(ValueError::new(format_args!("expected a map of fields, found {}", other.kind()))),
+            other => {
+                return Err(ValueError::new(format_args!(
+                    "expected a map of fields, found {}",
+                    other.kind()
+                )));
+            }
         };
         if let Some(unknown) = given.keys().find(|name| self.field(name).is_none()) {
             let hint = suggestion(unknown, self.names.iter().copied());
-            return Err(ValueError::new(format_args!("unknown field `{}`{}", unknown.escape_debug(), hint)));
+            return Err(ValueError::new(format_args!(
+                "unknown field `{}`{}",
+                unknown.escape_debug(),
+                hint
+            )));
         }
         let value = |field: &Field| {
-            given.remove(field.name).map_or_else(|| Ok(field.default.clone()), |value| field.accept(value))
+            given
+                .remove(field.name)
+                .map_or_else(|| Ok(field.default.clone()), |value| field.accept(value))
         };
-        Ok(Record { names: self.names, values: self.fields.iter().map(value).collect::<Result<_, _>>()? })
+        Ok(Record {
+            names: self.names,
+            values: self.fields.iter().map(value).collect::<Result<_, _>>()?,
+        })
     }
 }
 
 impl World {
     /// A part that was made under earlier content, as the present content has it; `None` if it is current.
     pub(crate) fn renewed_part(&self, part: &Part) -> Result<Option<Part>, Error> {
-        let Some(record) = part.value.value().downcast_ref::<Record>() else { return Ok(None) };
+        let Some(record) = part.value.value().downcast_ref::<Record>() else {
+            return Ok(None);
+        };
         let schema = self.schema(part.info.name.as_str())?;
         if schema.fits(record) {
             return Ok(None);
         }
         let what = format!("component `{}` has changed since this value was made", part.info.name);
-        let record = schema.conform(record.to_value()).map_err(|cause| Error::Value { what, cause })?;
-        Ok(Some(Part { info: part.info.clone(), value: record.into_prototype().into() }))
+        let record = schema
+            .conform(record.to_value())
+            .map_err(|cause| Error::Value { what, cause })?;
+        Ok(Some(Part {
+            info: part.info.clone(),
+            value: record.into_prototype().into(),
+        }))
     }
 
     /// A descriptor with each of its records as the present content has it. One defined in code outlives a reload.
     pub(crate) fn renewed(&self, prepared: &Arc<Prepared>) -> Result<Arc<Prepared>, Error> {
-        let renewed = prepared.parts.iter().map(|part| self.renewed_part(part)).collect::<Result<Vec<_>, _>>()?;
+        let renewed = prepared
+            .parts
+            .iter()
+            .map(|part| self.renewed_part(part))
+            .collect::<Result<Vec<_>, _>>()?;
         if renewed.iter().all(Option::is_none) {
             return Ok(prepared.clone());
         }
-        let parts = renewed.into_iter().zip(&prepared.parts).map(|(new, old)| new.unwrap_or_else(|| old.clone()));
+        let parts = renewed
+            .into_iter()
+            .zip(&prepared.parts)
+            .map(|(new, old)| new.unwrap_or_else(|| old.clone()));
         let (ancestors, scripts) = (prepared.ancestors.clone(), prepared.scripts.clone());
-        Ok(Arc::new(Prepared { parts: parts.collect(), ancestors, scripts, ..**prepared }))
+        Ok(Arc::new(Prepared {
+            parts: parts.collect(),
+            ancestors,
+            scripts,
+            ..**prepared
+        }))
     }
 
     pub(crate) fn schema(&self, name: &str) -> Result<&Schema, Error> {
         let schemas = self.content.as_ref().map(|content| &content.0.schemas);
         schemas.and_then(|schemas| schemas.get(name)).ok_or_else(|| {
-            Error::unknown("component", name, schemas.into_iter().flat_map(|schemas| schemas.keys().copied()))
+            Error::unknown(
+                "component",
+                name,
+                schemas.into_iter().flat_map(|schemas| schemas.keys().copied()),
+            )
         })
     }
 }

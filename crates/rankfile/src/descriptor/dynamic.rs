@@ -26,7 +26,11 @@ impl Part {
     /// Local values cannot be compared, and count as equal.
     fn same(&self, other: &Self) -> bool {
         let read = |part: &Self| {
-            part.info.codec.as_ref().and_then(|codec| codec.read_prototype(&*part.value).ok()).unwrap_or_default()
+            part.info
+                .codec
+                .as_ref()
+                .and_then(|codec| codec.read_prototype(&*part.value).ok())
+                .unwrap_or_default()
         };
         self.info.name == other.info.name && read(self).same(&read(other))
     }
@@ -59,10 +63,21 @@ impl Prepared {
     }
 
     fn same(&self, other: &Self) -> bool {
-        let facts = |it: &Self| (it.parts.len(), it.group, it.group.map(Group::is_clustered), it.is_abstract);
+        let facts = |it: &Self| {
+            (
+                it.parts.len(),
+                it.group,
+                it.group.map(Group::is_clustered),
+                it.is_abstract,
+            )
+        };
         facts(self) == facts(other)
             && (&self.ancestors, &self.scripts) == (&other.ancestors, &other.scripts)
-            && self.parts.iter().zip(&other.parts).all(|(ours, theirs)| ours.same(theirs))
+            && self
+                .parts
+                .iter()
+                .zip(&other.parts)
+                .all(|(ours, theirs)| ours.same(theirs))
     }
 }
 
@@ -83,7 +98,10 @@ impl DescriptorBuilder<'_> {
     }
 
     fn refuse(&self, reason: String) -> Error {
-        Error::Descriptor { name: self.id.name(), reason }
+        Error::Descriptor {
+            name: self.id.name(),
+            reason,
+        }
     }
 
     /// Adds a component, a tuple, or a typed or dynamic base. Later values replace earlier ones.
@@ -91,10 +109,15 @@ impl DescriptorBuilder<'_> {
         self.attempt(|builder| {
             let plan = Survey::of(builder.world, &part, false)?;
             let columns = &builder.world.store.columns;
-            let ancestors = plan.ancestors.iter().map(|&id| DescriptorId::of_column(columns[id].info.name));
+            let ancestors = plan
+                .ancestors
+                .iter()
+                .map(|&id| DescriptorId::of_column(columns[id].info.name));
             builder.prepared.ancestors.extend(ancestors);
             builder.prepared.group = plan.group.or(builder.prepared.group);
-            plan.scripts.iter().for_each(|&script| builder.prepared.add_script(script));
+            plan.scripts
+                .iter()
+                .for_each(|&script| builder.prepared.add_script(script));
             Ok(())
         });
         part.write_values(&mut Collector(&mut self));
@@ -163,9 +186,15 @@ impl sealed::Writer for Collector<'_, '_> {
     fn put<T: Component>(&mut self, value: T) {
         self.0.attempt(|builder| {
             let hold = T::spec().hold.ok_or_else(|| {
-                builder.refuse(format!("each spawn needs a copy of `{}`: derive `Clone` for it", bare_name::<T>()))
+                builder.refuse(format!(
+                    "each spawn needs a copy of `{}`: derive `Clone` for it",
+                    bare_name::<T>()
+                ))
             })?;
-            builder.prepared.set(Part { info: info_of::<T>()?, value: hold(value) });
+            builder.prepared.set(Part {
+                info: info_of::<T>()?,
+                value: hold(value),
+            });
             Ok(())
         });
     }
@@ -176,7 +205,12 @@ impl sealed::Writer for Collector<'_, '_> {
 
     fn put_dynamic(&mut self, id: DescriptorId) {
         self.0.attempt(|builder| {
-            builder.world.prepared(id)?.parts.iter().for_each(|part| builder.prepared.set(part.clone()));
+            builder
+                .world
+                .prepared(id)?
+                .parts
+                .iter()
+                .for_each(|part| builder.prepared.set(part.clone()));
             Ok(())
         });
     }
@@ -202,7 +236,12 @@ impl World {
     /// ```
     pub fn define(&mut self, name: &str) -> DescriptorBuilder<'_> {
         let error = Name::checked(name).err();
-        DescriptorBuilder { world: self, id: DescriptorId::named(name), prepared: Prepared::default(), error }
+        DescriptorBuilder {
+            world: self,
+            id: DescriptorId::named(name),
+            prepared: Prepared::default(),
+            error,
+        }
     }
 
     /// Lets files and scripts extend and spawn a typed descriptor by name, with these values.
@@ -211,7 +250,9 @@ impl World {
     /// # Errors
     /// As for [`DescriptorBuilder::build`].
     pub fn register_descriptor<D: Descriptor + Base>(&mut self, values: D) -> Result<DescriptorId, Error> {
-        self.define(DescriptorId::of::<D>().name()).with(values).finish(|store, _| register_base::<D>(store))
+        self.define(DescriptorId::of::<D>().name())
+            .with(values)
+            .finish(|store, _| register_base::<D>(store))
     }
 
     /// The descriptor that is defined under a name, in code or in the loaded files.
@@ -255,6 +296,8 @@ impl World {
 
 impl std::fmt::Debug for DescriptorBuilder<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("DescriptorBuilder").field("name", &self.id.name()).finish_non_exhaustive()
+        f.debug_struct("DescriptorBuilder")
+            .field("name", &self.id.name())
+            .finish_non_exhaustive()
     }
 }

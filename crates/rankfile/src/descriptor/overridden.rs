@@ -51,6 +51,9 @@ impl World {
             merged.merge(value);
             self.part(self.state_column(name)?, merged)
         };
-        Ok(Overridden { base, parts: components.into_iter().map(part).collect::<Result<_, _>>()? })
+        Ok(Overridden {
+            base,
+            parts: components.into_iter().map(part).collect::<Result<_, _>>()?,
+        })
     }
 }

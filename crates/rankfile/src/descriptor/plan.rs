@@ -92,7 +92,10 @@ pub(crate) struct Plan {
 impl Plan {
     /// The columns that get a value.
     pub fn columns(&self) -> impl Iterator<Item = usize> {
-        self.steps.iter().filter(|&&step| step != SKIP).map(|&step| step as usize)
+        self.steps
+            .iter()
+            .filter(|&&step| step != SKIP)
+            .map(|&step| step as usize)
     }
 }
 
@@ -146,7 +149,10 @@ impl<'w> Survey<'w> {
     fn add_column(&mut self, id: usize) -> Result<(), Error> {
         if self.direct.contains(&(id as u32)) {
             let component = self.world.store.columns[id].info.name.as_str();
-            return Err(Error::DuplicateComponent { component, descriptor: (self.describing)() });
+            return Err(Error::DuplicateComponent {
+                component,
+                descriptor: (self.describing)(),
+            });
         }
         self.direct.push(id as u32);
         self.plan.steps.push(id as u32);
@@ -157,7 +163,10 @@ impl<'w> Survey<'w> {
         let prepared = self.world.renewed(self.world.prepared(id)?)?;
         if prepared.is_abstract && self.spawning {
             let reason = "it is abstract, so it can be extended but not spawned".into();
-            return Err(Error::Descriptor { name: id.name(), reason });
+            return Err(Error::Descriptor {
+                name: id.name(),
+                reason,
+            });
         }
         for part in &prepared.parts {
             self.plan.steps.push(self.world.store.register(&part.info)? as u32);
@@ -188,16 +197,28 @@ impl sealed::Outline for Survey<'_> {
         self.attempt(|survey| {
             if survey.world.renewed_part(part)?.is_some() {
                 let cause = crate::ValueError::new("a reload has changed its fields: make the override again");
-                return Err(Error::Value { what: format!("component `{}`", part.info.name), cause });
+                return Err(Error::Value {
+                    what: format!("component `{}`", part.info.name),
+                    cause,
+                });
             }
-            survey.world.store.register(&part.info).and_then(|id| survey.add_column(id))
+            survey
+                .world
+                .store
+                .register(&part.info)
+                .and_then(|id| survey.add_column(id))
         });
     }
 
     fn add_base<B: Base>(&mut self) {
         self.attempt(|survey| {
             let name = DescriptorId::of::<B>().name();
-            if survey.world.content.as_ref().is_some_and(|content| content.0.descriptors.contains_key(name)) {
+            if survey
+                .world
+                .content
+                .as_ref()
+                .is_some_and(|content| content.0.descriptors.contains_key(name))
+            {
                 return Err(Error::NameClash {
                     name,
                     first: "a descriptor in a file",
@@ -213,7 +234,10 @@ impl sealed::Outline for Survey<'_> {
     }
 
     fn scope(&mut self, body: impl FnOnce(&mut Self)) {
-        let outer = (std::mem::take(&mut self.direct), std::mem::replace(&mut self.spawning, false));
+        let outer = (
+            std::mem::take(&mut self.direct),
+            std::mem::replace(&mut self.spawning, false),
+        );
         body(self);
         (self.direct, self.spawning) = outer;
     }
@@ -233,9 +257,15 @@ impl World {
     }
 
     fn keep_plan(&mut self, mut plan: Plan, group: Option<Group>, key: u64) -> Result<usize, Error> {
-        plan.scripts.iter().try_for_each(|name| self.script_factory(name.as_str()).map(drop))?;
+        plan.scripts
+            .iter()
+            .try_for_each(|name| self.script_factory(name.as_str()).map(drop))?;
         let mut seen = BTreeSet::new();
-        plan.steps.iter_mut().rev().filter(|step| !seen.insert(**step)).for_each(|step| *step = SKIP);
+        plan.steps
+            .iter_mut()
+            .rev()
+            .filter(|step| !seen.insert(**step))
+            .for_each(|step| *step = SKIP);
         plan.ancestors.sort_unstable();
         plan.ancestors.dedup();
         plan.pool = self.pool_for(plan.columns(), group.or(plan.group).unwrap_or_default());

@@ -14,19 +14,33 @@ impl Plan {
     /// Readies a batch for descriptors like this one. An overridden value leaves it without room.
     #[inline(always)]
     pub fn locate(&self, descriptor: &impl Descriptor, batch: &mut Batch<'_, '_>) {
-        descriptor.describe(&mut Locator { batch, steps: &self.steps, dynamics: self.dynamics.iter() });
+        descriptor.describe(&mut Locator {
+            batch,
+            steps: &self.steps,
+            dynamics: self.dynamics.iter(),
+        });
     }
 
     #[inline(always)]
     pub fn push(&self, descriptor: impl Descriptor, batch: &mut Batch<'_, '_>) -> usize {
         batch.push(
             #[inline(always)]
-            |row| descriptor.write_values(&mut RowWriter { row, dynamics: self.dynamics.iter() }),
+            |row| {
+                descriptor.write_values(&mut RowWriter {
+                    row,
+                    dynamics: self.dynamics.iter(),
+                })
+            },
         )
     }
 
     pub fn stamp(&self, descriptor: impl Descriptor, store: &mut Store, slot: usize) {
-        let mut stamper = Stamper { store, slot, steps: self.steps.iter(), dynamics: self.dynamics.iter() };
+        let mut stamper = Stamper {
+            store,
+            slot,
+            steps: self.steps.iter(),
+            dynamics: self.dynamics.iter(),
+        };
         descriptor.write_values(&mut stamper);
         assert!(stamper.steps.len() == 0, "{MISMATCH}");
         self.mark_ancestry(store, slot / BLOCK, bit(slot));
@@ -50,7 +64,8 @@ struct Locator<'a, 'b, 's> {
 impl Locator<'_, '_, '_> {
     #[inline(always)]
     fn step(&mut self, element: Option<Element>) {
-        self.batch.add(*self.steps.split_off_first().expect(MISMATCH) as usize, element);
+        self.batch
+            .add(*self.steps.split_off_first().expect(MISMATCH) as usize, element);
     }
 }
 
@@ -98,7 +113,12 @@ impl sealed::Writer for RowWriter<'_, '_> {
 
     #[inline(always)]
     fn put_dynamic(&mut self, _id: DescriptorId) {
-        self.dynamics.next().expect(MISMATCH).parts.iter().for_each(|part| self.put_part(part));
+        self.dynamics
+            .next()
+            .expect(MISMATCH)
+            .parts
+            .iter()
+            .for_each(|part| self.put_part(part));
     }
 }
 

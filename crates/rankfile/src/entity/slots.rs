@@ -29,9 +29,16 @@ impl Key {
     pub fn new(mut components: Vec<Name>, cluster: Option<Name>) -> Self {
         components.sort_unstable();
         components.dedup();
-        let ids = components.iter().map(|name| name.id()).chain([cluster.map_or(0, Name::id)]);
+        let ids = components
+            .iter()
+            .map(|name| name.id())
+            .chain([cluster.map_or(0, Name::id)]);
         let bytes: Vec<u8> = ids.flat_map(u64::to_le_bytes).collect();
-        Self { components: components.into(), cluster, id: xxhash_rust::xxh3::xxh3_64(&bytes) }
+        Self {
+            components: components.into(),
+            cluster,
+            id: xxhash_rust::xxh3::xxh3_64(&bytes),
+        }
     }
 }
 
@@ -75,7 +82,11 @@ pub(crate) struct BlockImage {
 }
 
 impl BlockImage {
-    pub const UNUSED: Self = Self { generations: [DEAD; BLOCK], births: [0; BLOCK], key: None };
+    pub const UNUSED: Self = Self {
+        generations: [DEAD; BLOCK],
+        births: [0; BLOCK],
+        key: None,
+    };
 
     pub fn alive(&self) -> u64 {
         mask(|i| self.generations[i] < DEAD)
@@ -127,7 +138,9 @@ impl Slots {
 
     #[inline(always)]
     pub(crate) fn contains(&self, entity: Entity) -> bool {
-        self.generations.get(entity.index()).is_some_and(|found| found.get() == entity.generation())
+        self.generations
+            .get(entity.index())
+            .is_some_and(|found| found.get() == entity.generation())
     }
 
     /// The handle of a live slot.
@@ -149,7 +162,11 @@ impl Slots {
     pub(crate) fn pool(&mut self, key: &Arc<Key>) -> usize {
         self.pool_ids.get(key.id).unwrap_or_else(|| {
             self.pool_ids.insert(key.id, self.pools.len());
-            self.pools.push(Pool { key: key.clone(), open: SlotSet::new(), lowest: NONE });
+            self.pools.push(Pool {
+                key: key.clone(),
+                open: SlotSet::new(),
+                lowest: NONE,
+            });
             self.pools.len() - 1
         })
     }
@@ -157,7 +174,9 @@ impl Slots {
     /// The block of the pool's next entity, unless that needs a new one.
     #[inline(always)]
     pub(crate) fn open_block(&self, pool: usize) -> Option<usize> {
-        Some(self.pools[pool].lowest).filter(|&lowest| lowest != NONE).map(|lowest| lowest as usize)
+        Some(self.pools[pool].lowest)
+            .filter(|&lowest| lowest != NONE)
+            .map(|lowest| lowest as usize)
     }
 
     pub(crate) fn allocate(&mut self, pool: usize) -> Entity {
@@ -186,7 +205,11 @@ impl Slots {
                 births.fill(self.era);
             }
             let generations = &mut self.generations[slots.clone()];
-            entities.extend(slots.zip(generations).map(|(slot, generation)| revive(slot, generation)));
+            entities.extend(
+                slots
+                    .zip(generations)
+                    .map(|(slot, generation)| revive(slot, generation)),
+            );
         }
     }
 
@@ -220,13 +243,20 @@ impl Slots {
     }
 
     fn push_block(&mut self) {
-        assert!(self.generations.len() < MAX_SLOTS, "a world has at most {MAX_SLOTS} entity slots");
+        assert!(
+            self.generations.len() < MAX_SLOTS,
+            "a world has at most {MAX_SLOTS} entity slots"
+        );
         let block = self.blocks.len();
         self.generations.extend([DEAD; BLOCK]);
         if self.era != 0 {
             self.births.extend([0; BLOCK]);
         }
-        self.blocks.push(Block { alive: 0, free: !0, pool: NONE });
+        self.blocks.push(Block {
+            alive: 0,
+            free: !0,
+            pool: NONE,
+        });
         self.empty.insert(block);
         self.journal.mark_new(block);
     }
@@ -330,8 +360,10 @@ impl Slots {
 
     /// The live slots of a block whose very entity is not in `image`.
     pub(crate) fn lost(&self, block: usize, image: &BlockImage) -> u64 {
-        let (generations, births) =
-            (&self.generations[block * BLOCK..][..BLOCK], &self.births[block * BLOCK..][..BLOCK]);
+        let (generations, births) = (
+            &self.generations[block * BLOCK..][..BLOCK],
+            &self.births[block * BLOCK..][..BLOCK],
+        );
         self.alive(block) & mask(|i| generations[i] != image.generations[i] || births[i] != image.births[i])
     }
 
@@ -372,7 +404,11 @@ impl Slots {
     pub(crate) fn assert_invariants(&self) {
         for (index, block) in self.blocks.iter().enumerate() {
             let generations = &self.generations[index * BLOCK..][..BLOCK];
-            assert_eq!(block.alive, mask(|i| generations[i] < DEAD), "block {index} is wrong about who is alive");
+            assert_eq!(
+                block.alive,
+                mask(|i| generations[i] < DEAD),
+                "block {index} is wrong about who is alive"
+            );
             assert_eq!(
                 block.free,
                 !block.alive & mask(|i| generations[i] != RETIRED),
@@ -383,12 +419,33 @@ impl Slots {
                 block.pool == NONE,
                 "block {index} has a key without an entity, or the reverse"
             );
-            let set = self.pools.get(block.pool as usize).map_or(&self.empty, |pool| &pool.open);
-            assert_eq!(set.contains(index), block.free != 0, "block {index} is not on offer as it should be");
+            let set = self
+                .pools
+                .get(block.pool as usize)
+                .map_or(&self.empty, |pool| &pool.open);
+            assert_eq!(
+                set.contains(index),
+                block.free != 0,
+                "block {index} is not on offer as it should be"
+            );
         }
-        let on_offer = self.pools.iter().map(|pool| &pool.open).chain([&self.empty]).flat_map(SlotSet::slots).count();
-        assert_eq!(on_offer, self.blocks.iter().filter(|block| block.free != 0).count(), "a block is on offer twice");
-        assert!(self.pools.iter().all(|pool| pool.open.first().map_or(NONE, |first| first as u32) == pool.lowest));
+        let on_offer = self
+            .pools
+            .iter()
+            .map(|pool| &pool.open)
+            .chain([&self.empty])
+            .flat_map(SlotSet::slots)
+            .count();
+        assert_eq!(
+            on_offer,
+            self.blocks.iter().filter(|block| block.free != 0).count(),
+            "a block is on offer twice"
+        );
+        assert!(
+            self.pools
+                .iter()
+                .all(|pool| pool.open.first().map_or(NONE, |first| first as u32) == pool.lowest)
+        );
     }
 
     /// Ages a dead slot, so that tests reach retirement without two billion spawns.

@@ -102,16 +102,31 @@ impl Access {
         F::borrows(&mut |subject, writes| borrows.push((subject, writes)));
         term.changed(&mut changed);
         term.facts(true, &mut facts);
-        Self { borrows, changed: changed.into_iter().copied().collect(), subjects: term.subjects(), facts }
+        Self {
+            borrows,
+            changed: changed.into_iter().copied().collect(),
+            subjects: term.subjects(),
+            facts,
+        }
     }
 
     /// A component that one of the two writes and the other could reach in the same entity.
     pub fn conflict(&self, other: &Self) -> Option<Subject> {
-        let disjoint = self.facts.iter().any(|&(id, holds)| other.facts.contains(&(id, !holds)));
+        let disjoint = self
+            .facts
+            .iter()
+            .any(|&(id, holds)| other.facts.contains(&(id, !holds)));
         let clashes = |&&(ours, writes): &&(Subject, bool)| {
-            other.borrows.iter().any(|&(theirs, they_write)| ours.id == theirs.id && (writes || they_write))
+            other
+                .borrows
+                .iter()
+                .any(|&(theirs, they_write)| ours.id == theirs.id && (writes || they_write))
         };
-        self.borrows.iter().find(clashes).filter(|_| !disjoint).map(|&(subject, _)| subject)
+        self.borrows
+            .iter()
+            .find(clashes)
+            .filter(|_| !disjoint)
+            .map(|&(subject, _)| subject)
     }
 }
 
@@ -135,6 +150,9 @@ pub(super) fn overlap<A: Fetch, B: Fetch>(allowed: usize) -> Option<fn() -> Stri
 pub(crate) fn check<F: Fetch, V>() -> Result<(), Error> {
     match overlap::<F, F>(1) {
         None => Ok(()),
-        Some(component) => Err(Error::Aliased { component: component(), view: crate::name::bare_name::<V>() }),
+        Some(component) => Err(Error::Aliased {
+            component: component(),
+            view: crate::name::bare_name::<V>(),
+        }),
     }
 }

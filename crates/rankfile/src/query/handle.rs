@@ -42,7 +42,10 @@ pub struct Query<'w, V: View, F: Filter = ()> {
 }
 
 const fn no_changes<T: Fetch>() {
-    assert!(!T::READS_CHANGES, "`Changed` works only in the type of a system's `Query` parameter");
+    assert!(
+        !T::READS_CHANGES,
+        "`Changed` works only in the type of a system's `Query` parameter"
+    );
 }
 
 impl<'w, V: View, F: Filter> Query<'w, V, F> {
@@ -51,7 +54,11 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     /// writes, the indexes must not be in doubt, or `find` would read the columns.
     #[inline(always)]
     pub(super) unsafe fn new(source: Source<'w>, scope: Scope<'w>) -> Self {
-        Self { matcher: Matcher::new(source, scope), generations: source.store.slots.generations(), view: PhantomData }
+        Self {
+            matcher: Matcher::new(source, scope),
+            generations: source.store.slots.generations(),
+            view: PhantomData,
+        }
     }
 
     /// # Safety
@@ -97,7 +104,11 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         if access::overlap::<V::Fetch, B::Fetch>(0).is_some()
             && let Some(subject) = Access::of::<V::Fetch>().conflict(&Access::of::<B::Fetch>())
         {
-            return Err(Error::Conflict { data: (subject.name)(), first: bare_name::<V>(), second: bare_name::<B>() });
+            return Err(Error::Conflict {
+                data: (subject.name)(),
+                first: bare_name::<V>(),
+                second: bare_name::<B>(),
+            });
         }
         store.trust_indexes();
         // SAFETY: both views are checked, they do not conflict, and the store is ours alone.
@@ -118,9 +129,19 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     #[inline(always)]
     fn filter<G: Filter>(self) -> Query<'w, V, (F, G)> {
         const { no_changes::<G::Fetch>() };
-        let Matcher { source, view, filter, scope } = self.matcher;
+        let Matcher {
+            source,
+            view,
+            filter,
+            scope,
+        } = self.matcher;
         Query {
-            matcher: Matcher { source, view, filter: (filter, G::Fetch::state(source)), scope },
+            matcher: Matcher {
+                source,
+                view,
+                filter: (filter, G::Fetch::state(source)),
+                scope,
+            },
             generations: self.generations,
             view: PhantomData,
         }
@@ -154,7 +175,9 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     }
 
     fn component_named(&self, name: &str) -> Option<usize> {
-        self.store().id_of_text(name).filter(|&id| self.store().columns[id].info.role == Role::Component)
+        self.store()
+            .id_of_text(name)
+            .filter(|&id| self.store().columns[id].info.role == Role::Component)
     }
 
     /// Keeps the entities in a group.
@@ -166,7 +189,10 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
 
     /// Keeps the entities in any of several groups. The order is still that of the entities.
     pub fn in_groups(self, groups: impl IntoIterator<Item = Group>) -> Self {
-        let sets = groups.into_iter().map(|group| Set::group(self.store(), group)).collect();
+        let sets = groups
+            .into_iter()
+            .map(|group| Set::group(self.store(), group))
+            .collect();
         self.narrow(Set::Any(sets))
     }
 
@@ -227,7 +253,11 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(V::Item<'w>)) {
         // SAFETY: the query has the access, and ends here.
-        unsafe { self.matcher.walker().for_each(Position::default(), usize::MAX, move |raw| visit(V::assemble(raw))) }
+        unsafe {
+            self.matcher
+                .walker()
+                .for_each(Position::default(), usize::MAX, move |raw| visit(V::assemble(raw)))
+        }
     }
 
     /// Visits the matches as slices of equal length, at most 64 entities at a time, for SIMD by hand.
@@ -270,7 +300,11 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
 
     #[inline(always)]
     fn locate(&self, entity: Entity) -> Option<<V::Fetch as Fetch>::Cell> {
-        if self.generations.get(entity.index()).is_none_or(|found| found.get() != entity.generation()) {
+        if self
+            .generations
+            .get(entity.index())
+            .is_none_or(|found| found.get() != entity.generation())
+        {
             return None;
         }
         let (word, cell) = self.matcher.walker().candidates(entity.index() / BLOCK);
@@ -319,7 +353,10 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
             if !self.store().slots.contains(entity) {
                 return Err(Error::Dead { action: "get", entity });
             } else if !self.contains(entity) {
-                return Err(Error::NoMatch { entity, view: bare_name::<V>() });
+                return Err(Error::NoMatch {
+                    entity,
+                    view: bare_name::<V>(),
+                });
             } else if entities[..position].contains(&entity) {
                 return Err(Error::Repeated { entity });
             }

@@ -30,7 +30,14 @@ impl<'w, V: View, F: Filter> Iter<'w, V, F> {
     #[inline(always)]
     pub(super) unsafe fn new(matcher: Matcher<'w, V::Fetch, F::Fetch>) -> Self {
         let cell = V::Fetch::cell(&matcher.view, 0).1;
-        Self { matcher, position: Position::default(), cell, next: 0, end: 0, word: 0 }
+        Self {
+            matcher,
+            position: Position::default(),
+            cell,
+            next: 0,
+            end: 0,
+            word: 0,
+        }
     }
 
     fn left_in_block(&self) -> usize {
@@ -73,7 +80,11 @@ impl<'w, V: View, F: Filter> Iterator for Iter<'w, V, F> {
         let left = self.left_in_block();
         self.by_ref().take(left).for_each(&mut visit);
         // SAFETY: the iterator has the access, and ends here.
-        unsafe { self.matcher.walker().for_each(self.position, usize::MAX, move |raw| visit(V::assemble(raw))) }
+        unsafe {
+            self.matcher
+                .walker()
+                .for_each(self.position, usize::MAX, move |raw| visit(V::assemble(raw)))
+        }
     }
 
     fn count(self) -> usize {

@@ -10,11 +10,15 @@ const JOBS_PER_THREAD: usize = 8;
 impl<'w, V: View, F: Filter> Query<'w, V, F> {
     fn blocks(&self) -> Vec<usize> {
         let mut position = Position::default();
-        std::iter::from_fn(|| self.matcher.walker().next_block(&mut position)).map(|found| found.0).collect()
+        std::iter::from_fn(|| self.matcher.walker().next_block(&mut position))
+            .map(|found| found.0)
+            .collect()
     }
 
     fn blocks_per_job(&self, blocks: usize) -> usize {
-        blocks.div_ceil(self.matcher.source.store.threads.count() * JOBS_PER_THREAD).max(1)
+        blocks
+            .div_ceil(self.matcher.source.store.threads.count() * JOBS_PER_THREAD)
+            .max(1)
     }
 
     /// Visits each range of `per_part` matching blocks with an accumulator of its own, and returns
@@ -34,7 +38,11 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
             for (part, blocks) in parts.iter_mut().zip(blocks.chunks(per_part)) {
                 let (first, end) = (blocks[0], blocks[blocks.len() - 1] + 1);
                 // SAFETY: the query has the access and ends here, and the parts' ranges are disjoint.
-                unsafe { matcher.walker().for_each(Position::at(first), end, |raw| visit(part, V::assemble(raw))) }
+                unsafe {
+                    matcher
+                        .walker()
+                        .for_each(Position::at(first), end, |raw| visit(part, V::assemble(raw)))
+                }
             }
         });
         parts

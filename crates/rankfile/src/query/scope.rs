@@ -28,7 +28,9 @@ impl<'w> Set<'w> {
     }
 
     pub fn holders(store: &'w Store, id: Option<usize>) -> Self {
-        id.map_or(Self::Members(&NOBODY), |id| Self::Holders(store.columns[id].column.table()))
+        id.map_or(Self::Members(&NOBODY), |id| {
+            Self::Holders(store.columns[id].column.table())
+        })
     }
 
     fn next_page(&self, page: usize) -> usize {
@@ -86,7 +88,11 @@ impl<'w> Scope<'w> {
     #[inline(always)]
     pub fn new(store: &'w Store) -> Self {
         let disabled = Some(store.columns[DISABLED].column.table()).filter(|table| !table.is_empty());
-        Self { disabled, group: None, others: None }
+        Self {
+            disabled,
+            group: None,
+            others: None,
+        }
     }
 
     #[inline(always)]
@@ -100,14 +106,23 @@ impl<'w> Scope<'w> {
             Set::Members(members) if self.group.is_none() => self.group = Some(members),
             set => match &mut self.others {
                 Some(others) => others.rest.push(set),
-                None => self.others = Some(Box::new(Others { first: set, rest: Vec::new() })),
+                None => {
+                    self.others = Some(Box::new(Others {
+                        first: set,
+                        rest: Vec::new(),
+                    }))
+                }
             },
         }
     }
 
     #[inline(always)]
     pub fn sets(&self) -> Sets<'_> {
-        Sets { disabled: self.disabled, group: self.group, others: self.others.as_deref() }
+        Sets {
+            disabled: self.disabled,
+            group: self.group,
+            others: self.others.as_deref(),
+        }
     }
 }
 
@@ -123,13 +138,19 @@ impl Sets<'_> {
     #[inline]
     pub fn next_page(self, page: usize) -> usize {
         let next = self.group.map_or(page, |group| group.next_page(page));
-        self.others.into_iter().flat_map(Others::iter).fold(next, |next, set| next.max(set.next_page(page)))
+        self.others
+            .into_iter()
+            .flat_map(Others::iter)
+            .fold(next, |next, set| next.max(set.next_page(page)))
     }
 
     #[inline]
     pub fn summary(self, page: usize) -> u64 {
         let summary = self.group.map_or(!0, |group| group.summary(page));
-        self.others.into_iter().flat_map(Others::iter).fold(summary, |summary, set| summary & set.summary(page))
+        self.others
+            .into_iter()
+            .flat_map(Others::iter)
+            .fold(summary, |summary, set| summary & set.summary(page))
     }
 
     #[inline(always)]

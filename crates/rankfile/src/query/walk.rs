@@ -17,12 +17,22 @@ pub(super) struct Matcher<'w, V: Fetch, F: Fetch> {
 impl<'w, V: Fetch, F: Fetch> Matcher<'w, V, F> {
     #[inline(always)]
     pub fn new(source: Source<'w>, scope: Scope<'w>) -> Self {
-        Self { source, view: V::state(source), filter: F::state(source), scope }
+        Self {
+            source,
+            view: V::state(source),
+            filter: F::state(source),
+            scope,
+        }
     }
 
     #[inline(always)]
     pub fn walker(&self) -> Walker<'_, 'w, V, F> {
-        Walker { slots: &self.source.store.slots, view: self.view, filter: self.filter, sets: self.scope.sets() }
+        Walker {
+            slots: &self.source.store.slots,
+            view: self.view,
+            filter: self.filter,
+            sets: self.scope.sets(),
+        }
     }
 }
 
@@ -53,7 +63,10 @@ pub(super) struct Position {
 impl Position {
     /// Starts a walk at `block`.
     pub fn at(block: usize) -> Self {
-        Self { next_page: block / BLOCK + 1, blocks: !0 << (block % BLOCK) }
+        Self {
+            next_page: block / BLOCK + 1,
+            blocks: !0 << (block % BLOCK),
+        }
     }
 }
 
@@ -70,17 +83,25 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
     fn advance(self, mut page: usize) -> Position {
         let pages = self.slots.blocks().div_ceil(BLOCK);
         while page < pages {
-            page = V::next_page(&self.view, page).max(F::next_page(&self.filter, page)).max(self.sets.next_page(page));
+            page = V::next_page(&self.view, page)
+                .max(F::next_page(&self.filter, page))
+                .max(self.sets.next_page(page));
             if page >= pages {
                 break;
             }
             let blocks = V::summary(&self.view, page) & F::summary(&self.filter, page) & self.sets.summary(page);
             page += 1;
             if blocks != 0 {
-                return Position { next_page: page, blocks };
+                return Position {
+                    next_page: page,
+                    blocks,
+                };
             }
         }
-        Position { next_page: pages, blocks: 0 }
+        Position {
+            next_page: pages,
+            blocks: 0,
+        }
     }
 
     /// The next block with a match: its number, its word and its cell.
@@ -89,8 +110,19 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
         loop {
             if position.blocks == 0 {
                 crate::bits::cold();
-                let Self { slots, view, filter, sets } = self;
-                *position = Self { slots, view, filter, sets }.advance(position.next_page);
+                let Self {
+                    slots,
+                    view,
+                    filter,
+                    sets,
+                } = self;
+                *position = Self {
+                    slots,
+                    view,
+                    filter,
+                    sets,
+                }
+                .advance(position.next_page);
                 if position.blocks == 0 {
                     return None;
                 }
@@ -107,6 +139,8 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
     }
 
     pub fn count(self, mut position: Position) -> usize {
-        std::iter::from_fn(|| self.next_block(&mut position)).map(|(_, word, _)| word.count_ones() as usize).sum()
+        std::iter::from_fn(|| self.next_block(&mut position))
+            .map(|(_, word, _)| word.count_ones() as usize)
+            .sum()
     }
 }

@@ -26,8 +26,15 @@ pub(crate) struct Claim {
 impl Claim {
     pub fn query<V: View, F: Filter>(&mut self) -> Result<(), Error> {
         query::check::<V::Fetch, V>()?;
-        let (fetch, access) = (TypeId::of::<(V::Fetch, F::Fetch)>(), Access::of::<(V::Fetch, F::Fetch)>());
-        self.add(Part::Query { fetch, access }, String::new(), bare_name::<Query<'_, V, F>>())
+        let (fetch, access) = (
+            TypeId::of::<(V::Fetch, F::Fetch)>(),
+            Access::of::<(V::Fetch, F::Fetch)>(),
+        );
+        self.add(
+            Part::Query { fetch, access },
+            String::new(),
+            bare_name::<Query<'_, V, F>>(),
+        )
     }
 
     /// Claims a resource, a memory or an event log by its id.
@@ -44,7 +51,11 @@ impl Claim {
         let added = (part, data, param);
         for known in &self.parts {
             if let Some(data) = conflict(known, &added) {
-                return Err(Error::Conflict { data, first: known.2.clone(), second: added.2 });
+                return Err(Error::Conflict {
+                    data,
+                    first: known.2.clone(),
+                    second: added.2,
+                });
             }
         }
         self.parts.push(added);
@@ -78,14 +89,20 @@ impl Claim {
 
     /// The name of some data that keeps two claims from being used at once.
     pub fn conflict(&self, other: &Self) -> Option<String> {
-        self.parts.iter().find_map(|ours| other.parts.iter().find_map(|theirs| conflict(ours, theirs)))
+        self.parts
+            .iter()
+            .find_map(|ours| other.parts.iter().find_map(|theirs| conflict(ours, theirs)))
     }
 }
 
 fn conflict(first: &(Part, String, String), second: &(Part, String, String)) -> Option<String> {
     let named = |subject: Subject| (subject.name)();
     let written = |(part, data, _): &(Part, String, String)| match part {
-        Part::Query { access, .. } => access.borrows.iter().find(|borrow| borrow.1).map(|borrow| named(borrow.0)),
+        Part::Query { access, .. } => access
+            .borrows
+            .iter()
+            .find(|borrow| borrow.1)
+            .map(|borrow| named(borrow.0)),
         Part::Single { writes: true, .. } => Some(data.clone()),
         _ => None,
     };
@@ -107,7 +124,10 @@ pub(crate) struct Team(Vec<std::sync::Arc<Claim>>);
 impl Team {
     /// Adds a claim, which must conflict with none in the team.
     pub fn join(&mut self, claim: std::sync::Arc<Claim>) {
-        assert!(self.0.iter().all(|member| member.conflict(&claim).is_none()), "a team's claims conflict");
+        assert!(
+            self.0.iter().all(|member| member.conflict(&claim).is_none()),
+            "a team's claims conflict"
+        );
         self.0.push(claim);
     }
 
@@ -119,7 +139,13 @@ impl Team {
     ) -> (&'w Threads, impl ExactSizeIterator<Item = Lease<'w>> + Send) {
         world.store.trust_indexes();
         let world = &*world;
-        (&world.store.threads, self.0.iter().map(move |claim| Lease { world, parts: claim.parts.iter() }))
+        (
+            &world.store.threads,
+            self.0.iter().map(move |claim| Lease {
+                world,
+                parts: claim.parts.iter(),
+            }),
+        )
     }
 }
 
@@ -140,7 +166,10 @@ impl<'w> Lease<'w> {
     #[inline]
     pub(crate) fn query<V: View, F: Filter>(&mut self, backlogs: &'w [(TypeId, usize)]) -> Query<'w, V, F> {
         let wanted = TypeId::of::<(V::Fetch, F::Fetch)>();
-        assert!(matches!(self.parts.next(), Some((Part::Query { fetch, .. }, ..)) if *fetch == wanted), "{MISMATCH}");
+        assert!(
+            matches!(self.parts.next(), Some((Part::Query { fetch, .. }, ..)) if *fetch == wanted),
+            "{MISMATCH}"
+        );
         // SAFETY: the part was checked when claimed and is now used up. It conflicts with no other
         // part in the team, which borrows the world exclusively and has rebuilt the indexes.
         unsafe { Query::leased(self.store(), backlogs) }
@@ -148,13 +177,17 @@ impl<'w> Lease<'w> {
 
     #[inline]
     pub(crate) fn single<T: 'static>(&mut self) -> Option<&'w T> {
-        let Some(&(Part::Single { id, .. }, ..)) = self.parts.next() else { panic!("{MISMATCH}") };
+        let Some(&(Part::Single { id, .. }, ..)) = self.parts.next() else {
+            panic!("{MISMATCH}")
+        };
         self.store().resources.all[id].get()
     }
 
     #[inline]
     pub(crate) fn single_mut<T: 'static>(&mut self) -> Option<&'w mut T> {
-        let Some(&(Part::Single { id, writes: true }, ..)) = self.parts.next() else { panic!("{MISMATCH}") };
+        let Some(&(Part::Single { id, writes: true }, ..)) = self.parts.next() else {
+            panic!("{MISMATCH}")
+        };
         // SAFETY: the part is now used up, and no other part in the team reaches this value.
         unsafe { self.store().resources.all[id].get_leased() }
     }

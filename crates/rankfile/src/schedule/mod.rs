@@ -37,7 +37,9 @@ struct Stage {
 
 impl Stage {
     fn systems(&self) -> impl Iterator<Item = &Bound> {
-        self.order.iter().map(|&(wave, position)| &self.waves[wave].systems[position])
+        self.order
+            .iter()
+            .map(|&(wave, position)| &self.waves[wave].systems[position])
     }
 
     fn is_exclusive(&self) -> bool {
@@ -131,7 +133,10 @@ impl Schedule {
     ///
     /// Its memory and readers are not state, and see restored values as changed.
     pub fn presentation() -> Self {
-        Self { presentation: true, ..Self::new() }
+        Self {
+            presentation: true,
+            ..Self::new()
+        }
     }
 
     /// Adds a system to the last stage; an exclusive one gets a stage of its own. Its readers
@@ -145,7 +150,10 @@ impl Schedule {
         let system = system.into_system();
         if system.name.is_some() && self.systems().any(|known| known.system.name == system.name) {
             let reason = "another system in the schedule has it, and a name keys a system's state";
-            return Err(system.failure(Error::InvalidName { name: system.label().into(), reason }));
+            return Err(system.failure(Error::InvalidName {
+                name: system.label().into(),
+                reason,
+            }));
         }
         let mut bound = Bound::new(system);
         bound.bind(world, self.presentation)?;
@@ -203,7 +211,8 @@ impl Schedule {
 
     /// Each system that names local data in its parameters, with the name of that data.
     pub(crate) fn local_uses(&self) -> impl Iterator<Item = (&str, &'static str)> {
-        self.systems().flat_map(|bound| bound.locals.iter().map(|local| (bound.system.label(), local.as_str())))
+        self.systems()
+            .flat_map(|bound| bound.locals.iter().map(|local| (bound.system.label(), local.as_str())))
     }
 
     fn systems(&self) -> impl Iterator<Item = &Bound> {
@@ -223,7 +232,11 @@ impl Schedule {
     }
 
     fn start(&mut self, world: &mut World) {
-        let systems = self.stages.iter_mut().flat_map(|stage| &mut stage.waves).flat_map(|wave| &mut wave.systems);
+        let systems = self
+            .stages
+            .iter_mut()
+            .flat_map(|stage| &mut stage.waves)
+            .flat_map(|wave| &mut wave.systems);
         systems.for_each(|system| system.start(world));
         self.era = world.store.slots.era();
     }
@@ -233,7 +246,9 @@ impl Schedule {
         self.world = None;
         for stage in &mut self.stages {
             let mut systems = stage.take();
-            let bound = systems.iter_mut().try_for_each(|system| system.bind(world, self.presentation));
+            let bound = systems
+                .iter_mut()
+                .try_for_each(|system| system.bind(world, self.presentation));
             if bound.is_err() {
                 // Claims on two worlds cannot be compared; all are made anew before the next run.
                 systems.iter_mut().for_each(|system| system.claim = Arc::default());

@@ -13,11 +13,14 @@ impl fmt::Display for Schedule {
             writeln!(f, "stage {number}")?;
             for (index, wave) in stage.waves.iter().enumerate() {
                 writeln!(f, "  wave {}", index + 1)?;
-                let before = index.checked_sub(1).map_or(&[][..], |before| &stage.waves[before].systems);
+                let before = index
+                    .checked_sub(1)
+                    .map_or(&[][..], |before| &stage.waves[before].systems);
                 for bound in &wave.systems {
                     write!(f, "    {}", bound.system.label())?;
-                    if let Some((earlier, data)) =
-                        before.iter().find_map(|earlier| Some((earlier, earlier.conflict(bound)?)))
+                    if let Some((earlier, data)) = before
+                        .iter()
+                        .find_map(|earlier| Some((earlier, earlier.conflict(bound)?)))
                     {
                         write!(f, " (after {}, over `{data}`)", earlier.system.label())?;
                     }
@@ -31,6 +34,8 @@ impl fmt::Display for Schedule {
 
 impl fmt::Debug for Schedule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.systems().map(|bound| bound.system.label())).finish()
+        f.debug_list()
+            .entries(self.systems().map(|bound| bound.system.label()))
+            .finish()
     }
 }

@@ -32,9 +32,16 @@ impl Schedule {
     pub fn run(&mut self, world: &mut World) -> Result<(), Error> {
         self.bind(world)?;
         let tick = world.tick;
-        let errors =
-            if self.presentation { self.run_stages(world) } else { world.run_tick(|world| self.run_stages(world)) };
-        if errors.is_empty() { Ok(()) } else { Err(Error::Tick { tick, errors }) }
+        let errors = if self.presentation {
+            self.run_stages(world)
+        } else {
+            world.run_tick(|world| self.run_stages(world))
+        };
+        if errors.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Tick { tick, errors })
+        }
     }
 
     fn run_stages(&mut self, world: &mut World) -> Vec<Error> {
@@ -89,7 +96,9 @@ impl Wave {
                 jobs.for_each(work);
             }
         }
-        self.systems.iter_mut().fold(false, |pending, system| system.conclude(world) | pending)
+        self.systems
+            .iter_mut()
+            .fold(false, |pending, system| system.conclude(world) | pending)
     }
 }
 

@@ -67,7 +67,11 @@ impl<F, P: Param> Function<F, P> {
         F: for<'w> Fn(P::Item<'w>) -> R + Send + Sync + 'static,
         P: 'static,
     {
-        Box::new(Self { function, kept: None, params: PhantomData })
+        Box::new(Self {
+            function,
+            kept: None,
+            params: PhantomData,
+        })
     }
 
     #[inline(always)]
@@ -126,11 +130,23 @@ impl System {
         let path = std::any::type_name::<F>();
         let function_name = match path.strip_suffix("::{{closure}}") {
             Some(outer) => {
-                format!("closure in {}", outer.trim_end_matches("::{{closure}}").rsplit("::").next().unwrap_or(outer))
+                format!(
+                    "closure in {}",
+                    outer
+                        .trim_end_matches("::{{closure}}")
+                        .rsplit("::")
+                        .next()
+                        .unwrap_or(outer)
+                )
             }
             None => bare_name::<F>(),
         };
-        Self { body, name: None, function_name, conditions: Vec::new() }
+        Self {
+            body,
+            name: None,
+            function_name,
+            conditions: Vec::new(),
+        }
     }
 
     pub(super) fn label(&self) -> &str {
@@ -138,7 +154,10 @@ impl System {
     }
 
     pub(super) fn failure(&self, cause: impl Into<Failure>) -> Error {
-        Error::System { system: self.label().into(), cause: cause.into().into() }
+        Error::System {
+            system: self.label().into(),
+            cause: cause.into().into(),
+        }
     }
 }
 
@@ -165,7 +184,10 @@ pub trait IntoSystem<M>: Sized {
     /// [`EventReader`](crate::EventReader) or a [`Changed`](crate::Changed) filter needs one, and
     /// saves know its state by it.
     fn named(self, name: &str) -> System {
-        System { name: Some(name.into()), ..self.into_system() }
+        System {
+            name: Some(name.into()),
+            ..self.into_system()
+        }
     }
 
     /// Runs the system only if `condition`, a function of read-only parameters, holds at its turn.
@@ -270,7 +292,8 @@ impl Bound {
     }
 
     pub fn bind(&mut self, world: &mut World, presentation: bool) -> Result<(), Error> {
-        self.try_bind(world, presentation).map_err(|error| self.system.failure(error))
+        self.try_bind(world, presentation)
+            .map_err(|error| self.system.failure(error))
     }
 
     fn try_bind(&mut self, world: &mut World, presentation: bool) -> Result<(), Error> {
@@ -306,17 +329,31 @@ impl Bound {
     }
 
     fn claims(&self) -> impl Iterator<Item = &Claim> {
-        self.conditions.iter().map(|condition| &*condition.0).chain([&*self.claim])
+        self.conditions
+            .iter()
+            .map(|condition| &*condition.0)
+            .chain([&*self.claim])
     }
 
     /// The name of some data through which one of the two could tell whether the other ran first.
     pub fn conflict(&self, other: &Self) -> Option<String> {
         // A backlog is emptied whole, so even a write to an entity that its filters exclude counts.
         let feeds = |writer: &Self, reader: &Self| {
-            let written = |id| writer.claim.borrows().any(|(subject, writes)| writes && subject.id == id);
-            reader.claim.changed().find(|changed| written(changed.id)).map(|changed| (changed.name)())
+            let written = |id| {
+                writer
+                    .claim
+                    .borrows()
+                    .any(|(subject, writes)| writes && subject.id == id)
+            };
+            reader
+                .claim
+                .changed()
+                .find(|changed| written(changed.id))
+                .map(|changed| (changed.name)())
         };
-        let direct = self.claims().find_map(|ours| other.claims().find_map(|theirs| ours.conflict(theirs)));
+        let direct = self
+            .claims()
+            .find_map(|ours| other.claims().find_map(|theirs| ours.conflict(theirs)));
         direct.or_else(|| feeds(self, other)).or_else(|| feeds(other, self))
     }
 
@@ -355,7 +392,9 @@ impl Bound {
                 return Ok(false);
             }
         }
-        self.function().map_or(Ok(()), |function| function.before(world)).map(|()| true)
+        self.function()
+            .map_or(Ok(()), |function| function.before(world))
+            .map(|()| true)
     }
 
     #[inline]
@@ -380,7 +419,9 @@ impl Bound {
 
     /// Ends the system's stage.
     pub fn finish(&mut self, world: &mut World) -> Option<Error> {
-        self.function().into_iter().for_each(|function| function.flush(Some(world)));
+        self.function()
+            .into_iter()
+            .for_each(|function| function.flush(Some(world)));
         self.failure.take().map(|failure| self.system.failure(failure))
     }
 

@@ -26,7 +26,11 @@ impl FixedTimestep {
     /// If `step` is zero.
     pub fn new(step: Duration) -> Self {
         assert!(!step.is_zero(), "a timestep must be longer than zero");
-        Self { step, owed: Duration::ZERO, max_ticks: 8 }
+        Self {
+            step,
+            owed: Duration::ZERO,
+            max_ticks: 8,
+        }
     }
 
     /// Sets the most ticks per frame. Time beyond them is dropped, so that a slow machine slows

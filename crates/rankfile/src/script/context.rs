@@ -18,7 +18,12 @@ pub struct ScriptContext<'w> {
 
 impl<'w> ScriptContext<'w> {
     pub(super) fn new(world: &'w mut World, commands: &'w mut Commands, entity: Entity, id: ScriptId) -> Self {
-        Self { entity, world: ScriptWorld(world), commands, id }
+        Self {
+            entity,
+            world: ScriptWorld(world),
+            commands,
+            id,
+        }
     }
 
     #[inline(always)]
@@ -28,12 +33,19 @@ impl<'w> ScriptContext<'w> {
 
     /// The running script's own id, with which it can detach itself.
     pub fn id(&self) -> ScriptId {
-        if self.id.generation == 0 { self.world.scripts.id_at(self.id.slot) } else { self.id }
+        if self.id.generation == 0 {
+            self.world.scripts.id_at(self.id.slot)
+        } else {
+            self.id
+        }
     }
 
     /// Reports a failure, with this entity, among the tick's errors. Other scripts still run.
     pub fn fail(&mut self, message: impl std::fmt::Display) {
-        self.world.0.queue.report(Error::Script { entity: self.entity, message: message.to_string() });
+        self.world.0.queue.report(Error::Script {
+            entity: self.entity,
+            message: message.to_string(),
+        });
     }
 }
 
@@ -122,6 +134,9 @@ impl ScriptWorld<'_> {
 
 impl std::fmt::Debug for ScriptContext<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("ScriptContext").field("entity", &self.entity).field("id", &self.id()).finish_non_exhaustive()
+        f.debug_struct("ScriptContext")
+            .field("entity", &self.entity)
+            .field("id", &self.id())
+            .finish_non_exhaustive()
     }
 }

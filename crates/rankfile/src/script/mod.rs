@@ -145,7 +145,11 @@ impl World {
             factory: None,
         });
         if known.id != TypeId::of::<S>() {
-            return Err(Error::NameClash { name: name.as_str(), first: known.rust_name, second: type_name::<S>() });
+            return Err(Error::NameClash {
+                name: name.as_str(),
+                first: known.rust_name,
+                second: type_name::<S>(),
+            });
         }
         self.scripts.remember_kind::<S>(name);
         Ok(name)
@@ -160,8 +164,15 @@ impl World {
         create: impl Fn(Entity) -> S + Send + Sync + 'static,
     ) -> Result<(), Error> {
         let kind = self.script_kind::<S>()?;
-        let known = self.scripts.types.get_mut(kind.as_str()).expect("the type was just registered");
-        known.factory = Some(Arc::new(move |entity| Attached { kind, script: Box::new(create(entity)) }));
+        let known = self
+            .scripts
+            .types
+            .get_mut(kind.as_str())
+            .expect("the type was just registered");
+        known.factory = Some(Arc::new(move |entity| Attached {
+            kind,
+            script: Box::new(create(entity)),
+        }));
         Ok(())
     }
 
@@ -169,10 +180,21 @@ impl World {
     pub(crate) fn script_factory(&self, name: &str) -> Result<&Factory, Error> {
         let files = self.content.as_ref().map(|content| &content.0.scripts);
         let registered = self.scripts.types.get(name).and_then(|known| known.factory.as_ref());
-        registered.or_else(|| files?.get(name).map(|file| &file.factory)).ok_or_else(|| {
-            let registered = self.scripts.types.iter().filter(|known| known.1.factory.is_some()).map(|known| *known.0);
-            Error::unknown("script", name, registered.chain(files.into_iter().flat_map(|files| files.keys().copied())))
-        })
+        registered
+            .or_else(|| files?.get(name).map(|file| &file.factory))
+            .ok_or_else(|| {
+                let registered = self
+                    .scripts
+                    .types
+                    .iter()
+                    .filter(|known| known.1.factory.is_some())
+                    .map(|known| *known.0);
+                Error::unknown(
+                    "script",
+                    name,
+                    registered.chain(files.into_iter().flat_map(|files| files.keys().copied())),
+                )
+            })
     }
 
     /// Attaches the script that `create` makes. An entity may have several.
@@ -182,7 +204,13 @@ impl World {
     pub fn attach<S: Script>(&mut self, entity: Entity, create: impl FnOnce(Entity) -> S) -> Result<ScriptId, Error> {
         self.slot_of(entity, "attach a script to")?;
         let kind = self.script_kind::<S>()?;
-        Ok(self.attach_boxed(entity, Attached { kind, script: Box::new(create(entity)) }))
+        Ok(self.attach_boxed(
+            entity,
+            Attached {
+                kind,
+                script: Box::new(create(entity)),
+            },
+        ))
     }
 
     /// Attaches a script by name: a registered type, or a script file of the loaded content.
@@ -196,7 +224,8 @@ impl World {
     }
 
     pub(crate) fn attach_boxed(&mut self, entity: Entity, script: Attached) -> ScriptId {
-        self.scripts.insert(entity, script, self.store.has(DISABLED, entity.index()))
+        self.scripts
+            .insert(entity, script, self.store.has(DISABLED, entity.index()))
     }
 
     /// Detaches a script, and runs its `stop` if it has started.
@@ -208,7 +237,9 @@ impl World {
         if entry.started() {
             self.operation(|world| {
                 world.with_commands(|world, commands| {
-                    entry.script.stop(&mut ScriptContext::new(world, commands, entry.entity, id));
+                    entry
+                        .script
+                        .stop(&mut ScriptContext::new(world, commands, entry.entity, id));
                 });
             });
         }
@@ -223,7 +254,11 @@ impl World {
 
     /// The scripts of an entity, in the order attached.
     pub fn scripts_of(&self, entity: Entity) -> Vec<ScriptId> {
-        if self.contains(entity) { self.scripts.all_on(entity.index()).collect() } else { Vec::new() }
+        if self.contains(entity) {
+            self.scripts.all_on(entity.index()).collect()
+        } else {
+            Vec::new()
+        }
     }
 
     /// An attached script, if it is an `S`. During the pass, running scripts are out of reach.
@@ -243,7 +278,13 @@ impl World {
     pub fn script_value(&self, id: ScriptId) -> Result<(&'static str, Value), Error> {
         let script = self.scripts.get(id).ok_or(Error::DeadScript { id })?;
         let kind = self.scripts.kind(id.slot).as_str();
-        Ok((kind, script.value().map_err(|cause| Error::Value { what: format!("script `{kind}`"), cause })?))
+        Ok((
+            kind,
+            script.value().map_err(|cause| Error::Value {
+                what: format!("script `{kind}`"),
+                cause,
+            })?,
+        ))
     }
 
     /// Updates every enabled entity's scripts, then applies what they queued.

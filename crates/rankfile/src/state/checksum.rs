@@ -78,7 +78,9 @@ impl World {
     /// interior mutability, such as a `Mutex` in a component: keep those out of the state.
     pub fn checksum(&mut self) -> Checksum {
         let epoch = self.seal();
-        let Self { store, scripts, sums, .. } = self;
+        let Self {
+            store, scripts, sums, ..
+        } = self;
         let since = sums.epoch.take();
         if since.is_none() {
             *sums = Sums::default();
@@ -87,12 +89,16 @@ impl World {
         let canon = &mut sums.canon;
 
         let mut hash_slots = |block: usize| {
-            let hash = store.slots.generations().get(block * BLOCK..(block + 1) * BLOCK).map_or(0, |generations| {
-                canon.word(block as u64);
-                canon.word(store.slots.key(block).map_or(0, |key| key.id));
-                canon.values(generations);
-                canon.finish()
-            });
+            let hash = store
+                .slots
+                .generations()
+                .get(block * BLOCK..(block + 1) * BLOCK)
+                .map_or(0, |generations| {
+                    canon.word(block as u64);
+                    canon.word(store.slots.key(block).map_or(0, |key| key.id));
+                    canon.values(generations);
+                    canon.finish()
+                });
             sums.slots.set(block, hash);
         };
         match since {
@@ -120,8 +126,12 @@ impl World {
 
         sums.resources.resize(store.resources.all.len(), 0);
         for (single, hash) in store.resources.all.iter().zip(&mut sums.resources) {
-            if let Some((codec, value)) =
-                single.info.codec.as_ref().zip(single.value()).filter(|_| is_new(single.stamp))
+            if let Some((codec, value)) = single
+                .info
+                .codec
+                .as_ref()
+                .zip(single.value())
+                .filter(|_| is_new(single.stamp))
             {
                 codec.hash(value, canon);
                 *hash = canon.finish();

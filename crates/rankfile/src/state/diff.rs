@@ -21,9 +21,10 @@ fn align<K: Ord, V>(
         match order {
             Ordering::Less => left.next().map(|(key, value)| (key, Some(value), None)),
             Ordering::Greater => right.next().map(|(key, value)| (key, None, Some(value))),
-            Ordering::Equal => {
-                left.next().zip(right.next()).map(|((key, left), (_, right))| (key, Some(left), Some(right)))
-            }
+            Ordering::Equal => left
+                .next()
+                .zip(right.next())
+                .map(|((key, left), (_, right))| (key, Some(left), Some(right))),
         }
     })
 }
@@ -35,15 +36,22 @@ struct Differ {
 
 impl Differ {
     fn items(&mut self, left: &Items, right: &Items) {
-        for (name, left, right) in
-            align(left.iter().map(|item| (&item.0, &item.1)), right.iter().map(|item| (&item.0, &item.1)))
-        {
+        for (name, left, right) in align(
+            left.iter().map(|item| (&item.0, &item.1)),
+            right.iter().map(|item| (&item.0, &item.1)),
+        ) {
             self.values(name, "", left, right);
         }
     }
 
     fn values(&mut self, name: &str, field: &str, left: Option<&Value>, right: Option<&Value>) {
-        let within = |key: &dyn fmt::Display| if field.is_empty() { key.to_string() } else { format!("{field}.{key}") };
+        let within = |key: &dyn fmt::Display| {
+            if field.is_empty() {
+                key.to_string()
+            } else {
+                format!("{field}.{key}")
+            }
+        };
         match (left, right) {
             (Some(left), Some(right)) if left.same(right) => {}
             (Some(Value::Map(left)), Some(Value::Map(right))) => {
@@ -69,12 +77,16 @@ impl Dump {
     /// Where the two states differ: the tick, the entities in ascending order, then the resources.
     /// What decides future handles is listed only if nothing else differs.
     pub fn diff(&self, other: &Self) -> Vec<Difference> {
-        let mut differ = Differ { found: Vec::new(), entity: None };
+        let mut differ = Differ {
+            found: Vec::new(),
+            entity: None,
+        };
         let tick = |dump: &Self| Value::of(&dump.tick).unwrap_or_default();
         differ.values("$tick", "", Some(&tick(self)), Some(&tick(other)));
-        for (entity, left, right) in
-            align(self.entities.iter().map(|row| (row.0, &row.1)), other.entities.iter().map(|row| (row.0, &row.1)))
-        {
+        for (entity, left, right) in align(
+            self.entities.iter().map(|row| (row.0, &row.1)),
+            other.entities.iter().map(|row| (row.0, &row.1)),
+        ) {
             differ.entity = Some(entity);
             match left.zip(right) {
                 Some((left, right)) => differ.items(left, right),

@@ -44,8 +44,10 @@ const SCRIPTS: &str = "$scripts";
 impl Dump {
     fn of(parsed: &Parsed<'_>) -> Parse<Self> {
         let slots = 0..parsed.blocks.len() * BLOCK;
-        let mut entities: Vec<(Entity, Items)> =
-            slots.filter_map(|slot| parsed.entity(slot)).map(|entity| (entity, Vec::new())).collect();
+        let mut entities: Vec<(Entity, Items)> = slots
+            .filter_map(|slot| parsed.entity(slot))
+            .map(|entity| (entity, Vec::new()))
+            .collect();
         let mut add = |slot: usize, name: &Arc<str>, value| {
             let row = entities.partition_point(|row| row.0.index() < slot);
             entities[row].1.push((name.clone(), value));
@@ -72,10 +74,15 @@ impl Dump {
             Ok(())
         })?;
         let name = Arc::from(SCRIPTS);
-        scripts.into_iter().for_each(|(entity, list)| add(entity.index(), &name, Value::List(list)));
+        scripts
+            .into_iter()
+            .for_each(|(entity, list)| add(entity.index(), &name, Value::List(list)));
         entities.iter_mut().for_each(|row| row.1.sort_by(|a, b| a.0.cmp(&b.0)));
 
-        let resources = parsed.resources.iter().map(|(name, section)| Ok((Arc::from(*name), section.clone().value()?)));
+        let resources = parsed
+            .resources
+            .iter()
+            .map(|(name, section)| Ok((Arc::from(*name), section.clone().value()?)));
         Ok(Self {
             tick: parsed.tick,
             entities,
@@ -87,12 +94,24 @@ impl Dump {
 
 fn bookkeeping(parsed: &Parsed<'_>) -> Items {
     let generation = |generation: u32| Value::Int((generation & !crate::entity::DEAD.get()).into());
-    let slots = parsed.blocks.iter().flat_map(|block| block.generations).map(|slot| generation(slot.get()));
-    let keys = parsed
-        .keys
+    let slots = parsed
+        .blocks
         .iter()
-        .map(|key| Value::List(key.components.iter().chain(&key.cluster).map(|&name| name.into()).collect()));
-    let block_keys = parsed.block_keys.iter().map(|key| key.map_or(Value::Null, |key| Value::Int(key as i64)));
+        .flat_map(|block| block.generations)
+        .map(|slot| generation(slot.get()));
+    let keys = parsed.keys.iter().map(|key| {
+        Value::List(
+            key.components
+                .iter()
+                .chain(&key.cluster)
+                .map(|&name| name.into())
+                .collect(),
+        )
+    });
+    let block_keys = parsed
+        .block_keys
+        .iter()
+        .map(|key| key.map_or(Value::Null, |key| Value::Int(key as i64)));
     vec![
         ("$block_keys".into(), Value::List(block_keys.collect())),
         ("$keys".into(), Value::List(keys.collect())),
@@ -139,7 +158,9 @@ impl Save {
     /// # Errors
     /// If it is malformed.
     pub fn dump(&self) -> Result<Dump, Error> {
-        Parsed::of(self).and_then(|parsed| Dump::of(&parsed)).map_err(|cause| SAVE.refuse(cause))
+        Parsed::of(self)
+            .and_then(|parsed| Dump::of(&parsed))
+            .map_err(|cause| SAVE.refuse(cause))
     }
 }
 

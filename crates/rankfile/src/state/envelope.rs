@@ -21,12 +21,22 @@ pub(super) struct Envelope {
     what: &'static str,
 }
 
-pub(super) const SAVE: Envelope = Envelope { magic: b"RANKSAVE", what: "save" };
-pub(super) const REPLAY: Envelope = Envelope { magic: b"RANKPLAY", what: "replay" };
+pub(super) const SAVE: Envelope = Envelope {
+    magic: b"RANKSAVE",
+    what: "save",
+};
+pub(super) const REPLAY: Envelope = Envelope {
+    magic: b"RANKPLAY",
+    what: "replay",
+};
 
 impl Envelope {
     pub fn refuse(self, reason: impl std::fmt::Display) -> Error {
-        Error::Unreadable { what: self.what, path: None, reason: reason.to_string() }
+        Error::Unreadable {
+            what: self.what,
+            path: None,
+            reason: reason.to_string(),
+        }
     }
 
     /// The start of a file, to which the payload is appended before `close`.
@@ -43,10 +53,12 @@ impl Envelope {
     /// The length of the whole file, according to its header.
     fn length(self, bytes: &[u8]) -> Result<u64, Error> {
         if !self.magic.starts_with(&bytes[..bytes.len().min(8)]) {
-            return Err(match [SAVE, REPLAY].into_iter().find(|other| bytes.starts_with(other.magic)) {
-                Some(other) => self.refuse(format_args!("this is a {}, not a {}", other.what, self.what)),
-                None => self.refuse(format_args!("this is not a rankfile {}", self.what)),
-            });
+            return Err(
+                match [SAVE, REPLAY].into_iter().find(|other| bytes.starts_with(other.magic)) {
+                    Some(other) => self.refuse(format_args!("this is a {}, not a {}", other.what, self.what)),
+                    None => self.refuse(format_args!("this is not a rankfile {}", self.what)),
+                },
+            );
         }
         let fields = bytes
             .get(8..)
@@ -83,8 +95,13 @@ impl Envelope {
     pub fn read(self, path: &Path) -> Result<Vec<u8>, Error> {
         let failed = || Error::io("read", path);
         let (mut file, mut bytes) = (File::open(path).map_err(failed())?, Vec::new());
-        Read::by_ref(&mut file).take(HEADER as u64).read_to_end(&mut bytes).map_err(failed())?;
-        file.take(self.length(&bytes)?).read_to_end(&mut bytes).map_err(failed())?;
+        Read::by_ref(&mut file)
+            .take(HEADER as u64)
+            .read_to_end(&mut bytes)
+            .map_err(failed())?;
+        file.take(self.length(&bytes)?)
+            .read_to_end(&mut bytes)
+            .map_err(failed())?;
         Ok(bytes)
     }
 }
@@ -95,5 +112,7 @@ pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
     let written = File::create(&temporary)
         .and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()))
         .and_then(|()| fs::rename(&temporary, path));
-    written.inspect_err(|_| _ = fs::remove_file(&temporary)).map_err(Error::io("write", path))
+    written
+        .inspect_err(|_| _ = fs::remove_file(&temporary))
+        .map_err(Error::io("write", path))
 }

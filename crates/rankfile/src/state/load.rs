@@ -41,7 +41,12 @@ impl World {
                 "a newer program wrote it, which had {theirs} migrations where this one has {ours}"
             )));
         }
-        let mut snapshot = Loader { world: self, parsed: &parsed, content: content.as_ref() }.snapshot()?;
+        let mut snapshot = Loader {
+            world: self,
+            parsed: &parsed,
+            content: content.as_ref(),
+        }
+        .snapshot()?;
         (snapshot.content, snapshot.blocks) = (content, self.place_blocks(parsed));
         self.restore(&snapshot)?;
         self.reloads.clear();
@@ -49,10 +54,16 @@ impl World {
     }
 
     fn place_blocks(&self, parsed: Parsed<'_>) -> Vec<crate::entity::BlockImage> {
-        let renamed =
-            |name| self.migrations.follow(parsed.version, Kind::Component, name).map(|fate| Name::new(fate.name));
+        let renamed = |name| {
+            self.migrations
+                .follow(parsed.version, Kind::Component, name)
+                .map(|fate| Name::new(fate.name))
+        };
         let keys = parsed.keys.iter().map(|key| {
-            Key::new(key.components.iter().copied().filter_map(renamed).collect(), key.cluster.map(Name::new))
+            Key::new(
+                key.components.iter().copied().filter_map(renamed).collect(),
+                key.cluster.map(Name::new),
+            )
         });
         let keys: Vec<_> = keys.map(Arc::new).collect();
         // No entity of a save is known to be one that lives here, so none keeps a local value.
@@ -79,8 +90,14 @@ fn unknown<'n>(
     fix: &str,
     known: impl IntoIterator<Item = &'n str>,
 ) -> ValueError {
-    let hint = nearest(name, known).map(|nearest| format!(" (the nearest is `{nearest}`)")).unwrap_or_default();
-    let what = if name == stored { format!("such {kind}") } else { format!("{kind} `{}`", name.escape_debug()) };
+    let hint = nearest(name, known)
+        .map(|nearest| format!(" (the nearest is `{nearest}`)"))
+        .unwrap_or_default();
+    let what = if name == stored {
+        format!("such {kind}")
+    } else {
+        format!("{kind} `{}`", name.escape_debug())
+    };
     ValueError::new(format_args!(
         "this world has no {what}{hint}: {fix} before loading, or add a migration that renames or discards it"
     ))
@@ -108,10 +125,17 @@ impl<'a> Loader<'a> {
     /// All but the blocks and the content.
     fn snapshot(&self) -> Result<Snapshot, Error> {
         let within = |name: &'a str| move |cause| SAVE.refuse(format_args!("`{}`: {cause}", name.escape_debug()));
-        let mut snapshot = Snapshot { tick: self.parsed.tick, complete: true, ..Snapshot::default() };
+        let mut snapshot = Snapshot {
+            tick: self.parsed.tick,
+            complete: true,
+            ..Snapshot::default()
+        };
         let mut names = BTreeSet::new();
         let mut once = |is_column: bool, name: Name| {
-            ensure(names.insert((is_column, name)), "migrations give it the name of something else in the save")
+            ensure(
+                names.insert((is_column, name)),
+                "migrations give it the name of something else in the save",
+            )
         };
         for (name, section) in &self.parsed.columns {
             if let Some(loaded) = self.column(name, section).map_err(within(name))? {
@@ -132,9 +156,16 @@ impl<'a> Loader<'a> {
     /// Parts `SYSTEM:COMPONENT`. Either may hold a colon, but a backlog's component is in the save too,
     /// unless all of its holders lost it.
     fn split_backlog<'n>(&self, name: &'n str) -> Option<(&'n str, &'n str)> {
-        let is_stored =
-            |component: &str| self.parsed.columns.binary_search_by_key(&component, |column| column.0).is_ok();
-        let mut splits = name.match_indices(':').take(16).map(|(at, _)| (&name[..at], &name[at + 1..]));
+        let is_stored = |component: &str| {
+            self.parsed
+                .columns
+                .binary_search_by_key(&component, |column| column.0)
+                .is_ok()
+        };
+        let mut splits = name
+            .match_indices(':')
+            .take(16)
+            .map(|(at, _)| (&name[..at], &name[at + 1..]));
         splits.find(|split| is_stored(split.1)).or(name.rsplit_once(':'))
     }
 
@@ -142,27 +173,47 @@ impl<'a> Loader<'a> {
     fn column_info<'n>(&'n self, stored: &'n str) -> Parse<Option<(Arc<Info>, Option<Fate<'n>>)>> {
         let store = &self.world.store;
         let known = |name: &str| {
-            store.id_of_text(name).map(|id| &store.columns[id].info).filter(|info| info.is_state()).cloned()
+            store
+                .id_of_text(name)
+                .map(|id| &store.columns[id].info)
+                .filter(|info| info.is_state())
+                .cloned()
         };
         if let Some(descriptor) = stored.strip_prefix(ANCESTOR) {
-            let Some(fate) = self.follow(Kind::Descriptor, descriptor) else { return Ok(None) };
+            let Some(fate) = self.follow(Kind::Descriptor, descriptor) else {
+                return Ok(None);
+            };
             Name::checked(fate.name).map_err(ValueError::new)?;
-            return Ok(Some((Info::marks(Name::new(&format!("{ANCESTOR}{}", fate.name)), Role::Ancestor), None)));
+            return Ok(Some((
+                Info::marks(Name::new(&format!("{ANCESTOR}{}", fate.name)), Role::Ancestor),
+                None,
+            )));
         }
         if let Some((system, component)) = stored.strip_prefix(BACKLOG).and_then(|rest| self.split_backlog(rest)) {
-            let Some((system, component)) =
-                self.follow(Kind::System, system).zip(self.follow(Kind::Component, component))
+            let Some((system, component)) = self
+                .follow(Kind::System, system)
+                .zip(self.follow(Kind::Component, component))
             else {
                 return Ok(None);
             };
             let info = known(&format!("{BACKLOG}{}:{}", system.name, component.name));
-            return info
-                .map(|info| Some((info, None)))
-                .ok_or_else(|| unknown(stored, "system that reads these changes, named", system.name, "add it", []));
+            return info.map(|info| Some((info, None))).ok_or_else(|| {
+                unknown(
+                    stored,
+                    "system that reads these changes, named",
+                    system.name,
+                    "add it",
+                    [],
+                )
+            });
         }
-        let Some(fate) = self.follow(Kind::Component, stored) else { return Ok(None) };
+        let Some(fate) = self.follow(Kind::Component, stored) else {
+            return Ok(None);
+        };
         let schemas = self.content.map(|content| &content.0.schemas);
-        let declared = schemas.and_then(|schemas| schemas.get(fate.name)).map(|schema| schema.info.clone());
+        let declared = schemas
+            .and_then(|schemas| schemas.get(fate.name))
+            .map(|schema| schema.info.clone());
         match declared.or_else(|| known(fate.name).filter(|info| !Record::fills(info))) {
             Some(info) => Ok(Some((info, Some(fate)))),
             None => {
@@ -183,27 +234,40 @@ impl<'a> Loader<'a> {
     }
 
     fn column(&self, stored: &str, section: &Decoder<'a>) -> Parse<Option<(Arc<Info>, Column)>> {
-        let Some((info, fate)) = self.column_info(stored)? else { return Ok(None) };
+        let Some((info, fate)) = self.column_info(stored)? else {
+            return Ok(None);
+        };
         let codec = info.codec.as_ref().expect("the column is state");
-        let schema = self.content.and_then(|content| content.0.schemas.get(info.name.as_str()));
+        let schema = self
+            .content
+            .and_then(|content| content.0.schemas.get(info.name.as_str()));
         let mut column = Column::new(info.element);
-        self.parsed.each_block(section, |block, word, decoder| match (&fate, schema) {
-            (Some(fate), Some(schema)) => column.fill(block, word, || {
-                let mut value = decoder.value()?;
-                fate.convert(&mut value)?;
-                schema.conform(value)
-            }),
-            (Some(fate), None) if fate.converts() => ones(0, word).try_for_each(|index| {
-                converted(fate, decoder, |decoder| codec.decode_block(&mut column, block, 1 << index, decoder))
-            }),
-            _ => codec.decode_block(&mut column, block, word, decoder),
-        })?;
+        self.parsed
+            .each_block(section, |block, word, decoder| match (&fate, schema) {
+                (Some(fate), Some(schema)) => column.fill(block, word, || {
+                    let mut value = decoder.value()?;
+                    fate.convert(&mut value)?;
+                    schema.conform(value)
+                }),
+                (Some(fate), None) if fate.converts() => ones(0, word).try_for_each(|index| {
+                    converted(fate, decoder, |decoder| {
+                        codec.decode_block(&mut column, block, 1 << index, decoder)
+                    })
+                }),
+                _ => codec.decode_block(&mut column, block, word, decoder),
+            })?;
         if info.element.id() == std::any::TypeId::of::<Parent>() {
             self.check_parents(&column)?;
         } else if info.element.id() == std::any::TypeId::of::<Membership>() {
-            let is_default =
-                |slot| column.get::<Membership>(slot).is_some_and(|group| Group::of(group.0) == Group::DEFAULT);
-            ensure(!column.table().slots().any(is_default), "the default group is not stored by name")?;
+            let is_default = |slot| {
+                column
+                    .get::<Membership>(slot)
+                    .is_some_and(|group| Group::of(group.0) == Group::DEFAULT)
+            };
+            ensure(
+                !column.table().slots().any(is_default),
+                "the default group is not stored by name",
+            )?;
         }
         Ok(Some((info, column)))
     }
@@ -215,11 +279,15 @@ impl<'a> Loader<'a> {
             let mut next = Some(start);
             while let Some(slot) = next.filter(|&slot| walks[slot] == 0) {
                 walks[slot] = walk;
-                let parent =
-                    parents.get::<Parent>(slot).filter(|parent| self.parsed.entity(parent.0.index()) == Some(parent.0));
+                let parent = parents
+                    .get::<Parent>(slot)
+                    .filter(|parent| self.parsed.entity(parent.0.index()) == Some(parent.0));
                 next = parent.map(|parent| parent.0.index());
             }
-            ensure(next.is_none_or(|slot| walks[slot] != walk), "an entity is its own ancestor")?;
+            ensure(
+                next.is_none_or(|slot| walks[slot] != walk),
+                "an entity is its own ancestor",
+            )?;
         }
         Ok(())
     }
@@ -232,14 +300,29 @@ impl<'a> Loader<'a> {
         };
         // A system's second memory is stored as `name#2`.
         let name = &stored[prefix.len()..];
-        let numbered = name.rsplit_once('#').filter(|(_, number)| kind == Kind::System && number.parse::<u8>().is_ok());
+        let numbered = name
+            .rsplit_once('#')
+            .filter(|(_, number)| kind == Kind::System && number.parse::<u8>().is_ok());
         let (name, suffix) = name.split_at(numbered.map_or(name.len(), |(name, _)| name.len()));
-        let Some(fate) = self.follow(kind, name) else { return Ok(None) };
+        let Some(fate) = self.follow(kind, name) else {
+            return Ok(None);
+        };
         let resources = &self.world.store.resources;
-        let info = resources.id_named(&format!("{prefix}{}{suffix}", fate.name)).map(|id| &resources.all[id].info);
+        let info = resources
+            .id_named(&format!("{prefix}{}{suffix}", fate.name))
+            .map(|id| &resources.all[id].info);
         let Some((info, codec)) = info.and_then(|info| Some((info, info.codec.as_ref()?))) else {
-            let known = resources.all.iter().filter_map(|single| single.info.name.as_str().strip_prefix(prefix));
-            return Err(unknown(stored, what, fate.name, fix, known.filter(|name| *name != fate.name)));
+            let known = resources
+                .all
+                .iter()
+                .filter_map(|single| single.info.name.as_str().strip_prefix(prefix));
+            return Err(unknown(
+                stored,
+                what,
+                fate.name,
+                fix,
+                known.filter(|name| *name != fate.name),
+            ));
         };
         let value = match kind {
             Kind::Event => self.event_log(&fate, section, |decoder| codec.decode(decoder))?,
@@ -256,14 +339,28 @@ impl<'a> Loader<'a> {
         decode: impl FnOnce(&mut Decoder<'_>) -> Parse<Boxed>,
     ) -> Parse<Option<Boxed>> {
         let mut log: Value = section.clone().value()?;
-        let stored: Vec<(String, u64)> =
-            log.get("readers").ok_or_else(|| ValueError::new("it has no readers"))?.to()?;
+        let stored: Vec<(String, u64)> = log
+            .get("readers")
+            .ok_or_else(|| ValueError::new("it has no readers"))?
+            .to()?;
         let follow = |(name, seen): &(String, u64)| Some((self.follow(Kind::System, name)?.name.to_owned(), *seen));
         let mut readers: Vec<_> = stored.iter().filter_map(follow).collect();
         readers.sort_unstable();
-        ensure(readers.windows(2).all(|pair| pair[0].0 != pair[1].0), "it lists a reader twice")?;
-        if let Some((stranger, _)) = readers.iter().find(|reader| !self.world.has_reader(fate.name, &reader.0)) {
-            return Err(unknown("", "system that reads these events, named", stranger, "add it", []));
+        ensure(
+            readers.windows(2).all(|pair| pair[0].0 != pair[1].0),
+            "it lists a reader twice",
+        )?;
+        if let Some((stranger, _)) = readers
+            .iter()
+            .find(|reader| !self.world.has_reader(fate.name, &reader.0))
+        {
+            return Err(unknown(
+                "",
+                "system that reads these events, named",
+                stranger,
+                "add it",
+                [],
+            ));
         }
         if readers.is_empty() {
             return Ok(None);
@@ -295,7 +392,10 @@ impl<'a> Loader<'a> {
                 id: stored.id,
                 entity: stored.entity,
                 started: stored.started,
-                attached: Attached { kind: known.name, script },
+                attached: Attached {
+                    kind: known.name,
+                    script,
+                },
             });
             Ok(())
         })

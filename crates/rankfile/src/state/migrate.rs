@@ -133,7 +133,10 @@ impl Migrations {
 
     /// Follows a name through the steps from `version` on. `None` if it is discarded.
     pub(super) fn follow<'m>(&'m self, version: u64, kind: Kind, name: &'m str) -> Option<Fate<'m>> {
-        let mut fate = Fate { name, conversions: Vec::new() };
+        let mut fate = Fate {
+            name,
+            conversions: Vec::new(),
+        };
         for (step_kind, step_name, change) in self.steps.iter().skip(version as usize) {
             match change {
                 _ if *step_kind != kind || step_name != fate.name => {}

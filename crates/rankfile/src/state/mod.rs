@@ -53,7 +53,10 @@ impl World {
         }
         let epoch = next_epoch();
         store.slots.journal.seal(epoch);
-        store.columns.iter_mut().for_each(|stored| stored.column.journal.seal(epoch));
+        store
+            .columns
+            .iter_mut()
+            .for_each(|stored| stored.column.journal.seal(epoch));
         store.resources.seal(epoch);
         epoch
     }

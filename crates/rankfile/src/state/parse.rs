@@ -22,7 +22,10 @@ pub(super) fn ensure(holds: bool, otherwise: &str) -> Parse<()> {
 
 pub(super) fn check_spread(columns: usize, blocks: usize, file_bytes: usize) -> Parse<()> {
     let column_pages = columns.saturating_mul(blocks.div_ceil(BLOCK));
-    ensure(column_pages <= FREE_COLUMN_PAGES.max(file_bytes), "it has far more types than a file of its size can use")
+    ensure(
+        column_pages <= FREE_COLUMN_PAGES.max(file_bytes),
+        "it has far more types than a file of its size can use",
+    )
 }
 
 /// A number below `limit`.
@@ -33,11 +36,17 @@ pub(super) fn below(decoder: &mut Decoder<'_>, limit: usize, otherwise: &str) ->
 
 /// A count of things that each take at least `bytes`.
 pub(super) fn count(decoder: &mut Decoder<'_>, bytes: usize) -> Parse<usize> {
-    below(decoder, decoder.remaining() / bytes + 1, "a count is larger than the file can hold")
+    below(
+        decoder,
+        decoder.remaining() / bytes + 1,
+        "a count is larger than the file can hold",
+    )
 }
 
 fn generation(decoder: &mut Decoder<'_>) -> Parse<NonZeroU32> {
-    let generation = u32::try_from(decoder.varint()?).ok().and_then(|stored| NonZeroU32::new(stored.rotate_right(1)));
+    let generation = u32::try_from(decoder.varint()?)
+        .ok()
+        .and_then(|stored| NonZeroU32::new(stored.rotate_right(1)));
     generation.ok_or_else(|| ValueError::new("a generation is out of range"))
 }
 
@@ -75,7 +84,10 @@ fn named_sections<'a>(input: &mut &'a [u8], count: u64) -> Parse<Vec<(&'a str, D
     for _ in 0..count {
         let mut section = Decoder::section(input)?;
         let name = section.text()?;
-        ensure(sections.last().is_none_or(|last| last.0 < name), "its sections are out of order")?;
+        ensure(
+            sections.last().is_none_or(|last| last.0 < name),
+            "its sections are out of order",
+        )?;
         sections.push((name, section));
     }
     Ok(sections)
@@ -87,16 +99,32 @@ impl<'a> Parsed<'a> {
         let mut header = Decoder::section(&mut input)?;
         let (tick, version, columns, resources) =
             (header.varint()?, header.varint()?, header.varint()?, header.varint()?);
-        let (columns, resources) = (named_sections(&mut input, columns)?, named_sections(&mut input, resources)?);
+        let (columns, resources) = (
+            named_sections(&mut input, columns)?,
+            named_sections(&mut input, resources)?,
+        );
         let (_, mut scripts) = named_sections(&mut input, 1)?.remove(0);
         let script_generations = (0..count(&mut scripts, 1)?)
             .map(|_| generation(&mut scripts).map(NonZeroU32::get))
             .collect::<Parse<_>>()?;
         let (keys, blocks, block_keys, alive) = Default::default();
-        let mut parsed =
-            Self { tick, version, keys, blocks, block_keys, alive, columns, resources, script_generations, scripts };
+        let mut parsed = Self {
+            tick,
+            version,
+            keys,
+            blocks,
+            block_keys,
+            alive,
+            columns,
+            resources,
+            script_generations,
+            scripts,
+        };
         parsed.read_slots(&mut header)?;
-        ensure(input.is_empty() && header.remaining() == 0, "it has bytes that belong to nothing")?;
+        ensure(
+            input.is_empty() && header.remaining() == 0,
+            "it has bytes that belong to nothing",
+        )?;
         check_spread(parsed.columns.len(), parsed.blocks.len(), save.as_bytes().len())?;
         Ok(parsed)
     }
@@ -109,7 +137,9 @@ impl<'a> Parsed<'a> {
             let key = below(header, self.keys.len() + 2, "a block names a key that is not there")?.checked_sub(1);
             if key == Some(self.keys.len()) {
                 let components = (0..count(header, 1)?).map(|_| header.text()).collect::<Parse<_>>()?;
-                let cluster = (below(header, 2, "a key is malformed")? == 1).then(|| header.text()).transpose()?;
+                let cluster = (below(header, 2, "a key is malformed")? == 1)
+                    .then(|| header.text())
+                    .transpose()?;
                 self.keys.push(StoredKey { components, cluster });
             }
             let mut image = BlockImage::UNUSED;
@@ -117,7 +147,10 @@ impl<'a> Parsed<'a> {
                 *slot = generation(header)?;
             }
             let alive = image.alive();
-            ensure(key.is_some() == (alive != 0), "a block has entities and no key, or the reverse")?;
+            ensure(
+                key.is_some() == (alive != 0),
+                "a block has entities and no key, or the reverse",
+            )?;
             self.blocks.push(image);
             self.block_keys.push(key);
             self.alive.push(alive);
@@ -139,10 +172,19 @@ impl<'a> Parsed<'a> {
     ) -> Parse<()> {
         let (mut column, mut next) = (column.clone(), 0);
         while column.remaining() != 0 {
-            let (block, word) =
-                (below(&mut column, self.blocks.len(), "it names a slot that the save does not have")?, column.word()?);
+            let (block, word) = (
+                below(
+                    &mut column,
+                    self.blocks.len(),
+                    "it names a slot that the save does not have",
+                )?,
+                column.word()?,
+            );
             ensure(block >= next && word != 0, "its blocks are out of order or empty")?;
-            ensure(word & !self.alive[block] == 0, "it belongs to an entity that is not alive")?;
+            ensure(
+                word & !self.alive[block] == 0,
+                "it belongs to an entity that is not alive",
+            )?;
             next = block + 1;
             read(block, word, &mut column)?;
         }
@@ -152,14 +194,29 @@ impl<'a> Parsed<'a> {
     /// Calls `read` with each script, to read its value.
     pub fn each_script(&self, mut read: impl FnMut(StoredScript<'a>, &mut Decoder<'a>) -> Parse<()>) -> Parse<()> {
         let mut decoder = self.scripts.clone();
-        let mut unclaimed: Vec<bool> = self.script_generations.iter().map(|&generation| generation < VACANT).collect();
+        let mut unclaimed: Vec<bool> = self
+            .script_generations
+            .iter()
+            .map(|&generation| generation < VACANT)
+            .collect();
         while decoder.remaining() != 0 {
             let id = below(&mut decoder, unclaimed.len(), "a script's id is out of range")?;
-            ensure(std::mem::take(&mut unclaimed[id]), "a script's id is vacant or used twice")?;
+            ensure(
+                std::mem::take(&mut unclaimed[id]),
+                "a script's id is vacant or used twice",
+            )?;
             let entity = self.entity(below(&mut decoder, MAX_SLOTS, "a script's entity is out of range")?);
             let entity = entity.ok_or_else(|| ValueError::new("a script belongs to an entity that is not alive"))?;
             let started = below(&mut decoder, 2, "a script is malformed")? == 1;
-            read(StoredScript { id: id as u32, entity, started, kind: decoder.text()? }, &mut decoder)?;
+            read(
+                StoredScript {
+                    id: id as u32,
+                    entity,
+                    started,
+                    kind: decoder.text()?,
+                },
+                &mut decoder,
+            )?;
         }
         ensure(!unclaimed.contains(&true), "a script's id has no script")
     }

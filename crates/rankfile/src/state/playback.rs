@@ -27,7 +27,12 @@ impl Playback {
     /// # Errors
     /// If the content does not compile here, and where [`World::load`] fails. The world is untouched.
     pub fn new(world: &mut World, replay: Replay) -> Result<Self, Error> {
-        let mut playback = Self { replay, content: None, keyframes: Vec::new(), spacing: 64 };
+        let mut playback = Self {
+            replay,
+            content: None,
+            keyframes: Vec::new(),
+            spacing: 64,
+        };
         let content = playback.content(playback.replay.project, world)?;
         world.load_under(&playback.replay.start, content)?;
         playback.keyframes.push(world.snapshot());
@@ -60,7 +65,10 @@ impl Playback {
             return Err(Error::OutsideReplay { tick, ticks });
         }
         let index = (tick - ticks.start) as usize;
-        let inputs = self.replay.ticks[index].inputs.iter().map(|section| input(world, section));
+        let inputs = self.replay.ticks[index]
+            .inputs
+            .iter()
+            .map(|section| input(world, section));
         let inputs: Vec<_> = inputs
             .collect::<Parse<_>>()
             .map_err(|cause| REPLAY.refuse(format_args!("an input of tick {tick}: {cause}")))?;
@@ -68,11 +76,17 @@ impl Playback {
         if let Some(content) = content.filter(|content| world.content().map(Content::hash) != Some(content.hash())) {
             world.set_content(content)?;
         }
-        inputs.into_iter().for_each(|(id, value)| *world.store.resources.all[id].value_mut() = Some(value));
+        inputs
+            .into_iter()
+            .for_each(|(id, value)| *world.store.resources.all[id].value_mut() = Some(value));
 
         let result = schedule.run(world);
         if world.checksum() != self.replay.ticks[index].checksum {
-            return Err(Error::Diverged { tick, run: "the replay".into(), differences: Vec::new() });
+            return Err(Error::Diverged {
+                tick,
+                run: "the replay".into(),
+                differences: Vec::new(),
+            });
         }
         self.keep_keyframe(world);
         result.map(|()| true)
@@ -95,7 +109,11 @@ impl Playback {
     /// scripts are part of what was recorded, and are passed over.
     pub fn seek(&mut self, world: &mut World, schedule: &mut Schedule, tick: u64) -> Result<(), Error> {
         let ticks = self.replay.ticks();
-        let keyframe = self.keyframes.iter().rfind(|keyframe| keyframe.tick() <= tick).filter(|_| tick <= ticks.end);
+        let keyframe = self
+            .keyframes
+            .iter()
+            .rfind(|keyframe| keyframe.tick() <= tick)
+            .filter(|_| tick <= ticks.end);
         let keyframe = keyframe.ok_or(Error::OutsideReplay { tick, ticks })?;
         if !(keyframe.tick()..=tick).contains(&world.tick()) {
             world.restore(keyframe)?;
@@ -115,9 +133,14 @@ fn input(world: &World, mut section: &[u8]) -> Parse<(usize, Boxed)> {
     let mut decoder = Decoder::section(&mut section)?;
     let name = decoder.text()?;
     let resources = &world.store.resources;
-    let found = resources.id_named(name).and_then(|id| Some((id, resources.all[id].info.codec.as_ref()?)));
+    let found = resources
+        .id_named(name)
+        .and_then(|id| Some((id, resources.all[id].info.codec.as_ref()?)));
     let (id, codec) = found.ok_or_else(|| {
-        ValueError::new(format_args!("this world has no resource `{}`: register it", name.escape_debug()))
+        ValueError::new(format_args!(
+            "this world has no resource `{}`: register it",
+            name.escape_debug()
+        ))
     })?;
     Ok((id, codec.decode(&mut decoder)?))
 }

@@ -52,19 +52,33 @@ impl Recorder {
     /// # Errors
     /// Where [`World::save`] fails.
     pub fn new(world: &mut World) -> Result<Self, Error> {
-        let replay = Replay { start: world.save()?, project: None, projects: Vec::new(), ticks: Vec::new() };
-        let mut recorder = Self { replay, hashes: Vec::new(), inputs: Vec::new() };
+        let replay = Replay {
+            start: world.save()?,
+            project: None,
+            projects: Vec::new(),
+            ticks: Vec::new(),
+        };
+        let mut recorder = Self {
+            replay,
+            hashes: Vec::new(),
+            inputs: Vec::new(),
+        };
         recorder.replay.project = recorder.project_of(world);
         Ok(recorder)
     }
 
     fn project_of(&mut self, world: &World) -> Option<usize> {
         let content = world.content()?;
-        Some(self.hashes.iter().rposition(|&hash| hash == content.hash()).unwrap_or_else(|| {
-            self.hashes.push(content.hash());
-            self.replay.projects.push(content.project().clone());
-            self.hashes.len() - 1
-        }))
+        Some(
+            self.hashes
+                .iter()
+                .rposition(|&hash| hash == content.hash())
+                .unwrap_or_else(|| {
+                    self.hashes.push(content.hash());
+                    self.replay.projects.push(content.project().clone());
+                    self.hashes.len() - 1
+                }),
+        )
     }
 
     /// Stores a resource in the world, and records it as an input of the coming tick.
@@ -78,7 +92,10 @@ impl Recorder {
         encoder.text(info.name.as_str());
         super::parse::ensure(info.codec.is_some(), "it is local, and an input must be state")
             .and_then(|()| encoder.value(&value))
-            .map_err(|cause| Error::Value { what: format!("cannot record `{}`", info.name), cause })?;
+            .map_err(|cause| Error::Value {
+                what: format!("cannot record `{}`", info.name),
+                cause,
+            })?;
         encoder.finish(&mut section);
         self.inputs.push((world.tick(), section));
         world.insert_resource(value);
@@ -98,8 +115,17 @@ impl Recorder {
         }
         let result = schedule.run(world);
         if world.tick() != tick {
-            let inputs = self.inputs.drain(..).filter(|input| input.0 == tick).map(|input| input.1).collect();
-            let recorded = Tick { project: self.project_of(world), inputs, checksum: world.checksum() };
+            let inputs = self
+                .inputs
+                .drain(..)
+                .filter(|input| input.0 == tick)
+                .map(|input| input.1)
+                .collect();
+            let recorded = Tick {
+                project: self.project_of(world),
+                inputs,
+                checksum: world.checksum(),
+            };
             self.replay.ticks.truncate((tick - covered.start) as usize);
             self.replay.ticks.push(recorded);
         }
@@ -114,7 +140,11 @@ impl Recorder {
     /// The recording of the ticks before `tick`: in a networked match, those that are confirmed.
     pub fn replay_until(&self, tick: u64) -> Replay {
         let mut replay = self.replay();
-        replay.ticks.truncate(tick.saturating_sub(replay.start.tick()).try_into().unwrap_or(usize::MAX));
+        replay.ticks.truncate(
+            tick.saturating_sub(replay.start.tick())
+                .try_into()
+                .unwrap_or(usize::MAX),
+        );
         replay
     }
 }

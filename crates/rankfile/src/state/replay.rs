@@ -49,7 +49,10 @@ impl Replay {
         encoder.varint(self.projects.len() as u64);
         for project in &self.projects {
             encoder.varint(project.files().len() as u64);
-            project.files().flat_map(|(path, text)| [path, text]).for_each(|text| encoder.text(text));
+            project
+                .files()
+                .flat_map(|(path, text)| [path, text])
+                .for_each(|text| encoder.text(text));
         }
         encoder.varint(index(self.project));
         for tick in &self.ticks {
@@ -93,12 +96,26 @@ impl Replay {
         let (project, mut ticks) = (index(decoder)?, Vec::new());
         while decoder.remaining() != 0 {
             let project = index(decoder)?;
-            let inputs = (0..count(decoder, 1)?).map(|_| decoder.bytes().map(Vec::from)).collect::<Parse<_>>()?;
+            let inputs = (0..count(decoder, 1)?)
+                .map(|_| decoder.bytes().map(Vec::from))
+                .collect::<Parse<_>>()?;
             let checksum = u128::from(decoder.word()?) | u128::from(decoder.word()?) << 64;
-            ticks.push(Tick { project, inputs, checksum: checksum.into() });
+            ticks.push(Tick {
+                project,
+                inputs,
+                checksum: checksum.into(),
+            });
         }
-        ensure(start.tick().checked_add(ticks.len() as u64).is_some(), "its ticks run past the last one")?;
-        Ok(Self { start, project, projects, ticks })
+        ensure(
+            start.tick().checked_add(ticks.len() as u64).is_some(),
+            "its ticks run past the last one",
+        )?;
+        Ok(Self {
+            start,
+            project,
+            projects,
+            ticks,
+        })
     }
 
     /// Reads a file.
@@ -123,6 +140,8 @@ impl Replay {
 
 impl fmt::Debug for Replay {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Replay").field("ticks", &self.ticks()).finish_non_exhaustive()
+        f.debug_struct("Replay")
+            .field("ticks", &self.ticks())
+            .finish_non_exhaustive()
     }
 }

@@ -76,7 +76,12 @@ impl World {
                 enter(&mut columns, store.register(info)?, theirs);
             }
         }
-        for (theirs, (info, _)) in snapshot.resources.iter().enumerate().filter(|(_, single)| single.1.is_some()) {
+        for (theirs, (info, _)) in snapshot
+            .resources
+            .iter()
+            .enumerate()
+            .filter(|(_, single)| single.1.is_some())
+        {
             enter(&mut resources, store.resources.register(info)?, theirs);
         }
         columns.resize(store.columns.len(), None);
@@ -145,12 +150,21 @@ fn restore_column(store: &mut Store, id: usize, from: &Column, since: Option<u64
 
 fn restore_block(store: &mut Store, id: usize, from: &Column, block: usize) {
     let index = |store: &mut Store, enter| {
-        if id == GROUP { store.index_groups(block, enter) } else { store.index_block(id, block, !0, enter) }
+        if id == GROUP {
+            store.index_groups(block, enter)
+        } else {
+            store.index_block(id, block, !0, enter)
+        }
     };
     index(store, false);
     let stored = &mut store.columns[id];
     let (before, after) = (stored.column.table().word(block), from.table().word(block));
-    stored.info.codec.as_ref().expect("only state is restored").copy_block(from, &mut stored.column, block);
+    stored
+        .info
+        .codec
+        .as_ref()
+        .expect("only state is restored")
+        .copy_block(from, &mut stored.column, block);
     if (before == 0) != (after == 0) {
         store.holdings.set(block, id, after != 0);
     }

@@ -43,7 +43,10 @@ impl Save {
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, Error> {
         SAVE.check(&bytes)?;
         let tick = Decoder::section(&mut Envelope::payload(&bytes)).and_then(|mut header| header.varint());
-        Ok(Self { tick: tick.map_err(|cause| SAVE.refuse(cause))?, bytes })
+        Ok(Self {
+            tick: tick.map_err(|cause| SAVE.refuse(cause))?,
+            bytes,
+        })
     }
 
     /// Reads a file.
@@ -51,7 +54,9 @@ impl Save {
     /// # Errors
     /// If it cannot be read, and as for [`from_bytes`](Self::from_bytes).
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
-        SAVE.read(path.as_ref()).and_then(Self::from_bytes).map_err(|error| error.in_file(path.as_ref()))
+        SAVE.read(path.as_ref())
+            .and_then(Self::from_bytes)
+            .map_err(|error| error.in_file(path.as_ref()))
     }
 
     /// Writes a file atomically: if the process dies meanwhile, the old file stays whole.
@@ -80,7 +85,10 @@ impl Save {
 
 impl fmt::Debug for Save {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Save").field("tick", &self.tick).field("bytes", &self.bytes.len()).finish()
+        f.debug_struct("Save")
+            .field("tick", &self.tick)
+            .field("bytes", &self.bytes.len())
+            .finish()
     }
 }
 
@@ -92,7 +100,10 @@ fn section(
 ) -> Result<(), Error> {
     let mut encoder = Encoder::new();
     encoder.text(name);
-    body(&mut encoder).map_err(|cause| Error::Value { what: format!("cannot save `{name}`"), cause })?;
+    body(&mut encoder).map_err(|cause| Error::Value {
+        what: format!("cannot save `{name}`"),
+        cause,
+    })?;
     encoder.finish(out);
     Ok(())
 }
@@ -106,9 +117,14 @@ impl World {
     pub fn save(&mut self) -> Result<Save, Error> {
         self.settle();
         let store = &self.store;
-        let columns =
-            store.sorted.iter().map(|&id| &store.columns[id]).filter(|stored| !stored.column.table().is_empty());
-        let columns: Vec<_> = columns.filter_map(|stored| Some((stored, stored.info.codec.as_ref()?))).collect();
+        let columns = store
+            .sorted
+            .iter()
+            .map(|&id| &store.columns[id])
+            .filter(|stored| !stored.column.table().is_empty());
+        let columns: Vec<_> = columns
+            .filter_map(|stored| Some((stored, stored.info.codec.as_ref()?)))
+            .collect();
         let singles = store.resources.sorted.iter().map(|&id| &store.resources.all[id]);
         let singles: Vec<_> = singles
             .filter_map(|single| Some((single.info.name, single.info.codec.as_ref()?, single.value()?)))
@@ -120,9 +136,14 @@ impl World {
         bytes
             .reserve(columns.iter().map(|column| guess(column.0)).sum::<usize>() + 2 * store.slots.generations().len());
         let mut header = Encoder::new();
-        [self.tick, self.migrations.version(), columns.len() as u64, singles.len() as u64]
-            .into_iter()
-            .for_each(|number| header.varint(number));
+        [
+            self.tick,
+            self.migrations.version(),
+            columns.len() as u64,
+            singles.len() as u64,
+        ]
+        .into_iter()
+        .for_each(|number| header.varint(number));
         self.encode_slots(&mut header);
         header.finish(&mut bytes);
 
@@ -142,8 +163,10 @@ impl World {
         }
         section(&mut bytes, "$scripts", |encoder| self.encode_scripts(encoder))?;
         Envelope::close(&mut bytes);
-        super::parse::check_spread(column_count, store.slots.blocks(), bytes.len())
-            .map_err(|cause| Error::Value { what: "cannot save".into(), cause })?;
+        super::parse::check_spread(column_count, store.slots.blocks(), bytes.len()).map_err(|cause| Error::Value {
+            what: "cannot save".into(),
+            cause,
+        })?;
         Ok(Save { bytes, tick: self.tick })
     }
 
@@ -163,13 +186,17 @@ impl World {
                 key.cluster.iter().for_each(|name| encoder.text(name.as_str()));
             }
             // The dead flag moves to the lowest bit, where it keeps the varint short.
-            generations.iter().for_each(|generation| encoder.varint(generation.get().rotate_left(1).into()));
+            generations
+                .iter()
+                .for_each(|generation| encoder.varint(generation.get().rotate_left(1).into()));
         }
     }
 
     fn encode_scripts(&self, encoder: &mut Encoder) -> Result<(), ValueError> {
         encoder.varint(self.scripts.generations().len() as u64);
-        self.scripts.generations().for_each(|generation| encoder.varint(generation.rotate_left(1).into()));
+        self.scripts
+            .generations()
+            .for_each(|generation| encoder.varint(generation.rotate_left(1).into()));
         self.scripts.entries().try_for_each(|entry| {
             encoder.varint(entry.slot.into());
             encoder.varint(entry.entity.slot().into());

@@ -55,7 +55,9 @@ impl Snapshot {
 
 fn copy_all(info: &Info, from: &Column, to: &mut Column) {
     let codec = info.codec.as_ref().expect("only state is copied");
-    from.table().entries().for_each(|(block, _)| codec.copy_block(from, to, block));
+    from.table()
+        .entries()
+        .for_each(|(block, _)| codec.copy_block(from, to, block));
 }
 
 pub(super) fn copy_single(
@@ -94,7 +96,9 @@ impl Clone for Snapshot {
 
 impl fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Snapshot").field("tick", &self.tick).finish_non_exhaustive()
+        f.debug_struct("Snapshot")
+            .field("tick", &self.tick)
+            .finish_non_exhaustive()
     }
 }
 

@@ -22,7 +22,10 @@ impl fmt::Display for Trial {
         match self {
             Self::Threads(1) => f.write_str("a second run (look for hash-map order, clocks, addresses or statics)"),
             Self::Threads(count) => {
-                write!(f, "a run on {count} threads (look for shared captures, or interior mutability)")
+                write!(
+                    f,
+                    "a run on {count} threads (look for shared captures, or interior mutability)"
+                )
             }
             Self::Rollback => f.write_str(
                 "a run with mispredicted rollbacks (look for state outside the world, such as a captured counter)",
@@ -73,7 +76,11 @@ impl<'a> Verify<'a> {
     /// Checks the simulation that `setup` builds. It is called several times, and must build the
     /// same one each time.
     pub fn new(setup: impl Fn() -> Result<(World, Schedule), Error> + 'a) -> Self {
-        Self { setup: Box::new(setup), inputs: Box::new(|_, _| {}), ticks: 100 }
+        Self {
+            setup: Box::new(setup),
+            inputs: Box::new(|_, _| {}),
+            ticks: 100,
+        }
     }
 
     /// Sets how many ticks to run: 100 by default.
@@ -84,7 +91,10 @@ impl<'a> Verify<'a> {
     /// Sets the function that makes up each tick's inputs, from the generator that it is given.
     /// A mispredicted tick gets another generator.
     pub fn inputs(self, inputs: impl Fn(&mut World, &mut Rng) + 'a) -> Self {
-        Self { inputs: Box::new(inputs), ..self }
+        Self {
+            inputs: Box::new(inputs),
+            ..self
+        }
     }
 
     fn start(&self, threads: usize) -> Result<Run, Error> {
@@ -108,13 +118,28 @@ impl<'a> Verify<'a> {
     pub fn run(self) -> Result<Checksum, Error> {
         let mut straight = self.start(1)?;
         if let Some((system, data)) = straight.schedule.local_uses().next() {
-            return Err(Error::LocalData { system: system.into(), data });
+            return Err(Error::LocalData {
+                system: system.into(),
+                data,
+            });
         }
-        let trials = [Trial::Threads(1), Trial::Threads(2), Trial::Threads(8), Trial::Rollback, Trial::Reload];
-        let start = |trial| Ok((trial, self.start(if let Trial::Threads(count) = trial { count } else { 1 })?));
+        let trials = [
+            Trial::Threads(1),
+            Trial::Threads(2),
+            Trial::Threads(8),
+            Trial::Rollback,
+            Trial::Reload,
+        ];
+        let start = |trial| {
+            Ok((
+                trial,
+                self.start(if let Trial::Threads(count) = trial { count } else { 1 })?,
+            ))
+        };
         let mut runs = trials.into_iter().map(start).collect::<Result<Vec<_>, Error>>()?;
         let (mut snapshot, first) = (Snapshot::default(), straight.world.tick());
-        runs.iter_mut().try_for_each(|(trial, run)| compare(first, &mut straight, *trial, run))?;
+        runs.iter_mut()
+            .try_for_each(|(trial, run)| compare(first, &mut straight, *trial, run))?;
         for done in 0..self.ticks {
             let tick = straight.world.tick();
             self.step(&mut straight, false)?;
@@ -143,11 +168,17 @@ fn compare(tick: u64, straight: &mut Run, trial: Trial, run: &mut Run) -> Result
     }
     let mut differences = straight.world.dump()?.diff(&run.world.dump()?);
     differences.truncate(LISTED);
-    Err(Error::Diverged { tick, run: trial.to_string(), differences })
+    Err(Error::Diverged {
+        tick,
+        run: trial.to_string(),
+        differences,
+    })
 }
 
 impl fmt::Debug for Verify<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Verify").field("ticks", &self.ticks).finish_non_exhaustive()
+        f.debug_struct("Verify")
+            .field("ticks", &self.ticks)
+            .finish_non_exhaustive()
     }
 }

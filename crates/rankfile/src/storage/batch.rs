@@ -56,13 +56,25 @@ pub(crate) struct Row<'a> {
 impl<'s> Filling<'s> {
     #[inline(always)]
     pub fn new(store: &'s mut Store, block: usize) -> Self {
-        Self { store, block, words: [MaybeUninit::uninit(); MAX_COLUMNS], len: 0, written: 0 }
+        Self {
+            store,
+            block,
+            words: [MaybeUninit::uninit(); MAX_COLUMNS],
+            len: 0,
+            written: 0,
+        }
     }
 
     #[inline(always)]
     pub fn batch<'a>(&'a mut self, places: &'a mut Places) -> Batch<'a, 's> {
         assert!(self.written == 0, "the rows of another batch are not yet committed");
-        Batch { places, len: 0, ready: true, free: self.store.slots.free(self.block), filling: self }
+        Batch {
+            places,
+            len: 0,
+            ready: true,
+            free: self.store.slots.free(self.block),
+            filling: self,
+        }
     }
 
     /// Gives the columns their rows, and returns the slots, which the caller must bring to life.
@@ -81,8 +93,18 @@ impl Batch<'_, '_> {
     /// Naming the column's `element` lets the compiler drop the type check from each row.
     #[inline(always)]
     pub fn add(&mut self, id: usize, element: Option<Element>) {
-        let Filling { store, block, words, written, .. } = &mut *self.filling;
-        match store.columns.get_mut(id).and_then(|stored| stored.column.place(*block, element)) {
+        let Filling {
+            store,
+            block,
+            words,
+            written,
+            ..
+        } = &mut *self.filling;
+        match store
+            .columns
+            .get_mut(id)
+            .and_then(|stored| stored.column.place(*block, element))
+        {
             Some(Place { id, cell, word }) if self.len < MAX_COLUMNS && *written == 0 => {
                 self.places.0[self.len].write((id, cell));
                 words[self.len].write(word);
@@ -107,7 +129,10 @@ impl Batch<'_, '_> {
         assert!(self.has_room());
         let index = pop_lowest(&mut self.free);
         // SAFETY: while the batch is ready, each `add` has written its place.
-        let mut row = Row { places: unsafe { self.places.0[..self.len].assume_init_ref() }, index };
+        let mut row = Row {
+            places: unsafe { self.places.0[..self.len].assume_init_ref() },
+            index,
+        };
         write(&mut row);
         assert!(row.places.is_empty(), "{MISMATCH}");
         self.filling.len = self.len;

@@ -22,7 +22,12 @@ unsafe impl Sync for Buffer {}
 impl Buffer {
     pub const fn new(align: usize) -> Self {
         let align = if align > CACHE_LINE { align } else { CACHE_LINE };
-        Self { allocation: ptr::null_mut(), start: ptr::without_provenance_mut(align), bytes: 0, align }
+        Self {
+            allocation: ptr::null_mut(),
+            start: ptr::without_provenance_mut(align),
+            bytes: 0,
+            align,
+        }
     }
 
     /// Never null and always aligned, even when nothing is allocated.
@@ -36,7 +41,9 @@ impl Buffer {
     }
 
     fn layout(&self, bytes: usize) -> Layout {
-        let padded = bytes.checked_add(self.align).and_then(|size| Layout::from_size_align(size, 1).ok());
+        let padded = bytes
+            .checked_add(self.align)
+            .and_then(|size| Layout::from_size_align(size, 1).ok());
         padded.expect("a column is too large for the address space")
     }
 
@@ -50,7 +57,11 @@ impl Buffer {
             return;
         }
         let layout = self.layout(bytes);
-        let old_offset = if self.bytes == 0 { 0 } else { self.start.addr() - self.allocation.addr() };
+        let old_offset = if self.bytes == 0 {
+            0
+        } else {
+            self.start.addr() - self.allocation.addr()
+        };
         // SAFETY: the new size is not zero, and a buffer with bytes was allocated with `layout(bytes)`.
         let allocation = unsafe {
             match self.bytes {

@@ -31,14 +31,22 @@ fn gap(block: usize) -> u32 {
 
 impl Cells {
     pub const fn new() -> Self {
-        Self { labels: Vec::new(), used: 0, moves: Vec::new() }
+        Self {
+            labels: Vec::new(),
+            used: 0,
+            moves: Vec::new(),
+        }
     }
 
     /// One cell for each block, with no gaps.
     pub fn tight(blocks: impl Iterator<Item = usize>) -> Self {
         let mut labels: Vec<u32> = blocks.map(|block| gap(block) | USED).collect();
         labels.shrink_to_fit();
-        Self { used: labels.len(), labels, moves: Vec::new() }
+        Self {
+            used: labels.len(),
+            labels,
+            moves: Vec::new(),
+        }
     }
 
     pub fn len(&self) -> usize {
@@ -66,7 +74,9 @@ impl Cells {
         } else {
             let at = self.labels.partition_point(|&label| label < gap(block));
             let mut beside = [at, at.saturating_sub(1)].into_iter();
-            beside.find(|&cell| self.labels[cell] & USED == 0).unwrap_or_else(|| self.make_room(block, at))
+            beside
+                .find(|&cell| self.labels[cell] & USED == 0)
+                .unwrap_or_else(|| self.make_room(block, at))
         };
         self.labels[cell] = gap(block) | USED;
         cell
@@ -101,7 +111,10 @@ impl Cells {
         for level in (0..=levels).filter(|_| at != 0) {
             let size = LEAF << level;
             let window = at / size * size..len.min(at / size * size + size);
-            let count = 1 + self.labels[window.clone()].iter().filter(|&label| label & USED != 0).count();
+            let count = 1 + self.labels[window.clone()]
+                .iter()
+                .filter(|&label| label & USED != 0)
+                .count();
             // A leaf may be full, the whole column four fifths.
             if count * 5 * levels <= window.len() * (5 * levels - level) {
                 let (start, size) = (window.start, window.len());
@@ -117,7 +130,12 @@ impl Cells {
     }
 
     fn regrow(&mut self, block: usize, at_front: bool) -> usize {
-        let blocks = || self.labels.iter().filter(|&label| label & USED != 0).map(|&label| label as usize >> 1);
+        let blocks = || {
+            self.labels
+                .iter()
+                .filter(|&label| label & USED != 0)
+                .map(|&label| label as usize >> 1)
+        };
         let first = blocks().next().map_or(block, |first| first.min(block));
         let last = blocks().next_back().map_or(block, |last| last.max(block));
         let (all, count) = (0..self.len(), self.used);
@@ -141,14 +159,28 @@ impl Cells {
         place: impl Fn(usize, usize) -> usize,
     ) -> usize {
         let used = window.clone().filter(|&cell| self.labels[cell] & USED != 0);
-        self.moves.extend(used.map(|cell| Move { block: self.labels[cell] >> 1, from: cell as u32, to: 0 }));
+        self.moves.extend(used.map(|cell| Move {
+            block: self.labels[cell] >> 1,
+            from: cell as u32,
+            to: 0,
+        }));
         let rank = self.moves.partition_point(|step| (step.block as usize) < block);
-        self.moves.insert(rank, Move { block: block as u32, from: 0, to: 0 });
+        self.moves.insert(
+            rank,
+            Move {
+                block: block as u32,
+                from: 0,
+                to: 0,
+            },
+        );
         if window.end == self.len() {
             self.labels.resize(end, 0);
         }
         let mut next = window.start;
-        let mut floor = window.start.checked_sub(1).map_or(0, |before| self.labels[before] as usize >> 1);
+        let mut floor = window
+            .start
+            .checked_sub(1)
+            .map_or(0, |before| self.labels[before] as usize >> 1);
         for (rank, step) in self.moves.iter_mut().enumerate() {
             let block = step.block as usize;
             let cell = place(rank, block);

@@ -34,8 +34,16 @@ impl Element {
             // SAFETY: the caller gives up an initialised `T`.
             unsafe { value.cast::<T>().drop_in_place() }
         }
-        let drop = if std::mem::needs_drop::<T>() { Some(drop_one::<T> as _) } else { None };
-        Self { id: TypeId::of::<T>(), layout: Layout::new::<T>(), drop }
+        let drop = if std::mem::needs_drop::<T>() {
+            Some(drop_one::<T> as _)
+        } else {
+            None
+        };
+        Self {
+            id: TypeId::of::<T>(),
+            layout: Layout::new::<T>(),
+            drop,
+        }
     }
 
     pub fn id(&self) -> TypeId {
@@ -70,7 +78,14 @@ pub struct Column {
 impl Column {
     pub(crate) const fn new(element: Element) -> Self {
         let buffer = Buffer::new(element.layout.align());
-        Self { table: BlockTable::new(), buffer, element, journal: Journal::new(), cells: Cells::new(), trimmed: false }
+        Self {
+            table: BlockTable::new(),
+            buffer,
+            element,
+            journal: Journal::new(),
+            cells: Cells::new(),
+            trimmed: false,
+        }
     }
 
     /// Stands in for the column of a type that a world has not met.
@@ -87,7 +102,10 @@ impl Column {
     /// The start of the buffer, to which the table's offsets are added.
     #[inline(always)]
     pub(crate) fn data<T: 'static>(&self) -> *mut T {
-        assert!(self.element.id == TypeId::of::<T>(), "a column was asked for a type that it does not hold");
+        assert!(
+            self.element.id == TypeId::of::<T>(),
+            "a column was asked for a type that it does not hold"
+        );
         self.buffer.start().cast()
     }
 
@@ -159,14 +177,21 @@ impl Column {
         let entry = self.table.flat_mut(block).filter(|entry| whole && entry.word != 0)?;
         self.journal.mark_mut(block);
         let cell = self.buffer.start().wrapping_add(entry.value as usize * size);
-        Some(Place { id, cell, word: &raw mut entry.word })
+        Some(Place {
+            id,
+            cell,
+            word: &raw mut entry.word,
+        })
     }
 
     /// Takes a slot out, if it has a value, and leaks that. `None`, and no change, if the table is
     /// sparse or the block would be left empty.
     #[inline(always)]
     pub(super) fn forget(&mut self, slot: usize, journal_is_on: bool) -> Option<()> {
-        let entry = self.table.flat_mut(slot / BLOCK).filter(|entry| entry.word != bit(slot))?;
+        let entry = self
+            .table
+            .flat_mut(slot / BLOCK)
+            .filter(|entry| entry.word != bit(slot))?;
         if journal_is_on && entry.word & bit(slot) != 0 {
             self.journal.mark_mut(slot / BLOCK);
         }
@@ -215,7 +240,10 @@ impl Column {
             let guard = scopeguard::guard((), |()| std::process::abort());
             let former = self.table.flat().get(block).map(|entry| entry.value as usize / BLOCK);
             offset = (self.cells.open(block, former) * BLOCK) as u32;
-            assert!(self.cells.len() <= MAX_CELLS, "a column's offsets no longer fit in 32 bits");
+            assert!(
+                self.cells.len() <= MAX_CELLS,
+                "a column's offsets no longer fit in 32 bits"
+            );
             self.grow(self.cells.len());
             let moves = std::mem::take(&mut self.cells.moves);
             let down = moves.iter().filter(|step| step.to < step.from);
@@ -241,7 +269,8 @@ impl Column {
         let entry = self.table.get_mut(block).expect("only occupied blocks move");
         let (size, span) = (self.element.layout.size(), span(entry.word));
         let from = entry.value as usize + span.start;
-        self.buffer.shift(from * size, (offset + span.start) * size, span.len() * size);
+        self.buffer
+            .shift(from * size, (offset + span.start) * size, span.len() * size);
         entry.value = offset as u32;
     }
 
@@ -252,7 +281,10 @@ impl Column {
         let Some(entry) = self.table.get_mut(block).filter(|entry| entry.word & mask != 0) else {
             return Entry::default();
         };
-        let cleared = Entry { word: entry.word & mask, value: entry.value };
+        let cleared = Entry {
+            word: entry.word & mask,
+            value: entry.value,
+        };
         entry.word &= !mask;
         if entry.word == 0 {
             self.close(block, cleared.value);
@@ -429,12 +461,23 @@ impl<T> Typed<'_, T> {
     /// An empty slot in an occupied block, as a function that fills it.
     #[inline(always)]
     pub fn vacancy(self, slot: usize) -> Option<impl FnOnce(T)> {
-        let Column { table, buffer, journal, trimmed, .. } = self.0;
-        let entry = table.flat_mut(slot / BLOCK).filter(|_| size_of::<T>() < LARGE || !*trimmed)?;
+        let Column {
+            table,
+            buffer,
+            journal,
+            trimmed,
+            ..
+        } = self.0;
+        let entry = table
+            .flat_mut(slot / BLOCK)
+            .filter(|_| size_of::<T>() < LARGE || !*trimmed)?;
         if entry.word == 0 || entry.word & bit(slot) != 0 {
             return None;
         }
-        let place = buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
+        let place = buffer
+            .start()
+            .cast::<T>()
+            .wrapping_add(entry.value as usize + slot % BLOCK);
         let word = entry.word | bit(slot);
         prefetch(place);
         journal.mark_mut(slot / BLOCK);
@@ -448,9 +491,16 @@ impl<T> Typed<'_, T> {
     /// Takes out a value that is not the last of its block.
     #[inline(always)]
     pub fn remove_one_of_several(self, slot: usize) -> Option<T> {
-        let Column { table, buffer, journal, .. } = self.0;
-        let entry = table.flat_mut(slot / BLOCK).filter(|entry| is_one_of_several(entry.word, slot))?;
-        let place = buffer.start().cast::<T>().wrapping_add(entry.value as usize + slot % BLOCK);
+        let Column {
+            table, buffer, journal, ..
+        } = self.0;
+        let entry = table
+            .flat_mut(slot / BLOCK)
+            .filter(|entry| is_one_of_several(entry.word, slot))?;
+        let place = buffer
+            .start()
+            .cast::<T>()
+            .wrapping_add(entry.value as usize + slot % BLOCK);
         entry.word ^= bit(slot);
         journal.mark_mut(slot / BLOCK);
         // SAFETY: the bit was set and is now clear, so the value is initialised and ours.

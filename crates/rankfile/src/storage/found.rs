@@ -43,12 +43,18 @@ impl Found {
     }
 
     pub fn summary(&self, page: usize) -> u64 {
-        let blocks = self.from(page * BLOCK).iter().take_while(|entry| entry.0 / BLOCK == page);
+        let blocks = self
+            .from(page * BLOCK)
+            .iter()
+            .take_while(|entry| entry.0 / BLOCK == page);
         blocks.fold(0, |summary, entry| summary | bit(entry.0))
     }
 
     pub fn word(&self, block: usize) -> u64 {
-        self.from(block).first().filter(|entry| entry.0 == block).map_or(0, |entry| entry.1)
+        self.from(block)
+            .first()
+            .filter(|entry| entry.0 == block)
+            .map_or(0, |entry| entry.1)
     }
 
     pub fn slots(&self) -> impl Iterator<Item = usize> {

@@ -47,7 +47,10 @@ impl Groups {
 
     /// The groups with members, other than the default one, in no stated order.
     pub fn names(&self) -> impl Iterator<Item = Name> {
-        self.sets.iter().filter(|(_, set)| !set.is_empty()).map(|&(name, _)| name)
+        self.sets
+            .iter()
+            .filter(|(_, set)| !set.is_empty())
+            .map(|&(name, _)| name)
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -64,7 +67,10 @@ impl Groups {
 impl Store {
     #[inline]
     pub(crate) fn group_of(&self, slot: usize) -> Group {
-        self.columns[GROUP].column.get(slot).map_or(Group::DEFAULT, |&Membership(name)| Group::of(name))
+        self.columns[GROUP]
+            .column
+            .get(slot)
+            .map_or(Group::DEFAULT, |&Membership(name)| Group::of(name))
     }
 
     #[inline(always)]
@@ -78,8 +84,12 @@ impl Store {
     #[inline(always)]
     fn repeat_move(&mut self, slot: usize, to: u64) -> Option<()> {
         let [(_, left), (new, entered)] = self.groups.sets.get_disjoint_mut(self.groups.last_move).ok()?;
-        let left = left.flat_mut(slot / BLOCK).filter(|entry| is_one_of_several(entry.word, slot))?;
-        let entered = entered.flat_mut(slot / BLOCK).filter(|entry| entry.word != 0 && new.id() == to)?;
+        let left = left
+            .flat_mut(slot / BLOCK)
+            .filter(|entry| is_one_of_several(entry.word, slot))?;
+        let entered = entered
+            .flat_mut(slot / BLOCK)
+            .filter(|entry| entry.word != 0 && new.id() == to)?;
         let held = self.columns[GROUP].column.get_mut::<Membership>(slot)?;
         (held.0, left.word, entered.word) = (*new, left.word ^ bit(slot), entered.word | bit(slot));
         Some(())

@@ -57,7 +57,10 @@ impl Holdings {
         }
         *hooks = self.column_hooks[id] | *hooks & if columns.is_empty() { hook::TRACKED } else { !0 };
         let rank = self.ranks[id];
-        let at = columns.iter().filter(|&&other| self.ranks[other as usize] < rank).count();
+        let at = columns
+            .iter()
+            .filter(|&&other| self.ranks[other as usize] < rank)
+            .count();
         match (columns.get(at) == Some(&(id as u32)), held) {
             (false, true) => columns.insert(at, id as u32),
             (true, false) => _ = columns.remove(at),
@@ -68,7 +71,9 @@ impl Holdings {
     /// Visits a block's columns, last first, each with a function that takes it off the list.
     #[inline]
     pub(super) fn visit_backwards(&mut self, block: usize, mut visit: impl FnMut(usize, &mut dyn FnMut())) {
-        let Some(Held { columns, .. }) = self.blocks.get_mut(block) else { return };
+        let Some(Held { columns, .. }) = self.blocks.get_mut(block) else {
+            return;
+        };
         for position in (0..columns.len()).rev() {
             visit(columns[position] as usize, &mut || _ = columns.remove(position));
         }

@@ -68,20 +68,34 @@ impl Store {
 
     /// The holders of the values in `range`.
     pub(crate) fn find<T: Ord + Clone + 'static>(&self, range: &impl RangeBounds<T>) -> Found {
-        let Some(stored) = self.stored::<T>() else { return Found::of(std::iter::empty()) };
+        let Some(stored) = self.stored::<T>() else {
+            return Found::of(std::iter::empty());
+        };
         let Some(index) = self.index::<T>() else {
-            panic!("`{}` implements `Indexed`, but its spec does not call `indexed`", type_name::<T>());
+            panic!(
+                "`{}` implements `Indexed`, but its spec does not call `indexed`",
+                type_name::<T>()
+            );
         };
         if self.indexes_in_doubt {
             let holds = |&slot: &usize| stored.column.get(slot).is_some_and(|value| range.contains(value));
-            return Found::of(stored.column.table().slots().filter(holds).map(|slot| (slot / BLOCK, bit(slot))));
+            return Found::of(
+                stored
+                    .column
+                    .table()
+                    .slots()
+                    .filter(holds)
+                    .map(|slot| (slot / BLOCK, bit(slot))),
+            );
         }
         let start = match range.start_bound() {
             Bound::Included(value) => Bound::Included((value.clone(), 0)),
             Bound::Excluded(value) => Bound::Excluded((value.clone(), usize::MAX)),
             Bound::Unbounded => Bound::Unbounded,
         };
-        let entries = index.range((start, Bound::Unbounded)).take_while(|(key, _)| range.contains(&key.0));
+        let entries = index
+            .range((start, Bound::Unbounded))
+            .take_while(|(key, _)| range.contains(&key.0));
         Found::of(entries.map(|(&(_, block), &word)| (block, word)))
     }
 

@@ -40,11 +40,24 @@ pub(crate) struct Info {
 impl Info {
     pub fn local<T: Send + Sync + 'static>(name: Name, role: Role) -> Self {
         let (element, rust_name) = (Element::of::<T>(), type_name::<T>());
-        Self { name, role, element, rust_name, type_key: None, codec: None, duplicate: None, index: None }
+        Self {
+            name,
+            role,
+            element,
+            rust_name,
+            type_key: None,
+            codec: None,
+            duplicate: None,
+            index: None,
+        }
     }
 
     pub fn state<T: State>(name: Name, role: Role, default: Option<fn() -> T>) -> Self {
-        Self { codec: Some(Box::new(Serde(default))), ..Self::local::<T>(name, role) }.cloned_by(T::clone)
+        Self {
+            codec: Some(Box::new(Serde(default))),
+            ..Self::local::<T>(name, role)
+        }
+        .cloned_by(T::clone)
     }
 
     /// A column of bits only, which is state.
@@ -227,10 +240,19 @@ pub(crate) struct ResourceInfo {
 
 impl ResourceInfo {
     pub fn local<T: 'static>(name: Name) -> Self {
-        Self { name, type_id: TypeId::of::<T>(), rust_name: type_name::<T>(), type_key: None, codec: None }
+        Self {
+            name,
+            type_id: TypeId::of::<T>(),
+            rust_name: type_name::<T>(),
+            type_key: None,
+            codec: None,
+        }
     }
 
     pub fn state<T: State>(name: Name, default: Option<fn() -> T>) -> Self {
-        Self { codec: Some(Box::new(Serde(default))), ..Self::local::<T>(name) }
+        Self {
+            codec: Some(Box::new(Serde(default))),
+            ..Self::local::<T>(name)
+        }
     }
 }

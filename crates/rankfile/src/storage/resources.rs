@@ -89,7 +89,11 @@ impl Resources {
         let id = self.names.get(info.name.id());
         match id.map(|id| &self.all[id].info) {
             Some(known) if known.type_id != info.type_id || known.codec.is_some() != info.codec.is_some() => {
-                Err(Error::NameClash { name: info.name.as_str(), first: known.rust_name, second: info.rust_name })
+                Err(Error::NameClash {
+                    name: info.name.as_str(),
+                    first: known.rust_name,
+                    second: info.rust_name,
+                })
             }
             _ => Ok(id),
         }
@@ -104,9 +108,16 @@ impl Resources {
         if let Some(key) = info.type_key.filter(|&key| self.types.get(key).is_none()) {
             self.types.insert(key, id);
         }
-        let rank = self.sorted.partition_point(|&other| self.all[other].info.name < info.name);
+        let rank = self
+            .sorted
+            .partition_point(|&other| self.all[other].info.name < info.name);
         self.sorted.insert(rank, id);
-        self.all.push(Single { info: info.clone(), value: None.into(), changed: true.into(), stamp: 0 });
+        self.all.push(Single {
+            info: info.clone(),
+            value: None.into(),
+            changed: true.into(),
+            stamp: 0,
+        });
         Ok(id)
     }
 

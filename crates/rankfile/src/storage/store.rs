@@ -78,7 +78,11 @@ impl Store {
             shortcuts: Shortcuts::none(),
         };
         store.add(&Info::marks(Name::new("$disabled"), Role::Builtin));
-        store.add(&Arc::new(Info::state::<Membership>(Name::new("$group"), Role::Builtin, None)));
+        store.add(&Arc::new(Info::state::<Membership>(
+            Name::new("$group"),
+            Role::Builtin,
+            None,
+        )));
         store.hook(GROUP, hook::GROUPED);
         store
     }
@@ -107,7 +111,11 @@ impl Store {
         let id = self.id_named(info.name);
         match id.map(|id| &self.columns[id].info) {
             Some(known) if known.element.id() != info.element.id() || known.is_state() != info.is_state() => {
-                Err(Error::NameClash { name: info.name.as_str(), first: known.rust_name, second: info.rust_name })
+                Err(Error::NameClash {
+                    name: info.name.as_str(),
+                    first: known.rust_name,
+                    second: info.rust_name,
+                })
             }
             _ => Ok(id),
         }
@@ -138,7 +146,9 @@ impl Store {
         }
         let index = info.index.map(|new| new());
         let hooks = if index.is_some() { hook::INDEXED } else { 0 };
-        let rank = self.sorted.partition_point(|&other| self.columns[other].info.name < info.name);
+        let rank = self
+            .sorted
+            .partition_point(|&other| self.columns[other].info.name < info.name);
         self.sorted.insert(rank, id);
         if self.columns.len() == self.columns.capacity() {
             self.shortcuts = Shortcuts::none();
@@ -165,7 +175,11 @@ impl Store {
     pub(crate) fn hook(&mut self, id: usize, hook: u8) {
         self.shortcuts = Shortcuts::none();
         self.columns[id].hooks |= hook;
-        self.holdings.hook(id, hook, self.columns[id].column.table().entries().map(|(block, _)| block));
+        self.holdings.hook(
+            id,
+            hook,
+            self.columns[id].column.table().entries().map(|(block, _)| block),
+        );
     }
 
     #[inline(always)]
@@ -175,7 +189,11 @@ impl Store {
 
     /// The columns that have a value for a slot.
     pub(crate) fn held(&self, slot: usize) -> impl Iterator<Item = usize> {
-        self.holdings.of(slot / BLOCK).iter().map(|&id| id as usize).filter(move |&id| self.has(id, slot))
+        self.holdings
+            .of(slot / BLOCK)
+            .iter()
+            .map(|&id| id as usize)
+            .filter(move |&id| self.has(id, slot))
     }
 
     /// Visits the columns that have a hook, and a value for a slot.
@@ -208,23 +226,31 @@ impl Store {
     #[cold]
     #[inline(never)]
     fn put_anywhere<T: 'static>(&mut self, id: usize, slot: usize, value: T) -> Option<T> {
-        self.columns[id].column.insert(slot, value, || self.holdings.set(slot / BLOCK, id, true))
+        self.columns[id]
+            .column
+            .insert(slot, value, || self.holdings.set(slot / BLOCK, id, true))
     }
 
     #[inline(always)]
     pub(crate) fn put_marks(&mut self, id: usize, block: usize, word: u64) {
-        self.columns[id].column.insert_marks(block, word, || self.holdings.set(block, id, true));
+        self.columns[id]
+            .column
+            .insert_marks(block, word, || self.holdings.set(block, id, true));
     }
 
     /// Takes a value out. The caller sees to the column's hooks.
     #[inline(always)]
     pub(crate) fn take<T: 'static>(&mut self, id: usize, slot: usize) -> Option<T> {
-        self.columns[id].column.remove(slot, || self.holdings.set(slot / BLOCK, id, false))
+        self.columns[id]
+            .column
+            .remove(slot, || self.holdings.set(slot / BLOCK, id, false))
     }
 
     /// Drops some values of a block. The caller sees to the column's hooks.
     pub(crate) fn discard(&mut self, id: usize, block: usize, mask: u64) {
-        self.columns[id].column.discard(block, mask, true, || self.holdings.set(block, id, false));
+        self.columns[id]
+            .column
+            .discard(block, mask, true, || self.holdings.set(block, id, false));
     }
 
     /// Frees a live slot and drops its values. `hooks` includes those of its columns.
@@ -283,7 +309,9 @@ impl Store {
     /// Removes the slots of `mask` from every column of a block.
     #[inline]
     pub(crate) fn strip(&mut self, block: usize, mask: u64, drop: bool) {
-        self.holdings.visit_backwards(block, |id, unlist| self.columns[id].column.discard(block, mask, drop, unlist));
+        self.holdings.visit_backwards(block, |id, unlist| {
+            self.columns[id].column.discard(block, mask, drop, unlist)
+        });
     }
 
     /// Leaks the values of dead slots, and derives all else anew. It runs no user code.
@@ -293,7 +321,12 @@ impl Store {
         self.indexes_in_doubt = true;
         for id in 0..self.columns.len() {
             self.columns[id].touched.cover(self.slots.blocks());
-            let blocks: Vec<_> = self.columns[id].column.table().entries().map(|(block, _)| block).collect();
+            let blocks: Vec<_> = self.columns[id]
+                .column
+                .table()
+                .entries()
+                .map(|(block, _)| block)
+                .collect();
             for block in blocks {
                 let column = &mut self.columns[id].column;
                 column.discard(block, !self.slots.alive(block), false, || ());

@@ -16,7 +16,11 @@ pub struct Touched {
 
 impl Touched {
     pub(crate) fn none() -> &'static Self {
-        static NONE: Touched = Touched { slots: SharedBits::new(), blocks: SharedBits::new(), readers: Vec::new() };
+        static NONE: Touched = Touched {
+            slots: SharedBits::new(),
+            blocks: SharedBits::new(),
+            readers: Vec::new(),
+        };
         &NONE
     }
 

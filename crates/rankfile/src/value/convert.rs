@@ -167,13 +167,19 @@ impl<'de> Visitor<'de> for AnyValue {
 
     fn visit_some<D: Deserializer<'de>>(self, content: D) -> Result<Value, D::Error> {
         let content = Value::deserialize(content)?;
-        Ok(if content.is_null_like() { Value::Map([(SOME_KEY.to_owned(), content)].into()) } else { content })
+        Ok(if content.is_null_like() {
+            Value::Map([(SOME_KEY.to_owned(), content)].into())
+        } else {
+            content
+        })
     }
 
     // Every other newtype is transparent in a self-describing format.
     fn visit_newtype_struct<D: Deserializer<'de>>(self, bits: D) -> Result<Value, D::Error> {
         let entity = Entity::from_bits(u64::deserialize(bits)?);
-        entity.map(Value::Entity).ok_or_else(|| de::Error::custom("not a valid entity"))
+        entity
+            .map(Value::Entity)
+            .ok_or_else(|| de::Error::custom("not a valid entity"))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Value, A::Error> {

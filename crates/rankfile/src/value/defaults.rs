@@ -23,7 +23,9 @@ impl Defaults {
         let Some(names) = decoder.struct_fields()? else {
             return decoder.value().map(Defaults::Other);
         };
-        let fields = names.into_iter().map(|name| Ok((name.to_owned(), Self::read(decoder)?)));
+        let fields = names
+            .into_iter()
+            .map(|name| Ok((name.to_owned(), Self::read(decoder)?)));
         fields.collect::<Result<_, _>>().map(Defaults::Struct)
     }
 
@@ -53,9 +55,12 @@ impl Defaults {
     /// The whole default.
     pub(crate) fn value(&self) -> Value {
         match self {
-            Defaults::Struct(fields) => {
-                Value::Map(fields.iter().map(|(name, field)| (name.clone(), field.value())).collect())
-            }
+            Defaults::Struct(fields) => Value::Map(
+                fields
+                    .iter()
+                    .map(|(name, field)| (name.clone(), field.value()))
+                    .collect(),
+            ),
             Defaults::Other(value) => value.clone(),
         }
     }

@@ -19,7 +19,11 @@ pub(crate) struct Encoder {
 
 impl Encoder {
     pub(crate) fn new() -> Self {
-        Self { body: Vec::new(), shapes: Shapes::new(), depth: 0 }
+        Self {
+            body: Vec::new(),
+            shapes: Shapes::new(),
+            depth: 0,
+        }
     }
 
     pub(crate) fn reserve(&mut self, bytes: usize) {
@@ -110,7 +114,13 @@ impl Encoder {
         self.descend()?;
         let start = self.body.len();
         self.body.extend_from_slice(&[tag, 0]);
-        Ok(Compound { encoder: self, start, depth, count: 0, node: Shapes::ROOT })
+        Ok(Compound {
+            encoder: self,
+            start,
+            depth,
+            count: 0,
+            node: Shapes::ROOT,
+        })
     }
 
     #[inline]
@@ -118,7 +128,10 @@ impl Encoder {
         let depth = self.depth;
         self.variant(tag::VARIANT, name)?;
         self.descend()?;
-        Ok(Compound { depth, ..self.open(tag)? })
+        Ok(Compound {
+            depth,
+            ..self.open(tag)?
+        })
     }
 
     /// Replaces the byte at `at` with a longer varint.
@@ -176,7 +189,11 @@ impl<'a> Serializer for &'a mut Encoder {
 
     #[inline]
     fn serialize_i64(self, n: i64) -> Result {
-        if n < 0 { self.tagged(tag::NEGATIVE, !n as u64) } else { self.tagged(tag::UINT, n as u64) }
+        if n < 0 {
+            self.tagged(tag::NEGATIVE, !n as u64)
+        } else {
+            self.tagged(tag::UINT, n as u64)
+        }
     }
 
     fn serialize_u128(self, n: u128) -> Result {
@@ -262,7 +279,9 @@ impl<'a> Serializer for &'a mut Encoder {
         match self.body.get_mut(start) {
             Some(first @ &mut tag::UINT) => *first = tag::ENTITY,
             _ => {
-                return Err(ValueError::new(format_args!("the name `{name}` is reserved for entities")));
+                return Err(ValueError::new(format_args!(
+                    "the name `{name}` is reserved for entities"
+                )));
             }
         }
         Ok(())

@@ -43,7 +43,11 @@ impl ValueError {
 
     #[cold]
     pub(crate) fn new(message: impl Display) -> Self {
-        Self(Box::new(Details { message: message.to_string(), path: Vec::new(), missing_field: false }))
+        Self(Box::new(Details {
+            message: message.to_string(),
+            path: Vec::new(),
+            missing_field: false,
+        }))
     }
 
     /// Whether a struct lacked a field, which defaults might supply.
@@ -71,7 +75,10 @@ impl ValueError {
     #[cold]
     pub(super) fn name_too_long(name: &str) -> Self {
         let start: String = name.chars().take(32).collect();
-        Self::new(format_args!("the name `{}...` is longer than {MAX_NAME_LEN} bytes", Escaped(&start)))
+        Self::new(format_args!(
+            "the name `{}...` is longer than {MAX_NAME_LEN} bytes",
+            Escaped(&start)
+        ))
     }
 
     #[cold]

@@ -30,7 +30,10 @@ impl Shapes {
     pub const ROOT: usize = 0;
 
     pub fn new() -> Self {
-        Self { nodes: vec![Node::default()], listed: Vec::new() }
+        Self {
+            nodes: vec![Node::default()],
+            listed: Vec::new(),
+        }
     }
 
     /// The node for the names of `parent` followed by `name`.
@@ -52,7 +55,11 @@ impl Shapes {
         }
         let known = edges.iter().find(|edge| edge.0 == name).map(|edge| edge.1);
         let child = known.unwrap_or_else(|| {
-            self.nodes.push(Node { name, parent, ..Node::default() });
+            self.nodes.push(Node {
+                name,
+                parent,
+                ..Node::default()
+            });
             self.nodes.len() - 1
         });
         self.nodes[parent].first.get_or_insert((name, child));

@@ -48,7 +48,12 @@ fn entity() -> Entity {
 
 fn body() -> Body {
     let pos = Pos { x: 1.0, y: -2.5 };
-    Body { health: 200, pos: pos.clone(), bag: [("gem".into(), 2)].into(), order: Order::Go { to: pos, speed: 3 } }
+    Body {
+        health: 200,
+        pos: pos.clone(),
+        bag: [("gem".into(), 2)].into(),
+        order: Order::Go { to: pos, speed: 3 },
+    }
 }
 
 fn read<T: DeserializeOwned>(mut bytes: &[u8]) -> Result<T, ValueError> {
@@ -86,11 +91,36 @@ fn round_trip<T: Serialize + DeserializeOwned + PartialEq + Debug>(original: T) 
 #[test]
 fn every_serde_shape_round_trips() {
     round_trip((true, false, 'é', String::from("a\n"), (), Unit, Empty {}));
-    round_trip((i8::MIN, i64::MIN, i64::MAX, u64::MAX, i128::MIN, i128::MAX, u128::MAX, 5_u128, -5_i128));
+    round_trip((
+        i8::MIN,
+        i64::MIN,
+        i64::MAX,
+        u64::MAX,
+        i128::MIN,
+        i128::MAX,
+        u128::MAX,
+        5_u128,
+        -5_i128,
+    ));
     round_trip((0.1_f32, f32::MAX, f32::INFINITY, 0.1_f64, f64::MIN_POSITIVE));
-    round_trip((Target(entity()), Pair(1, "b".into()), body(), Ipv4Addr::LOCALHOST, c"bytes".to_owned()));
-    round_trip([Order::Idle, Order::Follow(entity()), Order::Wait(()), Order::Line(-1, 1)]);
-    round_trip([Sparse { a: None, b: Some(1) }, Sparse { a: Some(1), b: None }, Sparse { a: None, b: None }]);
+    round_trip((
+        Target(entity()),
+        Pair(1, "b".into()),
+        body(),
+        Ipv4Addr::LOCALHOST,
+        c"bytes".to_owned(),
+    ));
+    round_trip([
+        Order::Idle,
+        Order::Follow(entity()),
+        Order::Wait(()),
+        Order::Line(-1, 1),
+    ]);
+    round_trip([
+        Sparse { a: None, b: Some(1) },
+        Sparse { a: Some(1), b: None },
+        Sparse { a: None, b: None },
+    ]);
     round_trip((0..20_000).collect::<Vec<u32>>());
     round_trip(HashMap::from([((1, 2), entity()), ((0, 9), entity())]));
     round_trip((
@@ -103,7 +133,12 @@ fn every_serde_shape_round_trips() {
 #[test]
 fn some_of_something_null_like_is_not_none() {
     round_trip([None, Some(None), Some(Some(None)), Some(Some(Some(())))]);
-    round_trip([None, Some(Value::Null), Some(map! {"$some": Value::Null}), Some(map! {"$some": 1})]);
+    round_trip([
+        None,
+        Some(Value::Null),
+        Some(map! {"$some": Value::Null}),
+        Some(map! {"$some": 1}),
+    ]);
     round_trip(Some(BTreeMap::from([("$some".to_owned(), Unit)])));
     assert_eq!(Value::of(&Some(3)).unwrap(), Value::Int(3));
 }
@@ -114,20 +149,38 @@ fn buffered_types_round_trip_with_entities() {
     for maybe in [None, Some(None), Some(Some(who))] {
         round_trip(Flat {
             id: who,
-            inner: Inner { target: Target(who), maybe, any: who.into() },
+            inner: Inner {
+                target: Target(who),
+                maybe,
+                any: who.into(),
+            },
             order: Order::Line(1, 2),
         });
     }
-    round_trip([Untagged::Number(7), Untagged::Who(who), Untagged::Both { who: Target(who), order: Order::Idle }]);
+    round_trip([
+        Untagged::Number(7),
+        Untagged::Who(who),
+        Untagged::Both {
+            who: Target(who),
+            order: Order::Idle,
+        },
+    ]);
     round_trip([Internal::Rest, Internal::Chase { who }, Internal::Wrapped(body().pos)]);
     round_trip([Adjacent::Rest, Adjacent::Chase { who }, Adjacent::Two(1, 2)]);
 }
 
 #[test]
 fn floats_keep_their_bits() {
-    let odd = (f32::from_bits(0xffa0_0001), f64::from_bits(0xfff0_0000_0000_0001), -0.0_f32);
+    let odd = (
+        f32::from_bits(0xffa0_0001),
+        f64::from_bits(0xfff0_0000_0000_0001),
+        -0.0_f32,
+    );
     let back: (f32, f64, f32) = read(&section_of(&odd).unwrap()).unwrap();
-    assert_eq!((back.0.to_bits(), back.1.to_bits(), back.2.to_bits()), (odd.0.to_bits(), odd.1.to_bits(), 1 << 31));
+    assert_eq!(
+        (back.0.to_bits(), back.1.to_bits(), back.2.to_bits()),
+        (odd.0.to_bits(), odd.1.to_bits(), 1 << 31)
+    );
 }
 
 #[test]
@@ -138,22 +191,37 @@ fn hash_order_shows_in_neither_values_nor_hashes() {
     assert_eq!(Value::of(&map()), Value::of(&map()));
     assert_eq!(hash(&map()), hash(&map()));
     assert_ne!(hash(&vec![1, 2]), hash(&vec![2, 1]));
-    assert_ne!(hash(&HashMap::from([(1, 2), (3, 4)])), hash(&HashMap::from([(1, 4), (3, 2)])));
+    assert_ne!(
+        hash(&HashMap::from([(1, 2), (3, 4)])),
+        hash(&HashMap::from([(1, 4), (3, 2)]))
+    );
 }
 
 #[test]
 fn errors_name_the_field_and_the_fix() {
-    assert_eq!(refusal::<Body>(map! {"pos": map! {"x": "far"}}), "field `pos.x`: expected a float, found a string");
-    assert_eq!(refusal::<Body>(map! {"helth": 1}), "unknown field `helth`; did you mean `health`?");
+    assert_eq!(
+        refusal::<Body>(map! {"pos": map! {"x": "far"}}),
+        "field `pos.x`: expected a float, found a string"
+    );
+    assert_eq!(
+        refusal::<Body>(map! {"helth": 1}),
+        "unknown field `helth`; did you mean `health`?"
+    );
     assert_eq!(refusal::<Order>("idle"), "unknown variant `idle`; did you mean `Idle`?");
     assert_eq!(refusal::<Unit>(map! {"a\n": 1}), "unknown field `a\\n`");
-    assert_eq!(refusal::<Adjacent>(map! {"t": "Rest", "x": 1}).get(..17), Some("unknown field `x`"));
+    assert_eq!(
+        refusal::<Adjacent>(map! {"t": "Rest", "x": 1}).get(..17),
+        Some("unknown field `x`")
+    );
     assert_eq!(refusal::<u8>(1.0), "expected an integer, found a float");
     assert_eq!(refusal::<u64>("12"), "expected an integer, found a string");
     assert_eq!(refusal::<u8>(256), "expected u8, found integer `256`");
     assert_eq!(refusal::<f32>(1e39), "1e39 is too large for a 32-bit float");
     assert_eq!(refusal::<Entity>(3), "expected an entity, found an integer");
-    assert_eq!(refusal::<(u8,)>(vec![Value::Int(1); 2]), "expected a length of 1, found a length of 2");
+    assert_eq!(
+        refusal::<(u8,)>(vec![Value::Int(1); 2]),
+        "expected a length of 1, found a length of 2"
+    );
     assert!(map! {"x": 1}.to::<Pos>().unwrap_err().is_missing_field());
     assert_eq!(map! {}.to(), Ok(Unit));
     assert_eq!(size_of::<Result<(), ValueError>>(), size_of::<usize>());
@@ -182,7 +250,13 @@ fn stored_fields_load_by_name_and_are_never_dropped() {
     let start = decoder.position();
     assert_eq!(decoder.value(), Ok(Pos { x: 1.0, y: 2.0 }));
     decoder.rewind(start);
-    assert!(decoder.value::<Narrow>().unwrap_err().to_string().starts_with("unknown field `y`"));
+    assert!(
+        decoder
+            .value::<Narrow>()
+            .unwrap_err()
+            .to_string()
+            .starts_with("unknown field `y`")
+    );
     decoder.rewind(start);
     assert_eq!(decoder.value(), Ok(Swapped { y: 2.0, x: 1.0 }));
 }
@@ -202,7 +276,10 @@ fn sections_hold_primitives_and_follow_one_another() {
     let mut input = &*bytes;
     for _ in 0..2 {
         let mut d = Decoder::section(&mut input).unwrap();
-        assert_eq!((d.varint(), d.word(), d.text(), d.bytes()), (Ok(u64::MAX), Ok(7), Ok("é"), Ok(&[1][..])));
+        assert_eq!(
+            (d.varint(), d.word(), d.text(), d.bytes()),
+            (Ok(u64::MAX), Ok(7), Ok("é"), Ok(&[1][..]))
+        );
         assert_eq!(d.remaining(), 0);
     }
     assert!(input.is_empty());
@@ -211,8 +288,19 @@ fn sections_hold_primitives_and_follow_one_another() {
 #[test]
 fn the_format_is_pinned() {
     let pos = Pos { x: 1.0, y: -2.0 };
-    let sample =
-        (pos, Order::Idle, Order::Follow(entity()), 300, -1, "a", Some(()), true, false, 2.0, HashSet::from([1]));
+    let sample = (
+        pos,
+        Order::Idle,
+        Order::Follow(entity()),
+        300,
+        -1,
+        "a",
+        Some(()),
+        true,
+        false,
+        2.0,
+        HashSet::from([1]),
+    );
     let pieces: &[&[u8]] = &[
         b"\x4e\x03\x02\x01x\x01y\x01\x04Idle\x01\x06Follow",
         &[12, 11],
@@ -285,9 +373,18 @@ fn false_lengths_and_malformed_numbers_are_refused() {
 fn damaged_input_never_panics() {
     type Sample = (Body, Vec<Internal>, Option<Unit>, BTreeMap<u8, Entity>, u128, Adjacent);
     let who = entity();
-    let sample: Sample =
-        (body(), vec![Internal::Chase { who }], Some(Unit), [(1, who)].into(), u128::MAX, Adjacent::Rest);
-    for bytes in [section_of(&sample).unwrap(), section_of(&Value::of(&sample).unwrap()).unwrap()] {
+    let sample: Sample = (
+        body(),
+        vec![Internal::Chase { who }],
+        Some(Unit),
+        [(1, who)].into(),
+        u128::MAX,
+        Adjacent::Rest,
+    );
+    for bytes in [
+        section_of(&sample).unwrap(),
+        section_of(&Value::of(&sample).unwrap()).unwrap(),
+    ] {
         let section = Decoder::section(&mut &*bytes).unwrap();
         let content = &bytes[if bytes[0] < 0x80 { 1 } else { 2 }..];
         assert!(section.remaining() < content.len());
@@ -316,13 +413,19 @@ fn defaults_fill_structs_and_nothing_else() {
     }
     let order = map! {"Go": map! {"speed": 1}};
     assert_eq!(
-        filled(body(), map! {"pos": map! {"x": 9}, "bag": map! {}, "order": order.clone()}),
+        filled(
+            body(),
+            map! {"pos": map! {"x": 9}, "bag": map! {}, "order": order.clone()}
+        ),
         map! {"health": 200, "pos": map! {"x": 9, "y": -2.5}, "bag": map! {}, "order": order}
     );
     assert_eq!(filled(body(), map! {}).to(), Ok(body()));
     assert_eq!(filled(Pair(1, "a".into()), map! {}).to(), Ok(Pair(1, "a".into())));
     assert_eq!(filled(Order::Line(1, 2), map! {}).to(), Ok(Order::Line(1, 2)));
-    assert_eq!(filled(Internal::Chase { who: entity() }, map! {"type": "Rest"}), map! {"type": "Rest"});
+    assert_eq!(
+        filled(Internal::Chase { who: entity() }, map! {"type": "Rest"}),
+        map! {"type": "Rest"}
+    );
     assert_eq!(filled(Adjacent::Two(1, 2), map! {"t": "Rest"}), map! {"t": "Rest"});
     assert_eq!(Ok(Defaults::of(&body()).unwrap().value()), Value::of(&body()));
 }
@@ -331,15 +434,32 @@ fn defaults_fill_structs_and_nothing_else() {
 fn maps_merge_and_everything_else_replaces() {
     let mut value = map! {"a": map! {"x": 1, "y": 2}, "b": vec![Value::Null; 2]};
     value.merge(map! {"a": map! {"y": 3}, "b": vec![Value::Int(1)], "c\t": "\u{1b}"});
-    assert_eq!(value.to_string(), r#"{ a = { x = 1, y = 3 }, b = [1], "c\t" = "\u{1b}" }"#);
+    assert_eq!(
+        value.to_string(),
+        r#"{ a = { x = 1, y = 3 }, b = [1], "c\t" = "\u{1b}" }"#
+    );
     assert_eq!(value.get(""), Some(&value));
     assert_eq!(value.get("a.x.z"), None);
 }
 
 #[test]
 fn values_are_the_same_exactly_when_their_hashes_are() {
-    let scalars = [Value::Null, false.into(), 0.into(), 0.0.into(), (-0.0).into(), f64::NAN.into(), "".into()];
-    let others = [entity().into(), (entity().to_bits() as i64).into(), Vec::new().into(), map! {}, map! {"": 0}];
+    let scalars = [
+        Value::Null,
+        false.into(),
+        0.into(),
+        0.0.into(),
+        (-0.0).into(),
+        f64::NAN.into(),
+        "".into(),
+    ];
+    let others = [
+        entity().into(),
+        (entity().to_bits() as i64).into(),
+        Vec::new().into(),
+        map! {},
+        map! {"": 0},
+    ];
     let values: Vec<Value> = scalars.into_iter().chain(others).collect();
     for (i, a) in values.iter().enumerate() {
         assert!(a.same(&Value::of(a).unwrap()));
@@ -423,7 +543,9 @@ fn only_real_failures_hash_as_their_message() {
     struct Rewording(String);
     impl Serialize for Rewording {
         fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-            serializer.collect_str(&self.0).map_err(|error| serde::ser::Error::custom(format_args!("in text: {error}")))
+            serializer
+                .collect_str(&self.0)
+                .map_err(|error| serde::ser::Error::custom(format_args!("in text: {error}")))
         }
     }
     assert_ne!(hash(&Failing("a")), hash(&Failing("b")));

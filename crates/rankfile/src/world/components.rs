@@ -36,7 +36,11 @@ impl World {
     /// query once and use [`Query::get`](crate::Query::get).
     #[inline]
     pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
-        self.store.stored::<T>().filter(|_| self.contains(entity))?.column.get(entity.index())
+        self.store
+            .stored::<T>()
+            .filter(|_| self.contains(entity))?
+            .column
+            .get(entity.index())
     }
 
     /// An entity's component, for writing. For a tracked one, use [`query_one`](Self::query_one).
@@ -60,7 +64,10 @@ impl World {
     #[inline(always)]
     pub fn insert<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error> {
         if self.contains(entity)
-            && let Some(fill) = self.store.shortcut::<T>().and_then(|column| column.vacancy(entity.index()))
+            && let Some(fill) = self
+                .store
+                .shortcut::<T>()
+                .and_then(|column| column.vacancy(entity.index()))
         {
             fill(value);
             return Ok(());
@@ -112,8 +119,10 @@ impl World {
     #[inline(always)]
     pub fn remove<T: Component>(&mut self, entity: Entity) -> Result<Option<T>, Error> {
         if self.contains(entity)
-            && let Some(value) =
-                self.store.shortcut::<T>().and_then(|column| column.remove_one_of_several(entity.index()))
+            && let Some(value) = self
+                .store
+                .shortcut::<T>()
+                .and_then(|column| column.remove_one_of_several(entity.index()))
         {
             return Ok(Some(value));
         }
@@ -124,7 +133,9 @@ impl World {
     #[inline(never)]
     fn remove_anywhere<T: Component>(&mut self, entity: Entity) -> Result<Option<T>, Error> {
         let slot = self.slot_of(entity, "remove from")?;
-        let Some(id) = self.store.id_of::<T>() else { return Ok(None) };
+        let Some(id) = self.store.id_of::<T>() else {
+            return Ok(None);
+        };
         if self.store.make_shortcut::<T>(id) {
             return Ok(self.store.take(id, slot));
         }

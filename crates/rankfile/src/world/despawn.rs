@@ -49,7 +49,10 @@ impl World {
     /// If one of them is dead. Then none is despawned.
     pub fn despawn_batch(&mut self, entities: &[Entity]) -> Result<(), Error> {
         if let Some(&entity) = entities.iter().find(|&&entity| !self.contains(entity)) {
-            return Err(Error::Dead { action: "despawn", entity });
+            return Err(Error::Dead {
+                action: "despawn",
+                entity,
+            });
         }
         let order_shows = entities.iter().any(|entity| {
             let hooks = self.store.hooks_near(entity.index());
@@ -79,10 +82,14 @@ impl World {
             if world.has_parents() {
                 let children = world.store.find::<Parent>(&(Parent(entity)..=Parent(entity)));
                 world.with_commands(|world, commands| {
-                    children.slots().for_each(|child| commands.despawn(world.store.slots.entity(child)));
+                    children
+                        .slots()
+                        .for_each(|child| commands.despawn(world.store.slots.entity(child)));
                 });
             }
-            world.store.erase(entity.index(), world.store.hooks_near(entity.index()));
+            world
+                .store
+                .erase(entity.index(), world.store.hooks_near(entity.index()));
         });
     }
 
@@ -127,17 +134,28 @@ impl World {
 
     /// [`is_a`](Self::is_a), for a base that has no type.
     pub fn is_built_from(&self, entity: Entity, base: DescriptorId) -> bool {
-        self.contains(entity) && self.store.id_named(base.column()).is_some_and(|id| self.store.has(id, entity.index()))
+        self.contains(entity)
+            && self
+                .store
+                .id_named(base.column())
+                .is_some_and(|id| self.store.has(id, entity.index()))
     }
 
     /// The entity's descriptor and all that it extends, sorted by name: the state does not say which
     /// was spawned and which are its bases. Empty if the entity is dead.
     pub fn ancestry(&self, entity: Entity) -> Vec<DescriptorId> {
-        self.held_names(entity, Role::Ancestor).into_iter().map(DescriptorId::of_column).collect()
+        self.held_names(entity, Role::Ancestor)
+            .into_iter()
+            .map(DescriptorId::of_column)
+            .collect()
     }
 
     pub(super) fn expect_typed_base<B: Base>(&self, entity: Entity, action: &'static str) -> Result<(), Error> {
-        if self.is_a::<B>(entity) { Ok(()) } else { self.expect_base(entity, DescriptorId::of::<B>(), action) }
+        if self.is_a::<B>(entity) {
+            Ok(())
+        } else {
+            self.expect_base(entity, DescriptorId::of::<B>(), action)
+        }
     }
 
     pub(super) fn expect_base(&self, entity: Entity, base: DescriptorId, action: &'static str) -> Result<(), Error> {
@@ -146,7 +164,16 @@ impl World {
             return Ok(());
         }
         let names: Vec<_> = self.ancestry(entity).into_iter().map(DescriptorId::name).collect();
-        let built_from = if names.is_empty() { "a tuple of components".into() } else { names.join(" + ") };
-        Err(Error::WrongBase { action, entity, base: base.name(), built_from })
+        let built_from = if names.is_empty() {
+            "a tuple of components".into()
+        } else {
+            names.join(" + ")
+        };
+        Err(Error::WrongBase {
+            action,
+            entity,
+            base: base.name(),
+            built_from,
+        })
     }
 }

@@ -33,7 +33,10 @@ pub(crate) struct EventLog<T> {
 
 impl<T: Clone> Clone for EventLog<T> {
     fn clone(&self) -> Self {
-        Self { events: self.events.clone(), readers: self.readers.clone() }
+        Self {
+            events: self.events.clone(),
+            readers: self.readers.clone(),
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -61,7 +64,11 @@ impl<T> EventLog<T> {
     }
 
     fn trim(&mut self) {
-        let seen = self.readers.iter().map(|entry| entry.1).fold(self.events.len(), usize::min);
+        let seen = self
+            .readers
+            .iter()
+            .map(|entry| entry.1)
+            .fold(self.events.len(), usize::min);
         self.readers.iter_mut().for_each(|entry| entry.1 -= seen);
         self.events.drain(..seen);
     }
@@ -95,7 +102,10 @@ impl World {
         if let Some(Listeners(listeners)) = self.store.resources.get_mut::<Listeners<T>>() {
             listeners.retain(|inbox| inbox.strong_count() != 0);
             for inbox in listeners.iter().filter_map(Weak::upgrade) {
-                inbox.lock().unwrap_or_else(PoisonError::into_inner).push((self.tick, event.clone()));
+                inbox
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push((self.tick, event.clone()));
             }
         }
         if let Some(log) = self.store.resources.get_mut::<EventLog<T>>() {
@@ -113,13 +123,21 @@ impl World {
     pub fn listen<T: Event>(&mut self) -> Listener<T> {
         or_panic(self.register_event::<T>());
         let name = Name::new(&format!("$listeners:{}", T::name()));
-        let info =
-            ResourceInfo { type_key: Some(type_key::<Listeners<T>>()), ..ResourceInfo::local::<Listeners<T>>(name) };
+        let info = ResourceInfo {
+            type_key: Some(type_key::<Listeners<T>>()),
+            ..ResourceInfo::local::<Listeners<T>>(name)
+        };
         let id = or_panic(self.store.resources.register(&Arc::new(info)));
         let single = &mut self.store.resources.all[id];
-        single.value_mut().get_or_insert_with(|| Box::new(Listeners::<T>(Vec::new())));
+        single
+            .value_mut()
+            .get_or_insert_with(|| Box::new(Listeners::<T>(Vec::new())));
         let inbox = Arc::default();
-        single.get_mut::<Listeners<T>>().expect("it was just stored").0.push(Arc::downgrade(&inbox));
+        single
+            .get_mut::<Listeners<T>>()
+            .expect("it was just stored")
+            .0
+            .push(Arc::downgrade(&inbox));
         Listener(inbox)
     }
 
@@ -137,14 +155,20 @@ impl World {
     /// If no event has the name, or the value does not fit it.
     pub fn send_named(&mut self, event: &str, value: Value) -> Result<(), Error> {
         let resources = &self.store.resources;
-        let Some(&Sender(send)) =
-            resources.id_named(&format!("{SENDER}{event}")).and_then(|id| resources.all[id].get())
+        let Some(&Sender(send)) = resources
+            .id_named(&format!("{SENDER}{event}"))
+            .and_then(|id| resources.all[id].get())
         else {
-            let known =
-                resources.sorted.iter().filter_map(|&id| resources.all[id].info.name.as_str().strip_prefix(SENDER));
+            let known = resources
+                .sorted
+                .iter()
+                .filter_map(|&id| resources.all[id].info.name.as_str().strip_prefix(SENDER));
             return Err(Error::unknown("event", event, known));
         };
-        send(self, &value).map_err(|cause| Error::Value { what: format!("event `{event}`"), cause })
+        send(self, &value).map_err(|cause| Error::Value {
+            what: format!("event `{event}`"),
+            cause,
+        })
     }
 
     /// The id of the resource that holds an event type's log.
@@ -152,50 +176,75 @@ impl World {
         let resources = &mut self.store.resources;
         let name = Name::checked(&T::name())?;
         let log = ResourceInfo::state::<EventLog<T>>(Name::new(&format!("{LOG}{name}")), None);
-        let log =
-            ResourceInfo { type_key: Some(type_key::<EventLog<T>>()), rust_name: std::any::type_name::<T>(), ..log };
+        let log = ResourceInfo {
+            type_key: Some(type_key::<EventLog<T>>()),
+            rust_name: std::any::type_name::<T>(),
+            ..log
+        };
         let id = resources.register(&Arc::new(log))?;
-        let sender =
-            resources.register(&Arc::new(ResourceInfo::local::<Sender>(Name::new(&format!("{SENDER}{name}")))))?;
-        *resources.all[sender].value_mut() =
-            Some(Box::new(Sender(|world, value| value.to::<T>().map(|event| world.send(event)))));
+        let sender = resources.register(&Arc::new(ResourceInfo::local::<Sender>(Name::new(&format!(
+            "{SENDER}{name}"
+        )))))?;
+        *resources.all[sender].value_mut() = Some(Box::new(Sender(|world, value| {
+            value.to::<T>().map(|event| world.send(event))
+        })));
         Ok(id)
     }
 
     /// Notes that the program has a reader, so that a save may hold its place in the log.
     pub(crate) fn declare_reader<T: Event>(&mut self, reader: Name) -> Result<usize, Error> {
         let name = Name::new(&format!("{READER}{}:{reader}", T::name()));
-        self.store.resources.register(&Arc::new(ResourceInfo::local::<()>(name)))?;
+        self.store
+            .resources
+            .register(&Arc::new(ResourceInfo::local::<()>(name)))?;
         self.event_log::<T>()
     }
 
     pub(crate) fn has_reader(&self, event: &str, reader: &str) -> bool {
-        self.store.resources.id_named(&format!("{READER}{event}:{reader}")).is_some()
+        self.store
+            .resources
+            .id_named(&format!("{READER}{event}:{reader}"))
+            .is_some()
     }
 
     /// Starts a reader at the end of the log, unless it exists.
     pub(crate) fn start_reader<T: Event>(&mut self, id: usize, reader: Name) {
         let single = &mut self.store.resources.all[id];
         if single.get::<EventLog<T>>().and_then(|log| log.unread(reader)).is_none() {
+            single.value_mut().get_or_insert_with(|| {
+                Box::new(EventLog::<T> {
+                    events: Vec::new(),
+                    readers: Vec::new(),
+                })
+            });
             single
-                .value_mut()
-                .get_or_insert_with(|| Box::new(EventLog::<T> { events: Vec::new(), readers: Vec::new() }));
-            single.get_mut::<EventLog<T>>().expect("it was just stored").catch_up(reader);
+                .get_mut::<EventLog<T>>()
+                .expect("it was just stored")
+                .catch_up(reader);
         }
     }
 
     /// Marks all events as seen by a reader. A quiet log is left untouched, and so is not copied again.
     pub(crate) fn catch_up<T: Event>(&mut self, id: usize, reader: Name) {
         let single = &mut self.store.resources.all[id];
-        if single.get::<EventLog<T>>().and_then(|log| log.unread(reader)).is_some_and(|unread| !unread.is_empty()) {
-            single.get_mut::<EventLog<T>>().expect("it was just read").catch_up(reader);
+        if single
+            .get::<EventLog<T>>()
+            .and_then(|log| log.unread(reader))
+            .is_some_and(|unread| !unread.is_empty())
+        {
+            single
+                .get_mut::<EventLog<T>>()
+                .expect("it was just read")
+                .catch_up(reader);
         }
     }
 
     /// Removes a reader and its backlog.
     pub(crate) fn stop_reader<T: Event>(&mut self, id: usize, reader: Name) {
         let single = &mut self.store.resources.all[id];
-        let Some(log) = single.get_mut::<EventLog<T>>() else { return };
+        let Some(log) = single.get_mut::<EventLog<T>>() else {
+            return;
+        };
         log.readers.retain(|entry| entry.0 != reader);
         log.trim();
         if log.readers.is_empty() {

@@ -14,7 +14,12 @@ impl World {
     /// The groups that have entities, by name.
     pub fn groups(&self) -> Vec<Group> {
         let mut groups: Vec<_> = self.store.groups.names().map(Group::of).collect();
-        if !self.read::<Entity>().include_disabled().in_group(Group::DEFAULT).is_empty() {
+        if !self
+            .read::<Entity>()
+            .include_disabled()
+            .in_group(Group::DEFAULT)
+            .is_empty()
+        {
             groups.push(Group::DEFAULT);
         }
         groups.sort_unstable();
@@ -72,7 +77,11 @@ impl World {
     }
 
     pub(super) fn members(&self, group: Group) -> Vec<Entity> {
-        self.read::<Entity>().include_disabled().in_group(group).into_iter().collect()
+        self.read::<Entity>()
+            .include_disabled()
+            .in_group(group)
+            .into_iter()
+            .collect()
     }
 
     /// Whether the entity is alive and not disabled.
@@ -87,7 +96,11 @@ impl World {
     /// If the entity is dead.
     pub fn set_enabled(&mut self, entity: Entity, enabled: bool) -> Result<(), Error> {
         let slot = self.slot_of(entity, if enabled { "enable" } else { "disable" })?;
-        let was_disabled = if enabled { self.store.take(DISABLED, slot) } else { self.store.put(DISABLED, slot, ()) };
+        let was_disabled = if enabled {
+            self.store.take(DISABLED, slot)
+        } else {
+            self.store.put(DISABLED, slot, ())
+        };
         if was_disabled.is_some() == enabled {
             self.scripts.set_parked(slot, !enabled);
         }

@@ -23,14 +23,25 @@ impl World {
             for (block, entry) in stored.column.table().entries() {
                 assert_eq!(entry.word & !store.slots.alive(block), 0, "`{name}` holds a dead slot");
                 if stored.info.role == Role::Backlog {
-                    assert_ne!(store.holdings.hooks(block) & hook::TRACKED, 0, "block {block} hides a backlog");
+                    assert_ne!(
+                        store.holdings.hooks(block) & hook::TRACKED,
+                        0,
+                        "block {block} hides a backlog"
+                    );
                     continue;
                 }
-                assert!(store.holdings.of(block).contains(&(id as u32)), "`{name}` is not listed in block {block}");
+                assert!(
+                    store.holdings.of(block).contains(&(id as u32)),
+                    "`{name}` is not listed in block {block}"
+                );
                 listed += 1;
             }
             if let Some(index) = stored.index.as_ref().filter(|_| !store.indexes_in_doubt) {
-                assert_eq!(index.holders(), stored.column.table().count(), "the index of `{name}` is out of step");
+                assert_eq!(
+                    index.holders(),
+                    stored.column.table().count(),
+                    "the index of `{name}` is out of step"
+                );
             }
         }
         let blocks = store.slots.blocks().next_multiple_of(BLOCK);
@@ -42,12 +53,21 @@ impl World {
 
         let mut grouped = 0;
         for group in store.groups.names().map(Group::of) {
-            for slot in store.groups.members(group).into_iter().flat_map(|members| members.slots()) {
+            for slot in store
+                .groups
+                .members(group)
+                .into_iter()
+                .flat_map(|members| members.slots())
+            {
                 assert_eq!(store.group_of(slot), group, "slot {slot} is in the wrong group's set");
                 grouped += 1;
             }
         }
-        assert_eq!(grouped, store.columns[GROUP].column.table().count(), "a group's set lacks a member");
+        assert_eq!(
+            grouped,
+            store.columns[GROUP].column.table().count(),
+            "a group's set lacks a member"
+        );
         self.scripts.assert_invariants(self);
     }
 }

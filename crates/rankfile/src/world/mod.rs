@@ -137,7 +137,11 @@ impl World {
     /// The slot of a live entity.
     #[inline(always)]
     pub(crate) fn slot_of(&self, entity: Entity, action: &'static str) -> Result<usize, Error> {
-        if self.contains(entity) { Ok(entity.index()) } else { Err(Error::Dead { action, entity }) }
+        if self.contains(entity) {
+            Ok(entity.index())
+        } else {
+            Err(Error::Dead { action, entity })
+        }
     }
 }
 
@@ -149,6 +153,9 @@ impl Default for World {
 
 impl fmt::Debug for World {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("World").field("tick", &self.tick).field("entities", &self.len()).finish_non_exhaustive()
+        f.debug_struct("World")
+            .field("tick", &self.tick)
+            .field("entities", &self.len())
+            .finish_non_exhaustive()
     }
 }

@@ -142,7 +142,11 @@ impl World {
     /// If a type in its view has a name that another type has; so do the `on_` methods.
     #[track_caller]
     pub fn observe<O: Observer>(&mut self, observer: O) -> ObserverId {
-        let name = format!("the observer `{}` installed at {}", bare_name::<O>(), Location::caller());
+        let name = format!(
+            "the observer `{}` installed at {}",
+            bare_name::<O>(),
+            Location::caller()
+        );
         let observer = std::sync::Arc::new(observer);
         let ready = observer.clone();
         self.install::<O::View>(
@@ -211,7 +215,11 @@ impl World {
         let observers = &mut self.observers;
         let removed = observers.all[id.index].take();
         observers.anywhere.retain(|&index| index != id.index);
-        observers.signals = observers.all.iter().flatten().fold(0, |signals, observer| signals | observer.signals);
+        observers.signals = observers
+            .all
+            .iter()
+            .flatten()
+            .fold(0, |signals, observer| signals | observer.signals);
         for (column, list) in observers.by_column.iter_mut().enumerate() {
             list.retain(|&index| index != id.index);
             if list.is_empty() {
@@ -235,13 +243,24 @@ impl World {
                 call(entity, item, signal, cx);
             }
         });
-        let index = self.enlist(Installed { call, signals, term, name });
+        let index = self.enlist(Installed {
+            call,
+            signals,
+            term,
+            name,
+        });
         self.operation(|world| {
             world.with_commands(|world, commands| ready(&mut ObserverContext { world, commands }));
             if signals & ADDED != 0 {
-                let matching: Vec<_> =
-                    world.read::<(Entity, V)>().include_disabled().into_iter().map(|found| found.0).collect();
-                matching.into_iter().for_each(|entity| world.call_observers([index], entity, Signal::Added));
+                let matching: Vec<_> = world
+                    .read::<(Entity, V)>()
+                    .include_disabled()
+                    .into_iter()
+                    .map(|found| found.0)
+                    .collect();
+                matching
+                    .into_iter()
+                    .for_each(|entity| world.call_observers([index], entity, Signal::Added));
             }
         });
         ObserverId { world: self.id, index }
@@ -271,7 +290,9 @@ impl World {
     fn call_observers(&mut self, indices: impl IntoIterator<Item = usize>, entity: Entity, signal: Signal) {
         self.with_commands(|world, commands| {
             for index in indices {
-                let Some(observer) = &world.observers.all[index] else { continue };
+                let Some(observer) = &world.observers.all[index] else {
+                    continue;
+                };
                 if observer.signals & signal.flag() != 0 {
                     let queued = commands.len();
                     (observer.call)(entity, &signal, &mut ObserverContext { world, commands });
@@ -315,7 +336,10 @@ impl World {
         for position in 0..self.observers.of_column(id).len() {
             let index = self.observers.of_column(id)[position];
             let flipped = |&other: &usize| self.store.has(other, entity.index()) != (other == id);
-            if self.observers.all[index].as_ref().is_some_and(|observer| replaces || !observer.term.matches(&flipped)) {
+            if self.observers.all[index]
+                .as_ref()
+                .is_some_and(|observer| replaces || !observer.term.matches(&flipped))
+            {
                 self.call_observers([index], entity, signal);
             }
         }
@@ -324,5 +348,9 @@ impl World {
 
 #[track_caller]
 fn closure_name<V>(method: &str) -> String {
-    format!("the observer `{method}::<{}>` installed at {}", bare_name::<V>(), Location::caller())
+    format!(
+        "the observer `{method}::<{}>` installed at {}",
+        bare_name::<V>(),
+        Location::caller()
+    )
 }

@@ -41,8 +41,14 @@ impl World {
             return Err(Error::DeadParent { parent });
         }
         // A childless entity closes no cycle, so building a chain downward never walks it.
-        let depth = if self.store.is_indexed(&Parent(child)) { usize::MAX } else { 1 };
-        let upward = std::iter::successors(Some(parent), |&entity| self.get::<Parent>(entity).map(|parent| parent.0));
+        let depth = if self.store.is_indexed(&Parent(child)) {
+            usize::MAX
+        } else {
+            1
+        };
+        let upward = std::iter::successors(Some(parent), |&entity| {
+            self.get::<Parent>(entity).map(|parent| parent.0)
+        });
         if upward.take(depth).any(|ancestor| ancestor == child) {
             return Err(Error::ParentCycle { child, parent });
         }

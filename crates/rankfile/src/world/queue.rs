@@ -115,7 +115,10 @@ impl World {
             if caused > self.queue.limit {
                 let observer = self.queue.last_observer.and_then(|index| self.observers.name(index));
                 let source_name = observer.unwrap_or("a queued closure").into();
-                return self.queue.report(Error::Cascade { source_name, limit: self.queue.limit });
+                return self.queue.report(Error::Cascade {
+                    source_name,
+                    limit: self.queue.limit,
+                });
             }
             self.queue.last_observer = None;
             batch.run_on(self);

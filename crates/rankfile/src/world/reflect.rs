@@ -24,17 +24,27 @@ pub struct ComponentStats {
 }
 
 fn misfit(kind: &str, name: &str) -> impl FnOnce(ValueError) -> Error {
-    move |cause| Error::Value { what: format!("{kind} `{name}`"), cause }
+    move |cause| Error::Value {
+        what: format!("{kind} `{name}`"),
+        cause,
+    }
 }
 
 /// The part of `whole` at a dotted path.
 fn descend<'v>(whole: &'v mut Value, name: &str, path: &str) -> Result<&'v mut Value, Error> {
     if whole.get(path).is_none() {
         let (parent, field) = path.rsplit_once('.').unwrap_or(("", path));
-        let known = whole.get(parent).and_then(Value::as_map).into_iter().flat_map(|map| map.keys());
+        let known = whole
+            .get(parent)
+            .and_then(Value::as_map)
+            .into_iter()
+            .flat_map(|map| map.keys());
         let hint = crate::text::suggestion(field, known.map(String::as_str));
         let cause = ValueError::new(format_args!("there is no field `{}`{hint}", path.escape_debug()));
-        return Err(Error::Value { what: format!("`{name}`"), cause });
+        return Err(Error::Value {
+            what: format!("`{name}`"),
+            cause,
+        });
     }
     Ok(whole.get_mut(path).expect("the path was just found"))
 }
@@ -56,13 +66,18 @@ impl World {
 
     /// The names of an entity's components, sorted. Empty if the entity is dead.
     pub fn components_of(&self, entity: Entity) -> Vec<&'static str> {
-        self.held_names(entity, Role::Component).into_iter().map(Name::as_str).collect()
+        self.held_names(entity, Role::Component)
+            .into_iter()
+            .map(Name::as_str)
+            .collect()
     }
 
     pub(super) fn held_names(&self, entity: Entity, role: Role) -> Vec<Name> {
         let infos = self.store.held(entity.index()).map(|id| &self.store.columns[id].info);
-        let mut names: Vec<_> =
-            infos.filter(|info| info.role == role && self.contains(entity)).map(|info| info.name).collect();
+        let mut names: Vec<_> = infos
+            .filter(|info| info.role == role && self.contains(entity))
+            .map(|info| info.name)
+            .collect();
         names.sort_unstable();
         names
     }
@@ -72,7 +87,8 @@ impl World {
     /// # Errors
     /// If no component has the name.
     pub fn has_named(&self, entity: Entity, component: &str) -> Result<bool, Error> {
-        self.named_column(component).map(|id| self.contains(entity) && self.store.has(id, entity.index()))
+        self.named_column(component)
+            .map(|id| self.contains(entity) && self.store.has(id, entity.index()))
     }
 
     fn named_column(&self, name: &str) -> Result<usize, Error> {
@@ -82,7 +98,12 @@ impl World {
             Error::unknown(
                 "component",
                 name,
-                self.store.sorted.iter().copied().filter(is_component).map(|id| columns[id].info.name.as_str()),
+                self.store
+                    .sorted
+                    .iter()
+                    .copied()
+                    .filter(is_component)
+                    .map(|id| columns[id].info.name.as_str()),
             )
         })
     }
@@ -103,25 +124,39 @@ impl World {
         let info = self.store.columns[id].info.clone();
         let name = info.name.as_str();
         let made = if Record::fills(&info) {
-            self.schema(name)?.conform(value).map(|record| Box::new(Held(record, Record::clone)) as _)
+            self.schema(name)?
+                .conform(value)
+                .map(|record| Box::new(Held(record, Record::clone)) as _)
         } else {
             let codec = info.codec.as_ref().expect("the column is state");
             codec.defaults().iter().for_each(|defaults| defaults.fill(&mut value));
             codec.prototype(&value)
         };
-        Ok(Part { value: made.map_err(misfit("component", name))?.into(), info })
+        Ok(Part {
+            value: made.map_err(misfit("component", name))?.into(),
+            info,
+        })
     }
 
     /// The column of a component that the entity has.
     fn held_column(&self, entity: Entity, component: &str, action: &'static str) -> Result<usize, Error> {
         let (slot, id) = (self.slot_of(entity, action)?, self.state_column(component)?);
-        if self.store.has(id, slot) { Ok(id) } else { Err(Error::NoMatch { entity, view: component.into() }) }
+        if self.store.has(id, slot) {
+            Ok(id)
+        } else {
+            Err(Error::NoMatch {
+                entity,
+                view: component.into(),
+            })
+        }
     }
 
     fn read_whole(&self, id: usize, entity: Entity) -> Result<Value, Error> {
         let stored = &self.store.columns[id];
         let codec = stored.info.codec.as_ref().expect("the column is state");
-        codec.read(&stored.column, entity.index()).map_err(misfit("component", stored.info.name.as_str()))
+        codec
+            .read(&stored.column, entity.index())
+            .map_err(misfit("component", stored.info.name.as_str()))
     }
 
     /// A field of an entity's component. The path is dotted, like `pos.x` or `items.2`; the empty
@@ -142,7 +177,9 @@ impl World {
     pub fn field(&self, entity: Entity, component: &str, path: &str) -> Result<Value, Error> {
         let id = self.held_column(entity, component, "read")?;
         let stored = &self.store.columns[id];
-        let record = Record::fills(&stored.info).then(|| stored.column.get::<Record>(entity.index())).flatten();
+        let record = Record::fills(&stored.info)
+            .then(|| stored.column.get::<Record>(entity.index()))
+            .flatten();
         match record.and_then(|record| record.get(path)) {
             Some(found) => Ok(found),
             None => descend(&mut self.read_whole(id, entity)?, component, path).map(std::mem::take),
@@ -174,10 +211,17 @@ impl World {
                 "it is indexed, so a script must queue its replacement with `insert`",
             )));
         }
-        let schema = self.content.as_ref().and_then(|content| content.0.schemas.get(component));
+        let schema = self
+            .content
+            .as_ref()
+            .and_then(|content| content.0.schemas.get(component));
         if let Some((index, field)) = schema.and_then(|schema| schema.field(path)) {
             let value = field.accept(value).map_err(misfit("component", component))?;
-            stored.column.get_mut::<Record>(entity.index()).expect("the entity has the component").set(index, value);
+            stored
+                .column
+                .get_mut::<Record>(entity.index())
+                .expect("the entity has the component")
+                .set(index, value);
             return Ok(());
         }
         let mut whole = self.read_whole(id, entity)?;
@@ -226,16 +270,28 @@ impl World {
     pub fn find_named(&self, component: &str, value: Value) -> Result<Query<'_, Entity>, Error> {
         let id = self.state_column(component)?;
         let index = self.store.columns[id].index.as_ref().ok_or_else(|| {
-            misfit("component", component)(ValueError::new("it is not indexed: add `#[component(index)]` to its type"))
+            misfit("component", component)(ValueError::new(
+                "it is not indexed: add `#[component(index)]` to its type",
+            ))
         })?;
-        Ok(self.read().among(index.find(&self.store, self.part(id, value)?.value.value())))
+        Ok(self
+            .read()
+            .among(index.find(&self.store, self.part(id, value)?.value.value())))
     }
 
     /// The names of the resources that are state and have a value, sorted.
     pub fn resource_names(&self) -> Vec<&'static str> {
-        let singles = self.store.resources.sorted.iter().map(|&id| &self.store.resources.all[id]);
+        let singles = self
+            .store
+            .resources
+            .sorted
+            .iter()
+            .map(|&id| &self.store.resources.all[id]);
         let present = singles.filter(|single| single.info.codec.is_some() && single.value().is_some());
-        present.map(|single| single.info.name.as_str()).filter(|name| !name.starts_with('$')).collect()
+        present
+            .map(|single| single.info.name.as_str())
+            .filter(|name| !name.starts_with('$'))
+            .collect()
     }
 
     fn read_resource(&self, name: &str) -> Result<(usize, Value), Error> {
@@ -243,7 +299,12 @@ impl World {
         let found = resources
             .id_named(name)
             .filter(|_| !name.starts_with('$'))
-            .and_then(|id| Some((id, resources.all[id].info.codec.as_ref()?.read(resources.all[id].value()?))));
+            .and_then(|id| {
+                Some((
+                    id,
+                    resources.all[id].info.codec.as_ref()?.read(resources.all[id].value()?),
+                ))
+            });
         let (id, value) = found.ok_or_else(|| Error::unknown("resource", name, self.resource_names()))?;
         Ok((id, value.map_err(misfit("resource", name))?))
     }

@@ -20,7 +20,9 @@ impl World {
 
     pub(crate) fn resource_id<T: Resource>(&mut self) -> Result<usize, Error> {
         let resources = &mut self.store.resources;
-        resources.id_of::<T>().map_or_else(|| resources.register(&resource_info_of::<T>()?), Ok)
+        resources
+            .id_of::<T>()
+            .map_or_else(|| resources.register(&resource_info_of::<T>()?), Ok)
     }
 
     /// Stores a resource, in place of any of its type.
@@ -40,7 +42,12 @@ impl World {
     /// Takes a resource out, if there is one.
     pub fn remove_resource<T: Resource>(&mut self) -> Option<T> {
         let id = self.store.resources.id_of::<T>()?;
-        self.store.resources.all[id].value_mut().take()?.downcast().ok().map(|boxed| *boxed)
+        self.store.resources.all[id]
+            .value_mut()
+            .take()?
+            .downcast()
+            .ok()
+            .map(|boxed| *boxed)
     }
 
     /// A resource.

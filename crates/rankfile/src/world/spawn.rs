@@ -95,7 +95,9 @@ impl World {
             return Err(Error::DeadParent { parent });
         }
         let plan = &self.plans.all[index];
-        let entity = build(&mut self.store, plan.pool, |store, slot| plan.stamp(descriptor, store, slot));
+        let entity = build(&mut self.store, plan.pool, |store, slot| {
+            plan.stamp(descriptor, store, slot)
+        });
         self.finish_spawn(entity, index, group.as_ref());
         Ok(entity)
     }
@@ -168,7 +170,11 @@ impl World {
         entities: &mut Vec<Entity>,
     ) -> Result<Option<D>, D> {
         let key = Probe::of(&first, None).key;
-        let plan = self.plans.get(key).map(|(plan, _)| &self.plans.all[plan]).filter(|plan| plan.plain);
+        let plan = self
+            .plans
+            .get(key)
+            .map(|(plan, _)| &self.plans.all[plan])
+            .filter(|plan| plan.plain);
         let Some((plan, block)) = plan.and_then(|plan| Some((plan, self.store.slots.open_block(plan.pool)?))) else {
             return Err(first);
         };
@@ -204,7 +210,9 @@ impl World {
         let plan = self.plan_for(sample, None, Probe::of(sample, None).key)?;
         let additional = additional.min(crate::entity::MAX_SLOTS);
         self.store.slots.reserve(additional);
-        self.plans.all[plan].columns().for_each(|id| self.store.columns[id].column.reserve(additional));
+        self.plans.all[plan]
+            .columns()
+            .for_each(|id| self.store.columns[id].column.reserve(additional));
         Ok(())
     }
 
@@ -222,17 +230,27 @@ impl World {
         let held: Vec<_> = self.store.held(from).map(info).collect();
         let group = self.store.group_of(from);
         let cluster = self.store.slots.key(from / BLOCK).and_then(|key| key.cluster);
-        let placed = if cluster.is_some_and(|name| name.id() == group.id()) { group.clustered() } else { group };
+        let placed = if cluster.is_some_and(|name| name.id() == group.id()) {
+            group.clustered()
+        } else {
+            group
+        };
         let components = held.iter().filter(|(_, info)| info.role == Role::Component);
         let pool = self.pool_for(components.map(|held| held.0), placed);
         let scripts = self.scripts.copies(from);
         let entity = build(&mut self.store, pool, |store, slot| {
             store.set_group(slot, group);
             for (id, info) in &held {
-                info.duplicate.iter().for_each(|duplicate| duplicate(store, *id, from, slot));
+                info.duplicate
+                    .iter()
+                    .for_each(|duplicate| duplicate(store, *id, from, slot));
             }
         });
-        self.announce(entity, |world| scripts.into_iter().for_each(|script| _ = world.attach_boxed(entity, script)));
+        self.announce(entity, |world| {
+            scripts
+                .into_iter()
+                .for_each(|script| _ = world.attach_boxed(entity, script))
+        });
         Ok(entity)
     }
 

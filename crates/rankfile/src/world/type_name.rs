@@ -43,7 +43,10 @@ impl TypeName {
                 return Ok(Self(bytes));
             }
         };
-        Err(Error::InvalidName { name: name.chars().take(64).collect(), reason })
+        Err(Error::InvalidName {
+            name: name.chars().take(64).collect(),
+            reason,
+        })
     }
 
     fn bytes(&self) -> &[u8] {
@@ -116,7 +119,10 @@ impl World {
     pub fn spawn_named(&mut self, name: &str, descriptor: impl Descriptor) -> Result<Entity, Error> {
         let type_name = TypeName::new(name)?;
         let plan = self.plan_for(&descriptor, None, Probe::of(&descriptor, None).key)?;
-        if self.plans.all[plan].columns().any(|id| Some(id) == self.store.id_of::<TypeName>()) {
+        if self.plans.all[plan]
+            .columns()
+            .any(|id| Some(id) == self.store.id_of::<TypeName>())
+        {
             return Err(Error::InvalidName {
                 name: name.into(),
                 reason: "the descriptor supplies a type name already, and one is set once",
@@ -140,9 +146,14 @@ impl World {
 
     /// Refuses a change to column `id` that would replace or remove a type name.
     pub(super) fn guard_type_name(&self, entity: Entity, id: usize) -> Result<(), Error> {
-        match Some(id).filter(|_| self.store.id_of::<TypeName>() == Some(id)).and_then(|_| self.get::<TypeName>(entity))
+        match Some(id)
+            .filter(|_| self.store.id_of::<TypeName>() == Some(id))
+            .and_then(|_| self.get::<TypeName>(entity))
         {
-            Some(name) => Err(Error::TypeNameSet { entity, name: name.to_string() }),
+            Some(name) => Err(Error::TypeNameSet {
+                entity,
+                name: name.to_string(),
+            }),
             None => Ok(()),
         }
     }

@@ -13,15 +13,26 @@ fn write(folder: &Path, name: &str, bytes: &[u8]) {
 }
 
 fn paths(folder: &Path) -> Vec<String> {
-    Project::read(folder).unwrap().files().map(|(path, _)| path.to_owned()).collect()
+    Project::read(folder)
+        .unwrap()
+        .files()
+        .map(|(path, _)| path.to_owned())
+        .collect()
 }
 
 #[test]
 fn source_files_are_found_at_any_depth_and_hidden_ones_are_not() {
     let folder = tempfile::tempdir().unwrap();
-    for name in
-        ["b.toml", "A.TOML", "ai/x/y.rhai", "notes.txt", ".hidden.toml", ".git/c.toml", "b.toml~", "d.toml/e.png"]
-    {
+    for name in [
+        "b.toml",
+        "A.TOML",
+        "ai/x/y.rhai",
+        "notes.txt",
+        ".hidden.toml",
+        ".git/c.toml",
+        "b.toml~",
+        "d.toml/e.png",
+    ] {
         write(folder.path(), name, b"");
     }
     assert_eq!(paths(folder.path()), ["A.TOML", "ai/x/y.rhai", "b.toml"]);
@@ -42,14 +53,23 @@ fn every_file_that_is_not_utf8_is_named_with_its_line() {
     write(folder.path(), "a.toml", b"\n\n# caf\xe9");
     write(folder.path(), "b.toml", b"\xff\xfe#\0");
     let advice = "this is not UTF-8: save the file as UTF-8";
-    assert_eq!(listed(Project::read(folder.path())), [format!("a.toml:3: {advice}"), format!("b.toml:1: {advice}")]);
+    assert_eq!(
+        listed(Project::read(folder.path())),
+        [format!("a.toml:3: {advice}"), format!("b.toml:1: {advice}")]
+    );
 }
 
 #[test]
 fn a_large_file_is_refused() {
     let folder = tempfile::tempdir().unwrap();
-    fs::File::create(folder.path().join("big.toml")).unwrap().set_len(20 << 20).unwrap();
-    assert_one(listed(Project::read(folder.path())), "big.toml:1: the file is larger than 8 MiB");
+    fs::File::create(folder.path().join("big.toml"))
+        .unwrap()
+        .set_len(20 << 20)
+        .unwrap();
+    assert_one(
+        listed(Project::read(folder.path())),
+        "big.toml:1: the file is larger than 8 MiB",
+    );
 }
 
 #[cfg(unix)]

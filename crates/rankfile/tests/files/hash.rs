@@ -36,7 +36,10 @@ fn the_hash_is_pinned_because_replays_hold_it() {
 #[test]
 fn a_bom_crlf_and_the_split_into_files_change_nothing() {
     let windows = format!("\u{feff}{DESCRIPTORS}{COMPONENTS}").replace('\n', "\r\n");
-    assert_eq!(hash(&[("deep/all.toml", &windows), ("ai/haunt.add", "\u{feff}1\r\n")]), original());
+    assert_eq!(
+        hash(&[("deep/all.toml", &windows), ("ai/haunt.add", "\u{feff}1\r\n")]),
+        original()
+    );
 }
 
 #[test]
@@ -70,10 +73,17 @@ fn every_edit_that_means_something_changes_it() {
         ("['haunt']", "[]"),
         ("Creature", "Being"),
     ];
-    let edited =
-        |(from, to)| hash(&[("a.toml", &[COMPONENTS, DESCRIPTORS].concat().replace(from, to)), ("haunt.add", "1\n")]);
+    let edited = |(from, to)| {
+        hash(&[
+            ("a.toml", &[COMPONENTS, DESCRIPTORS].concat().replace(from, to)),
+            ("haunt.add", "1\n"),
+        ])
+    };
     let mut hashes: std::collections::BTreeSet<_> = edits.into_iter().map(edited).collect();
-    hashes.extend([original(), hash(&[("a.toml", COMPONENTS), ("b.toml", DESCRIPTORS), ("haunt.add", "2\n")])]);
+    hashes.extend([
+        original(),
+        hash(&[("a.toml", COMPONENTS), ("b.toml", DESCRIPTORS), ("haunt.add", "2\n")]),
+    ]);
     assert_eq!(hashes.len(), edits.len() + 2);
 }
 

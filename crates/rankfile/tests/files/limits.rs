@@ -23,8 +23,15 @@ fn inheritance_goes_256_deep() {
 
 #[test]
 fn a_very_long_cycle_overflows_no_stack_and_is_shown_in_short() {
-    let found = mistakes(&lines(20_000, |at| format!("descriptor.D{at}.extends = ['D{}']", (at + 1) % 20_000)));
-    assert!(found.iter().any(|mistake| mistake.contains("D7 -> ... -> D19992") && mistake.len() < 300), "{found:#?}");
+    let found = mistakes(&lines(20_000, |at| {
+        format!("descriptor.D{at}.extends = ['D{}']", (at + 1) % 20_000)
+    }));
+    assert!(
+        found
+            .iter()
+            .any(|mistake| mistake.contains("D7 -> ... -> D19992") && mistake.len() < 300),
+        "{found:#?}"
+    );
 }
 
 #[test]
@@ -33,7 +40,11 @@ fn a_ladder_of_diamonds_resolves_though_it_has_two_to_the_hundred_paths() {
     for rung in 1..=100 {
         let below = rung - 1;
         writeln!(text, "descriptor.L{rung}.extends = ['T{below}']").unwrap();
-        writeln!(text, "descriptor.R{rung} = {{ extends = ['T{below}'], components.C.n = {rung} }}").unwrap();
+        writeln!(
+            text,
+            "descriptor.R{rung} = {{ extends = ['T{below}'], components.C.n = {rung} }}"
+        )
+        .unwrap();
         writeln!(text, "descriptor.T{rung}.extends = ['L{rung}', 'R{rung}']").unwrap();
     }
     let mut world = loaded(&text);
@@ -54,7 +65,11 @@ fn a_descriptor_has_at_most_1024_ancestors() {
 #[test]
 fn values_nest_32_deep_and_can_be_saved_there() {
     let nested = |open: &str, close: &str, depth| {
-        format!("component.C.f = 'any'\ndescriptor.A.components.C.f = {}1{}", open.repeat(depth), close.repeat(depth))
+        format!(
+            "component.C.f = 'any'\ndescriptor.A.components.C.f = {}1{}",
+            open.repeat(depth),
+            close.repeat(depth)
+        )
     };
     for (open, close) in [("[", "]"), ("{ a = ", " }")] {
         let mut world = loaded(&nested(open, close, 31));
@@ -65,16 +80,28 @@ fn values_nest_32_deep_and_can_be_saved_there() {
         assert!(!mistakes(&nested(open, close, 100_000)).is_empty());
     }
     // The parser limits brackets and dots apart, so together they go thousands deep.
-    assert_one(mistakes(&nested(&format!("{{ {}a = ", "a.".repeat(78)), " }", 78)), "more than 32 deep");
+    assert_one(
+        mistakes(&nested(&format!("{{ {}a = ", "a.".repeat(78)), " }", 78)),
+        "more than 32 deep",
+    );
 }
 
 #[test]
 fn spawn_counts_are_limited_singly_in_all_and_by_size() {
     let entry = |count: u64| format!("[[spawn]]\ndescriptor = 'A'\ncount = {count}\n");
     assert!(loaded(&format!("[descriptor.A]\n{}", entry(10_000_000))).is_empty());
-    assert_one(mistakes(&format!("[descriptor.A]\n{}", entry(10_000_001))), "from 0 to 10000000");
-    assert_one(mistakes(&format!("[descriptor.A]\n{}", entry(6_000_000).repeat(2))), "game.toml:7: this makes more");
-    let heavy = format!("component.C.f = 'string'\ndescriptor.A.components.C.f = '{}'\n", "x".repeat(10_000));
+    assert_one(
+        mistakes(&format!("[descriptor.A]\n{}", entry(10_000_001))),
+        "from 0 to 10000000",
+    );
+    assert_one(
+        mistakes(&format!("[descriptor.A]\n{}", entry(6_000_000).repeat(2))),
+        "game.toml:7: this makes more",
+    );
+    let heavy = format!(
+        "component.C.f = 'string'\ndescriptor.A.components.C.f = '{}'\n",
+        "x".repeat(10_000)
+    );
     assert_one(mistakes(&(heavy + &entry(1_000_000))), "more than 4 GiB");
 }
 
@@ -86,15 +113,23 @@ fn inheritance_cannot_multiply_a_large_value_without_bound() {
     );
     let unchanged = lines(300, |at| format!("descriptor.D{at}.extends = ['A']"));
     assert_eq!(loaded(&(base.clone() + &unchanged)).descriptors().len(), 301);
-    let changed = lines(300, |at| format!("descriptor.D{at} = {{ extends = ['A'], components.C.n = 1 }}"));
+    let changed = lines(300, |at| {
+        format!("descriptor.D{at} = {{ extends = ['A'], components.C.n = 1 }}")
+    });
     assert_one(mistakes(&(base + &changed)), "pass 256 MiB");
 }
 
 #[test]
 fn large_files_and_long_names_are_refused() {
     assert_one(mistakes(&" ".repeat((8 << 20) + 1)), "larger than 8 MiB");
-    assert_one(mistakes(&format!("[descriptor.{}]", "n".repeat(1025))), "longer than 1,024 bytes");
-    assert_one(mistakes(&format!("component.C.{} = 'int'", "n".repeat(129))), "at most 128 bytes");
+    assert_one(
+        mistakes(&format!("[descriptor.{}]", "n".repeat(1025))),
+        "longer than 1,024 bytes",
+    );
+    assert_one(
+        mistakes(&format!("component.C.{} = 'int'", "n".repeat(129))),
+        "at most 128 bytes",
+    );
 }
 
 #[test]

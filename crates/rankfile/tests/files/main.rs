@@ -29,11 +29,16 @@ impl Language for Adder {
     type Script = Adding;
 
     fn compile(&self, path: &str, text: &str) -> Result<i64, Vec<Diagnostic>> {
-        text.trim().parse().map_err(|error| vec![Diagnostic::new(path, text, 0..text.len(), error)])
+        text.trim()
+            .parse()
+            .map_err(|error| vec![Diagnostic::new(path, text, 0..text.len(), error)])
     }
 
     fn create(&self, name: &'static str, _: Entity) -> Adding {
-        Adding { name: name.into(), total: 0 }
+        Adding {
+            name: name.into(),
+            total: 0,
+        }
     }
 }
 
@@ -76,14 +81,23 @@ fn spawn(world: &mut World, descriptor: &str) -> Entity {
 
 /// A component of an entity, as text.
 fn shown(world: &World, entity: Entity, component: &str) -> String {
-    world.field(entity, component, "").as_ref().map(Value::to_string).unwrap()
+    world
+        .field(entity, component, "")
+        .as_ref()
+        .map(Value::to_string)
+        .unwrap()
 }
 
 /// Each mistake as `path:line: message`.
 #[track_caller]
 fn listed<T: std::fmt::Debug>(result: Result<T, Error>) -> Vec<String> {
-    let Err(Error::Content { diagnostics, .. }) = result else { panic!("expected mistakes, got {result:?}") };
-    diagnostics.iter().map(|found| format!("{}:{}: {}", found.path, found.line, found.message)).collect()
+    let Err(Error::Content { diagnostics, .. }) = result else {
+        panic!("expected mistakes, got {result:?}")
+    };
+    diagnostics
+        .iter()
+        .map(|found| format!("{}:{}: {}", found.path, found.line, found.message))
+        .collect()
 }
 
 #[track_caller]
@@ -93,5 +107,8 @@ fn mistakes(text: &str) -> Vec<String> {
 
 #[track_caller]
 fn assert_one(mistakes: Vec<String>, part: &str) {
-    assert!(mistakes.len() == 1 && mistakes[0].contains(part), "expected one mistake with {part:?}: {mistakes:#?}");
+    assert!(
+        mistakes.len() == 1 && mistakes[0].contains(part),
+        "expected one mistake with {part:?}: {mistakes:#?}"
+    );
 }

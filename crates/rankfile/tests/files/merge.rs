@@ -81,12 +81,23 @@ fn scripts_add_up_each_name_once() {
     let text = "descriptor.A.scripts = ['two', 'one']
         descriptor.B.scripts = ['one']
         descriptor.C = { extends = ['A', 'B'], scripts = ['three', 'two'] }";
-    let files = [("game.toml", text), ("one.add", "1"), ("ai/two.add", "2"), ("three.add", "3")];
+    let files = [
+        ("game.toml", text),
+        ("one.add", "1"),
+        ("ai/two.add", "2"),
+        ("three.add", "3"),
+    ];
     let mut world = world();
-    world.set_content(compiled(&world, &Project::from_files(files))).unwrap();
+    world
+        .set_content(compiled(&world, &Project::from_files(files)))
+        .unwrap();
     let entity = spawn(&mut world, "C");
     world.run_scripts(1.0);
-    let totals: Vec<_> = world.scripts_of(entity).iter().map(|&id| world.script::<Adding>(id).unwrap().total).collect();
+    let totals: Vec<_> = world
+        .scripts_of(entity)
+        .iter()
+        .map(|&id| world.script::<Adding>(id).unwrap().total)
+        .collect();
     assert_eq!(totals, [2, 1, 3]);
 }
 
@@ -95,13 +106,25 @@ fn spawns_apply_by_path_then_downwards_and_merge_over_their_descriptor() {
     let entry = |current, count| {
         format!("[[spawn]]\ndescriptor = 'Ghost'\ncount = {count}\ncomponents.Health.current = {current}\n")
     };
-    let files =
-        [("z.toml", entry(4, 1)), ("m.toml", GHOSTS.into()), ("a/b.toml", entry(2, 2) + &entry(0, 0) + &entry(1, 1))];
+    let files = [
+        ("z.toml", entry(4, 1)),
+        ("m.toml", GHOSTS.into()),
+        ("a/b.toml", entry(2, 2) + &entry(0, 0) + &entry(1, 1)),
+    ];
     let mut world = world();
-    world.set_content(compiled(&world, &Project::from_files(files))).unwrap();
+    world
+        .set_content(compiled(&world, &Project::from_files(files)))
+        .unwrap();
     world.populate().unwrap();
-    let all: Vec<_> = world.read::<Entity>().into_iter().map(|entity| shown(&world, entity, "Health")).collect();
-    assert_eq!(all, [2, 2, 1, 4].map(|current| format!("{{ current = {current}, max = 8 }}")));
+    let all: Vec<_> = world
+        .read::<Entity>()
+        .into_iter()
+        .map(|entity| shown(&world, entity, "Health"))
+        .collect();
+    assert_eq!(
+        all,
+        [2, 2, 1, 4].map(|current| format!("{{ current = {current}, max = 8 }}"))
+    );
 }
 
 #[test]
@@ -128,10 +151,18 @@ fn declared_components_are_saved_and_restored() {
 #[test]
 fn a_description_names_the_line_and_the_base_of_each_value() {
     let described = world().describe(&project(GHOSTS)).unwrap();
-    assert_eq!(described.iter().map(|it| it.name()).collect::<Vec<_>>(), ["Creature", "Flying", "Ghost", "Reborn"]);
+    assert_eq!(
+        described.iter().map(|it| it.name()).collect::<Vec<_>>(),
+        ["Creature", "Flying", "Ghost", "Reborn"]
+    );
     let sources = |index: usize| -> Vec<_> {
-        let health = described[index].origins().into_iter().filter(|origin| origin.component == "Health");
-        health.map(|origin| (origin.descriptor.map(DescriptorId::name), origin.source.map(|at| at.1))).collect()
+        let health = described[index]
+            .origins()
+            .into_iter()
+            .filter(|origin| origin.component == "Health");
+        health
+            .map(|origin| (origin.descriptor.map(DescriptorId::name), origin.source.map(|at| at.1)))
+            .collect()
     };
     assert_eq!(sources(2), [(Some("Flying"), Some(19)), (Some("Creature"), Some(15))]);
     assert_eq!(sources(3), [(Some("Reborn"), Some(32)), (None, None)]);

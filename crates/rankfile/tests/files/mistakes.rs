@@ -18,7 +18,11 @@ components.health = {}
 descriptor = 'Gost'
 components.Health.current = 1.5
 [[spwan]]";
-    let found = listed(world().compile(&Project::from_files([("a.toml", a), ("sub/b.toml", b), ("haunt.add", "x")])));
+    let found = listed(world().compile(&Project::from_files([
+        ("a.toml", a),
+        ("sub/b.toml", b),
+        ("haunt.add", "x"),
+    ])));
     let expected = [
         "a.toml:3: unknown type `itn`; did you mean `int`?",
         "haunt.add:1: invalid digit found in string",
@@ -45,7 +49,10 @@ fn a_syntax_error_hides_no_other_mistake_and_causes_none() {
 #[test]
 fn a_cycle_is_shown() {
     let text = "descriptor.A.extends = ['B']\ndescriptor.B.extends = ['C']\ndescriptor.C.extends = ['B']";
-    assert_eq!(mistakes(text), ["game.toml:3: `B` extends itself: B -> C -> B; remove one link"]);
+    assert_eq!(
+        mistakes(text),
+        ["game.toml:3: `B` extends itself: B -> C -> B; remove one link"]
+    );
     assert_one(mistakes("descriptor.A.extends = ['A']"), "A -> A");
 }
 
@@ -71,31 +78,60 @@ fn each_malformed_entry_is_one_mistake() {
         ("descriptor.A.abstract = 'yes'", "takes `true` or `false`"),
         ("descriptor.A.group = ''", "it is empty"),
         ("descriptor.'$A' = {}", "reserved"),
-        ("descriptor.A.type_name = 'a.type.name.of.more.than.32.bytes'", "at most 32 bytes"),
-        ("descriptor.A = { type_name = 'A', components.TypeName = 'B' }", "already defined"),
-        ("component.C = {}\ndescriptor.A.components.C = 1", "takes a table of fields"),
+        (
+            "descriptor.A.type_name = 'a.type.name.of.more.than.32.bytes'",
+            "at most 32 bytes",
+        ),
+        (
+            "descriptor.A = { type_name = 'A', components.TypeName = 'B' }",
+            "already defined",
+        ),
+        (
+            "component.C = {}\ndescriptor.A.components.C = 1",
+            "takes a table of fields",
+        ),
         ("component.C.'a.b' = 'int'", "no dot"),
         ("component.C.f = 1", "takes a type"),
         ("component.C.f = { default = 1 }", "needs a type"),
         ("component.C.f = { type = 'int', default = 'x' }", "declared as `int`"),
         ("component.C.f = { type = 'any', default = 2024-01-01 }", "a date"),
-        ("component.C.f = { type = 'int', default = 9223372036854775808 }", "does not fit"),
+        (
+            "component.C.f = { type = 'int', default = 9223372036854775808 }",
+            "does not fit",
+        ),
         ("component.C.f = { type = 'float', default = 1e999 }", "does not fit"),
         ("component.C.f =\u{a0}'int'", "replace U+00A0"),
         ("component.C.f\u{a0}= 'int'", "replace U+00A0"),
         ("[spawn]", "`[[spawn]]`"),
         ("[[spawn]]\ncount = 1", "needs a descriptor"),
-        ("descriptor.A.abstract = true\n[[spawn]]\ndescriptor = 'A'", "`A` is abstract"),
-        ("descriptor.A = {}\n[[spawn]]\ndescriptor = 'A'\ncount = -1", "goes from 0"),
-        ("descriptor.A = {}\n[[spawn]]\ndescriptor = 'A'\ncount = 2.0", "takes an integer"),
+        (
+            "descriptor.A.abstract = true\n[[spawn]]\ndescriptor = 'A'",
+            "`A` is abstract",
+        ),
+        (
+            "descriptor.A = {}\n[[spawn]]\ndescriptor = 'A'\ncount = -1",
+            "goes from 0",
+        ),
+        (
+            "descriptor.A = {}\n[[spawn]]\ndescriptor = 'A'\ncount = 2.0",
+            "takes an integer",
+        ),
     ];
-    cases.into_iter().for_each(|(text, part)| assert_one(mistakes(text), part));
-    assert_one(listed(world().compile(&Project::from_files([("a.lua", "")]))), "no language reads");
+    cases
+        .into_iter()
+        .for_each(|(text, part)| assert_one(mistakes(text), part));
+    assert_one(
+        listed(world().compile(&Project::from_files([("a.lua", "")]))),
+        "no language reads",
+    );
 }
 
 #[test]
 fn a_mistake_shows_its_source_line_and_no_control_character() {
-    let files = [("a\u{1b}.toml", "# \u{1b}[2J\ndescriptor.A.extends = [\"\\u001b[2J\"] # \u{9b}")];
+    let files = [(
+        "a\u{1b}.toml",
+        "# \u{1b}[2J\ndescriptor.A.extends = [\"\\u001b[2J\"] # \u{9b}",
+    )];
     let error = world().compile(&Project::from_files(files)).unwrap_err();
     assert!(error.to_string().contains("descriptor.A.extends = ["));
     assert!(!error.to_string().contains(|c: char| c.is_control() && c != '\n'));
@@ -107,7 +143,13 @@ fn no_cut_of_a_valid_file_panics() {
 components.H.a.b = \"\"\"x\\\n y\"\"\"\n[[spawn]]\ndescriptor = 'A'\ncount = 1_0";
     let (world, cuts) = (world(), || text.char_indices().map(|(at, _)| at));
     assert!(world.compile(&project(text)).is_ok());
-    for cut in cuts().map(|at| text[..at].to_owned()).chain(cuts().map(|at| text[at..].to_owned())) {
-        assert!(matches!(world.compile(&project(&cut)), Ok(_) | Err(Error::Content { .. })), "{cut}");
+    for cut in cuts()
+        .map(|at| text[..at].to_owned())
+        .chain(cuts().map(|at| text[at..].to_owned()))
+    {
+        assert!(
+            matches!(world.compile(&project(&cut)), Ok(_) | Err(Error::Content { .. })),
+            "{cut}"
+        );
     }
 }

@@ -23,7 +23,9 @@ const GROWN: &str = "now = 'int', max = { type = 'int', default = 50 }";
 fn game() -> (World, Schedule) {
     let (mut world, mut schedule) = (world(), Schedule::new());
     schedule.add(&mut world, script_pass(1.0)).unwrap();
-    schedule.add(&mut world, |world: &mut World| _ = spawn(world, "Ghost")).unwrap();
+    schedule
+        .add(&mut world, |world: &mut World| _ = spawn(world, "Ghost"))
+        .unwrap();
     (world, schedule)
 }
 
@@ -35,7 +37,9 @@ fn started() -> (World, Schedule, Entity) {
 }
 
 fn run(world: &mut World, schedule: &mut Schedule, ticks: usize) -> Vec<Checksum> {
-    (0..ticks).map(|_| schedule.run(world).map(|()| world.checksum()).unwrap()).collect()
+    (0..ticks)
+        .map(|_| schedule.run(world).map(|()| world.checksum()).unwrap())
+        .collect()
 }
 
 #[test]
@@ -101,7 +105,10 @@ fn a_replay_repeats_a_reload_that_fell_within_a_rollback() {
     let mut playback = Playback::new(&mut again, Replay::from_bytes(&recorder.replay().to_bytes()).unwrap()).unwrap();
     for tick in [5, 1, 5] {
         playback.seek(&mut again, &mut schedule, tick).unwrap();
-        assert_eq!(again.content().unwrap().hash() == world.content().unwrap().hash(), tick > 2);
+        assert_eq!(
+            again.content().unwrap().hash() == world.content().unwrap().hash(),
+            tick > 2
+        );
     }
     assert_eq!(again.checksum(), world.checksum());
 }
@@ -113,7 +120,12 @@ fn two_reloads_before_one_tick_roll_back_exactly() {
     let before = world.snapshot();
     reload(&mut world, GROWN, 2).unwrap();
     let other_default = GROWN.replace("50", "60");
-    assert!(reload(&mut world, &other_default, 3).unwrap_err().to_string().contains("run a tick"));
+    assert!(
+        reload(&mut world, &other_default, 3)
+            .unwrap_err()
+            .to_string()
+            .contains("run a tick")
+    );
     reload(&mut world, &format!("{GROWN}, more = 'bool'"), 3).unwrap();
     let checksums = run(&mut world, &mut schedule, 2);
     world.restore(&before).unwrap();
@@ -126,14 +138,24 @@ fn values_made_before_a_reload_never_enter_a_column_in_their_old_shape() {
     let (mut world, _, _) = started();
     let ghost = world.descriptor("Ghost").unwrap();
     let in_code = world.define("Boss").with(ghost).build().unwrap();
-    let overridden = |world: &World| world.overridden(ghost, [("Health", Value::Map(Default::default()))]).unwrap();
+    let overridden = |world: &World| {
+        world
+            .overridden(ghost, [("Health", Value::Map(Default::default()))])
+            .unwrap()
+    };
     let old = overridden(&world);
     reload(&mut world, GROWN, 2).unwrap();
 
     let boss = world.spawn(in_code);
     assert_eq!(shown(&world, boss, "Health"), "{ max = 50, now = 1 }");
     world.spawn(overridden(&world));
-    assert!(world.try_spawn(old).unwrap_err().to_string().contains("make the override again"));
+    assert!(
+        world
+            .try_spawn(old)
+            .unwrap_err()
+            .to_string()
+            .contains("make the override again")
+    );
 }
 
 #[test]

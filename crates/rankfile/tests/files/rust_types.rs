@@ -49,7 +49,11 @@ impl Script for Idle {
 }
 
 fn unit() -> Unit {
-    Unit { position: Position { x: 5.0, y: 6.0 }, armour: Armour(3), sprite: Sprite(9) }
+    Unit {
+        position: Position { x: 5.0, y: 6.0 },
+        armour: Armour(3),
+        sprite: Sprite(9),
+    }
 }
 
 fn game() -> World {
@@ -88,7 +92,10 @@ fn a_typed_base_gives_its_values_its_local_components_and_its_ancestry() {
     let (knight, spy) = (spawn(&mut world, "Knight"), spawn(&mut world, "Spy"));
     assert_eq!(world.get::<Position>(knight), Some(&Position { x: 5.0, y: 7.0 }));
     assert_eq!(world.get::<Armour>(knight), Some(&Armour(3)));
-    assert_eq!((world.get::<Sprite>(knight), world.get::<Sprite>(spy)), (Some(&Sprite(9)), None));
+    assert_eq!(
+        (world.get::<Sprite>(knight), world.get::<Sprite>(spy)),
+        (Some(&Sprite(9)), None)
+    );
     assert!(world.is_a::<Unit>(spy));
 
     let origins = world.describe(&project(text)).unwrap()[0].origins();
@@ -100,10 +107,16 @@ fn a_typed_base_gives_its_values_its_local_components_and_its_ancestry() {
 fn only_an_abstract_descriptor_may_lack_a_field_that_has_no_default() {
     let base = "descriptor.Base = { abstract = true, components.Range.low = 1 }\n";
     let mut world = game();
-    load(&mut world, &format!("{base}descriptor.Bow = {{ extends = ['Base'], components.Range.high = 9 }}"));
+    load(
+        &mut world,
+        &format!("{base}descriptor.Bow = {{ extends = ['Base'], components.Range.high = 9 }}"),
+    );
     let bow = spawn(&mut world, "Bow");
     assert_eq!(world.get::<Range>(bow), Some(&Range { low: 1, high: 9 }));
-    assert_one(mistakes(&format!("{base}descriptor.Bow.extends = ['Base']")), "missing field `high`");
+    assert_one(
+        mistakes(&format!("{base}descriptor.Bow.extends = ['Base']")),
+        "missing field `high`",
+    );
 }
 
 #[test]
@@ -112,15 +125,30 @@ fn each_misfit_in_a_rust_component_is_reported_once_at_its_line() {
         [descriptor.B]\nextends = ['A']\ncomponents.Range.high = 2";
     let found = mistakes(text);
     assert_eq!(found.len(), 3, "{found:#?}");
-    assert!(found[0].starts_with("game.toml:2: component `Range`: field `low`"), "{found:#?}");
-    assert_eq!(found[1], "game.toml:3: component `Range`: unknown field `hihg`; did you mean `high`?");
-    assert!(found[2].starts_with("game.toml:4: component `Range`: field `high`"), "{found:#?}");
+    assert!(
+        found[0].starts_with("game.toml:2: component `Range`: field `low`"),
+        "{found:#?}"
+    );
+    assert_eq!(
+        found[1],
+        "game.toml:3: component `Range`: unknown field `hihg`; did you mean `high`?"
+    );
+    assert!(
+        found[2].starts_with("game.toml:4: component `Range`: field `high`"),
+        "{found:#?}"
+    );
 }
 
 #[test]
 fn parents_and_local_components_cannot_be_written() {
-    assert_one(mistakes("descriptor.A.components.Parent = '0v1'"), "`Parent` names an entity");
-    assert_one(mistakes("[[spawn]]\ndescriptor = 'Unit'\ncomponents.Parent = '0v1'"), "`Parent` names an entity");
+    assert_one(
+        mistakes("descriptor.A.components.Parent = '0v1'"),
+        "`Parent` names an entity",
+    );
+    assert_one(
+        mistakes("[[spawn]]\ndescriptor = 'Unit'\ncomponents.Parent = '0v1'"),
+        "`Parent` names an entity",
+    );
     assert_one(mistakes("descriptor.A.components.Sprite = 1"), "`Sprite` is local");
 }
 
@@ -128,7 +156,10 @@ fn parents_and_local_components_cannot_be_written() {
 fn a_file_cannot_take_a_name_that_code_has() {
     assert_one(mistakes("[descriptor.Unit]"), "the name `Unit` belongs to");
     assert_one(mistakes("[component.Range]"), "the name `Range` belongs to");
-    assert_one(listed(game().compile(&Project::from_files([("Idle.add", "1")]))), "belongs to a Rust script");
+    assert_one(
+        listed(game().compile(&Project::from_files([("Idle.add", "1")]))),
+        "belongs to a Rust script",
+    );
 
     let mut world = World::new();
     let content = compiled(&world, &project("[descriptor.Bat]"));
@@ -140,7 +171,13 @@ fn a_file_cannot_take_a_name_that_code_has() {
 #[test]
 fn a_typed_descriptor_that_is_first_used_after_the_load_clashes_too() {
     let mut world = crate::loaded("[descriptor.Unit]");
-    assert!(world.try_spawn(unit()).unwrap_err().to_string().contains("a descriptor in a file"));
+    assert!(
+        world
+            .try_spawn(unit())
+            .unwrap_err()
+            .to_string()
+            .contains("a descriptor in a file")
+    );
 }
 
 #[test]
@@ -150,6 +187,11 @@ fn a_populate_that_fails_spawns_nothing() {
     let mut bare = World::new();
     bare.set_content(compiled(&game(), &project(text))).unwrap();
     let checksum = bare.checksum();
-    assert!(bare.populate().unwrap_err().to_string().contains("unknown script `Idle`"));
+    assert!(
+        bare.populate()
+            .unwrap_err()
+            .to_string()
+            .contains("unknown script `Idle`")
+    );
     assert_eq!((bare.len(), bare.checksum()), (0, checksum));
 }

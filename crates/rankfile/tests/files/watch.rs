@@ -10,7 +10,10 @@ use rankfile::{Error, Project, Watcher};
 fn wait_for(watcher: &mut Watcher, passes: impl Fn(Result<Project, Error>) -> bool) {
     let start = Instant::now();
     while !watcher.poll().is_some_and(&passes) {
-        assert!(start.elapsed() < Duration::from_secs(60), "the change was never reported");
+        assert!(
+            start.elapsed() < Duration::from_secs(60),
+            "the change was never reported"
+        );
         thread::sleep(Duration::from_millis(5));
     }
 }
@@ -41,7 +44,9 @@ fn the_watch_outlives_a_bad_file_and_follows_folders_that_come_and_go() {
     fs::rename(&away, &within).unwrap();
     wait_for(&mut watcher, |project| project.is_err());
     fs::write(within.join("a.toml"), "# mended").unwrap();
-    wait_for(&mut watcher, |project| project.is_ok_and(|project| project.file("sub/a.toml") == Some("# mended")));
+    wait_for(&mut watcher, |project| {
+        project.is_ok_and(|project| project.file("sub/a.toml") == Some("# mended"))
+    });
     fs::rename(&within, &away).unwrap();
     wait_for(&mut watcher, |project| project.unwrap().files().len() == 0);
 }

@@ -40,7 +40,12 @@ fn foreign_and_newer_files_are_told_apart() {
     let (mut world, mut schedule) = program().unwrap();
     assert!(refusal(&record(&mut world, &mut schedule, 1).to_bytes()).contains("this is a replay, not a save"));
     let mut newer = world.save().unwrap().into_bytes();
-    assert!(Replay::from_bytes(&newer).unwrap_err().to_string().contains("this is a save, not a replay"));
+    assert!(
+        Replay::from_bytes(&newer)
+            .unwrap_err()
+            .to_string()
+            .contains("this is a save, not a replay")
+    );
     newer[8] = 2;
     assert!(refusal(&newer).contains("it has format 2, which is newer"));
 }
@@ -52,8 +57,14 @@ fn a_claim_of_four_billion_slots_is_refused_at_once() {
     let last = HEADER + usize::from(bytes[HEADER]);
     bytes.splice(last..=last, [0xa0, 0xd9, 0xe6, 0x1d]);
     bytes[HEADER] += 3;
-    let message = World::new().load(&Save::from_bytes(reseal(bytes)).unwrap()).unwrap_err().to_string();
-    assert!(message.contains("a count is larger than the file can hold"), "{message}");
+    let message = World::new()
+        .load(&Save::from_bytes(reseal(bytes)).unwrap())
+        .unwrap_err()
+        .to_string();
+    assert!(
+        message.contains("a count is larger than the file can hold"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -65,7 +76,10 @@ fn a_forged_parent_cycle_is_refused() {
     let name = bytes.windows(6).rposition(|window| window == b"Parent").unwrap();
     // After the name come the block, its word, the value's tag, and a varint whose fifth byte holds the slot.
     bytes[name + 6 + 1 + 8 + 1 + 4] = 1 << 4;
-    let message = world.load(&Save::from_bytes(reseal(bytes)).unwrap()).unwrap_err().to_string();
+    let message = world
+        .load(&Save::from_bytes(reseal(bytes)).unwrap())
+        .unwrap_err()
+        .to_string();
     assert!(message.contains("an entity is its own ancestor"), "{message}");
 }
 

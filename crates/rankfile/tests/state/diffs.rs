@@ -9,7 +9,12 @@ fn differences(setup: impl Fn(&mut World), change: impl FnOnce(&mut World)) -> V
     setup(&mut left);
     setup(&mut right);
     change(&mut right);
-    left.dump().unwrap().diff(&right.dump().unwrap()).iter().map(ToString::to_string).collect()
+    left.dump()
+        .unwrap()
+        .diff(&right.dump().unwrap())
+        .iter()
+        .map(ToString::to_string)
+        .collect()
 }
 
 #[test]
@@ -27,7 +32,12 @@ fn entities_come_first_and_in_order() {
     });
     assert_eq!(
         found,
-        ["0v1 Pos.y: 1.0 != 2.5", "1v1 Marked: absent != present", "2v1: present != absent", "Input.damage: 0 != 4"]
+        [
+            "0v1 Pos.y: 1.0 != 2.5",
+            "1v1 Marked: absent != present",
+            "2v1: present != absent",
+            "Input.damage: 0 != 4"
+        ]
     );
     assert!(differences(setup, |_| {}).is_empty());
 }
@@ -56,7 +66,10 @@ fn a_dump_lists_the_living_and_no_other_slot() {
     let entities = world.spawn_batch([Marked, Marked]);
     world.despawn(entities[0]).unwrap();
     let dump = world.dump().unwrap().to_string();
-    assert!(dump.starts_with("tick 0, 1 entity\n") && dump.ends_with("\nentity 1v1\n  Marked\n"), "{dump}");
+    assert!(
+        dump.starts_with("tick 0, 1 entity\n") && dump.ends_with("\nentity 1v1\n  Marked\n"),
+        "{dump}"
+    );
 }
 
 #[test]
@@ -66,5 +79,8 @@ fn an_empty_field_is_shown_as_a_value() {
         at: Option<u32>,
     }
     let aim = |at| move |world: &mut World| world.insert_resource(Aim { at });
-    assert_eq!(differences(aim(None), aim(Some(3))), [format!("Aim.at: {} != 3", rankfile::Value::Null)]);
+    assert_eq!(
+        differences(aim(None), aim(Some(3))),
+        [format!("Aim.at: {} != 3", rankfile::Value::Null)]
+    );
 }

@@ -52,7 +52,11 @@ fn an_added_field_comes_from_the_default_or_is_named() {
     }
     impl Default for Stats {
         fn default() -> Self {
-            Self { hp: 9, luck: 7, mana: 9 }
+            Self {
+                hp: 9,
+                luck: 7,
+                mana: 9,
+            }
         }
     }
     let stats = load_as::<Stats>(Migrations::new()).unwrap();
@@ -67,15 +71,32 @@ fn a_removed_field_is_an_error_until_a_migration_drops_it() {
     struct Stats {
         hp: u32,
     }
-    assert!(load_as::<Stats>(Migrations::new()).unwrap_err().to_string().contains("unknown field `mana`"));
+    assert!(
+        load_as::<Stats>(Migrations::new())
+            .unwrap_err()
+            .to_string()
+            .contains("unknown field `mana`")
+    );
     let drop_mana = |value: &mut Value| match value {
         Value::Map(fields) => fields.remove("mana").map(drop).ok_or("no mana".into()),
         _ => Err("not a struct".into()),
     };
-    assert_eq!(load_as::<Stats>(Migrations::new().convert(Kind::Component, "Stats", drop_mana)).unwrap().hp, 1);
+    assert_eq!(
+        load_as::<Stats>(Migrations::new().convert(Kind::Component, "Stats", drop_mana))
+            .unwrap()
+            .hp,
+        1
+    );
     let twice =
-        Migrations::new().convert(Kind::Component, "Stats", drop_mana).convert(Kind::Component, "Stats", drop_mana);
-    assert!(load_as::<Stats>(twice).unwrap_err().to_string().contains("a migration failed: no mana"));
+        Migrations::new()
+            .convert(Kind::Component, "Stats", drop_mana)
+            .convert(Kind::Component, "Stats", drop_mana);
+    assert!(
+        load_as::<Stats>(twice)
+            .unwrap_err()
+            .to_string()
+            .contains("a migration failed: no mana")
+    );
 }
 
 #[test]
@@ -108,7 +129,13 @@ fn a_save_goes_only_through_the_steps_added_since() {
     let newer = world.save().unwrap();
     world.load(&newer).unwrap();
     assert_eq!(world.get::<Old>(entity).unwrap().hp, 2);
-    assert!(World::new().load(&newer).unwrap_err().to_string().contains("a newer program wrote it"));
+    assert!(
+        World::new()
+            .load(&newer)
+            .unwrap_err()
+            .to_string()
+            .contains("a newer program wrote it")
+    );
 }
 
 #[test]
@@ -122,14 +149,23 @@ fn every_kind_of_name_can_be_discarded() {
         (Kind::System, &["mourn"]),
     ];
     for (kind, names) in stored {
-        migrations = names.iter().fold(migrations, |migrations, name| migrations.discard(kind, name));
+        migrations = names
+            .iter()
+            .fold(migrations, |migrations, name| migrations.discard(kind, name));
     }
     let (mut source, mut world) = (crate::scene::played().0, World::new());
-    world.set_migrations(migrations.discard(Kind::Event, "Died").rename(Kind::Descriptor, "Body", "Thing"));
+    world.set_migrations(
+        migrations
+            .discard(Kind::Event, "Died")
+            .rename(Kind::Descriptor, "Body", "Thing"),
+    );
     world.load(&source.save().unwrap()).unwrap();
     world.assert_invariants();
     assert_eq!(world.len(), source.len());
-    assert_eq!(world.descriptors().iter().map(|id| id.name()).collect::<Vec<_>>(), ["Thing"]);
+    assert_eq!(
+        world.descriptors().iter().map(|id| id.name()).collect::<Vec<_>>(),
+        ["Thing"]
+    );
 }
 
 #[test]
@@ -156,7 +192,11 @@ fn a_renamed_system_keeps_its_memory_and_its_unread_events() {
         *value = Value::Int(100);
         Ok(())
     };
-    new.set_migrations(Migrations::new().rename(Kind::System, "old", "new").convert(Kind::Event, "Ping", replace));
+    new.set_migrations(
+        Migrations::new()
+            .rename(Kind::System, "old", "new")
+            .convert(Kind::Event, "Ping", replace),
+    );
     new.load(&old.save().unwrap()).unwrap();
     schedule.run(&mut new).unwrap();
     assert_eq!(new.resource::<Total>().unwrap().0, 101);
@@ -177,7 +217,12 @@ fn a_field_is_renamed_in_every_holder_and_never_onto_another() {
     assert!(new.read::<&Stats>().into_iter().map(|stats| stats.life).eq(0..70));
 
     let clash = Migrations::new().rename_field(Kind::Component, "Stats", "hp", "mana");
-    assert!(load_as::<Stats>(clash).unwrap_err().to_string().contains("it has both `hp` and `mana`"));
+    assert!(
+        load_as::<Stats>(clash)
+            .unwrap_err()
+            .to_string()
+            .contains("it has both `hp` and `mana`")
+    );
 }
 
 #[test]

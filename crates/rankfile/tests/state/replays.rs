@@ -26,7 +26,10 @@ fn seeking_reaches_the_state_of_any_tick_in_any_order() {
         assert_eq!(world.checksum(), checksums[tick as usize]);
     }
     let error = playback.seek(&mut world, &mut schedule, 2_201).unwrap_err();
-    assert_eq!(error.to_string(), "tick 2201 lies outside the replay, which runs from 0 to 2200");
+    assert_eq!(
+        error.to_string(),
+        "tick 2201 lies outside the replay, which runs from 0 to 2200"
+    );
 }
 
 #[test]
@@ -36,7 +39,15 @@ fn a_rollback_rewrites_the_end_of_the_recording() {
     for _ in 0..10 {
         let before = world.snapshot();
         for _ in 0..3 {
-            recorder.input(&mut world, Input { spawn: true, damage: 50 }).unwrap();
+            recorder
+                .input(
+                    &mut world,
+                    Input {
+                        spawn: true,
+                        damage: 50,
+                    },
+                )
+                .unwrap();
             recorder.run(&mut world, &mut schedule).unwrap();
         }
         world.restore(&before).unwrap();
@@ -53,9 +64,14 @@ fn a_changed_program_is_caught_at_the_first_tick_that_differs() {
     let (mut world, mut schedule) = played();
     let replay = record(&mut world, &mut schedule, 10);
     let meddle = |mut rng: ResMut<Rng>| _ = rng.next_u64();
-    schedule.add(&mut world, meddle.run_if(|world: &World| world.tick() >= 24)).unwrap();
+    schedule
+        .add(&mut world, meddle.run_if(|world: &World| world.tick() >= 24))
+        .unwrap();
     let mut playback = Playback::new(&mut world, replay).unwrap();
-    assert!(matches!(playback.seek(&mut world, &mut schedule, 30), Err(Error::Diverged { tick: 24, .. })));
+    assert!(matches!(
+        playback.seek(&mut world, &mut schedule, 30),
+        Err(Error::Diverged { tick: 24, .. })
+    ));
 }
 
 #[test]
@@ -63,14 +79,19 @@ fn a_tick_run_past_the_recorder_is_noticed() {
     let (mut world, mut schedule) = played();
     let mut recorder = Recorder::new(&mut world).unwrap();
     advance(&mut world, &mut schedule, 1);
-    assert!(matches!(recorder.run(&mut world, &mut schedule), Err(Error::OutsideReplay { tick: 21, .. })));
+    assert!(matches!(
+        recorder.run(&mut world, &mut schedule),
+        Err(Error::OutsideReplay { tick: 21, .. })
+    ));
 }
 
 #[test]
 fn a_seek_back_plays_only_a_small_part_of_the_replay_again() {
     static RUNS: AtomicU64 = AtomicU64::new(0);
     let (mut world, mut schedule) = (World::new(), Schedule::new());
-    schedule.add(&mut world, |_: &mut World| _ = RUNS.fetch_add(1, Relaxed)).unwrap();
+    schedule
+        .add(&mut world, |_: &mut World| _ = RUNS.fetch_add(1, Relaxed))
+        .unwrap();
     advance(&mut world, &mut schedule, 1_000);
     let replay = record(&mut world, &mut schedule, 4_000);
     let mut playback = Playback::new(&mut world, replay).unwrap();

@@ -30,7 +30,10 @@ fn hash_maps_and_sets_keep_the_checksum_through_a_save() {
     struct Bag(HashMap<u32, f32>, HashSet<String>);
 
     let mut world = World::new();
-    world.spawn(Bag((0..50).map(|key| (key, key as f32)).collect(), (0..50).map(|n| n.to_string()).collect()));
+    world.spawn(Bag(
+        (0..50).map(|key| (key, key as f32)).collect(),
+        (0..50).map(|n| n.to_string()).collect(),
+    ));
     let (before, save) = (world.checksum(), world.save().unwrap());
     world.load(&save).unwrap();
     assert_eq!(world.checksum(), before);
@@ -59,12 +62,18 @@ fn whatever_the_world_has_no_place_for_is_named_and_nothing_changes() {
     world.spawn(Pos { x: 1.0, y: 2.0 });
     let before = world.checksum();
     let message = world.load(&save).unwrap_err().to_string();
-    assert!(message.contains("no system that reads these changes, named `reap`"), "{message}");
+    assert!(
+        message.contains("no system that reads these changes, named `reap`"),
+        "{message}"
+    );
 
     let mut source = World::new();
     source.spawn(crate::scene::Marked);
     let message = world.load(&source.save().unwrap()).unwrap_err().to_string();
-    assert!(message.contains("save: `Marked`: this world has no such state component: register it"), "{message}");
+    assert!(
+        message.contains("save: `Marked`: this world has no such state component: register it"),
+        "{message}"
+    );
     assert_eq!(world.checksum(), before);
 }
 
@@ -75,7 +84,10 @@ fn a_reader_that_the_program_lacks_is_named() {
     Schedule::new().add(&mut old, reader.named("old")).unwrap();
     Schedule::new().add(&mut new, reader.named("new")).unwrap();
     let message = new.load(&old.save().unwrap()).unwrap_err().to_string();
-    assert!(message.contains("no system that reads these events, named `old`"), "{message}");
+    assert!(
+        message.contains("no system that reads these events, named `old`"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -86,7 +98,10 @@ fn a_value_that_nests_too_deep_fails_the_save_and_not_the_load() {
     let mut world = World::new();
     world.spawn((0..200).fold(Tree(Vec::new()), |tree, _| Tree(vec![tree])));
     let message = world.save().unwrap_err().to_string();
-    assert!(message.contains("cannot save `Tree`") && message.contains("128"), "{message}");
+    assert!(
+        message.contains("cannot save `Tree`") && message.contains("128"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -95,7 +110,10 @@ fn a_failed_write_names_the_path_and_leaves_nothing_behind() {
     let path = folder.path().join("taken");
     std::fs::create_dir(&path).unwrap();
     let message = World::new().save().unwrap().write(&path).unwrap_err().to_string();
-    assert!(message.contains("cannot write") && message.contains("taken"), "{message}");
+    assert!(
+        message.contains("cannot write") && message.contains("taken"),
+        "{message}"
+    );
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
 
@@ -113,7 +131,10 @@ fn killing_the_process_during_a_save_leaves_a_whole_file() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("world.save");
         let mut writer = Command::new(std::env::current_exe().unwrap());
-        writer.arg("killing_the_process_during_a_save").env(WRITER, &path).stdout(Stdio::null());
+        writer
+            .arg("killing_the_process_during_a_save")
+            .env(WRITER, &path)
+            .stdout(Stdio::null());
         let mut writer = writer.spawn().unwrap();
         while !path.exists() {
             assert!(writer.try_wait().unwrap().is_none(), "the writer ended without saving");
@@ -131,7 +152,10 @@ fn a_file_that_is_no_save_is_refused_by_its_path() {
     let path = folder.path().join("notes.txt");
     std::fs::write(&path, "a list of things to buy").unwrap();
     let message = Save::read(&path).unwrap_err().to_string();
-    assert_eq!(message, format!("cannot read the save {path:?}: this is not a rankfile save"));
+    assert_eq!(
+        message,
+        format!("cannot read the save {path:?}: this is not a rankfile save")
+    );
 }
 
 #[test]
@@ -145,7 +169,11 @@ fn a_name_that_cannot_load_comes_with_the_nearest_that_could() {
     struct Coloir;
 
     let mut world = World::new();
-    world.register::<Coloir>().and(world.register::<Color>()).and(world.register_resource::<Color>()).unwrap();
+    world
+        .register::<Coloir>()
+        .and(world.register::<Color>())
+        .and(world.register_resource::<Color>())
+        .unwrap();
     let (mut with_component, mut with_resource) = (World::new(), World::new());
     with_component.spawn(Colour);
     with_resource.insert_resource(Colour);

@@ -20,7 +20,10 @@ pub struct Health(pub i32);
 pub enum Order {
     Idle,
     Follow(Entity),
-    Carry { goods: BTreeMap<String, u64>, to: Option<Group> },
+    Carry {
+        goods: BTreeMap<String, u64>,
+        to: Option<Group>,
+    },
 }
 
 #[derive(Component, Clone, Serialize, Deserialize)]
@@ -64,7 +67,10 @@ impl Script for Sway {
 const RED: Group = Group::new("red").clustered();
 
 fn unit(y: f64) -> Unit {
-    Unit { body: Body { pos: Pos { x: 0.0, y } }, health: Health(12) }
+    Unit {
+        body: Body { pos: Pos { x: 0.0, y } },
+        health: Health(12),
+    }
 }
 
 fn recruit(input: Res<Input>, mut rng: ResMut<Rng>, commands: &mut Commands) {
@@ -75,7 +81,10 @@ fn recruit(input: Res<Input>, mut rng: ResMut<Rng>, commands: &mut Commands) {
 }
 
 fn hurt(input: Res<Input>, mut rng: ResMut<Rng>, units: Query<Mut<Health>>) {
-    units.into_iter().filter(|_| rng.chance(0.25)).for_each(|mut health| health.0 -= input.damage);
+    units
+        .into_iter()
+        .filter(|_| rng.chance(0.25))
+        .for_each(|mut health| health.0 -= input.damage);
 }
 
 fn reap(hurt: Query<(Entity, &Health), Changed<Health>>, mut died: EventWriter<Died>, commands: &mut Commands) {
@@ -92,7 +101,10 @@ fn mourn(died: EventReader<Died>, mut total: Memory<u64>) {
 /// The program, with no entities.
 pub fn program() -> Result<(World, Schedule), Error> {
     let (mut world, mut schedule) = (World::new(), Schedule::new());
-    world.register::<Pos>().and(world.register::<Order>()).and(world.register::<Marked>())?;
+    world
+        .register::<Pos>()
+        .and(world.register::<Order>())
+        .and(world.register::<Marked>())?;
     world.register_script(|_| Sway { phase: 0.0 })?;
     world.insert_resource(Input::default());
     world.on_add::<IsA<Unit>>(|unit, _, cx| {
@@ -126,7 +138,10 @@ pub fn scene() -> Result<(World, Schedule), Error> {
 }
 
 pub fn input(tick: u64) -> Input {
-    Input { spawn: tick % 3 != 1, damage: (tick % 5) as i32 }
+    Input {
+        spawn: tick % 3 != 1,
+        damage: (tick % 5) as i32,
+    }
 }
 
 pub fn advance(world: &mut World, schedule: &mut Schedule, ticks: u64) {

@@ -15,15 +15,24 @@ struct TagB;
 fn refusal(edit: impl FnOnce(&mut Vec<u8>)) -> String {
     let mut world = World::new();
     let entities = world.spawn_batch([(); 65]);
-    [0, 64].into_iter().for_each(|slot| world.insert(entities[slot], TagA).unwrap());
+    [0, 64]
+        .into_iter()
+        .for_each(|slot| world.insert(entities[slot], TagA).unwrap());
     world.insert(entities[1], TagB).unwrap();
     let mut bytes = world.save().unwrap().into_bytes();
     edit(&mut bytes);
-    world.load(&Save::from_bytes(reseal(bytes)).unwrap()).unwrap_err().to_string()
+    world
+        .load(&Save::from_bytes(reseal(bytes)).unwrap())
+        .unwrap_err()
+        .to_string()
 }
 
 fn after(bytes: &[u8], name: &str) -> usize {
-    bytes.windows(name.len()).position(|window| window == name.as_bytes()).unwrap() + name.len()
+    bytes
+        .windows(name.len())
+        .position(|window| window == name.as_bytes())
+        .unwrap()
+        + name.len()
 }
 
 #[test]
@@ -58,7 +67,10 @@ fn a_count_of_blocks_is_weighed_against_the_bytes_that_each_needs() {
         let blocks = &mut bytes[HEADER + 2 + 1 + 4];
         assert_eq!(std::mem::replace(blocks, 3), 2);
     });
-    assert!(message.contains("a count is larger than the file can hold"), "{message}");
+    assert!(
+        message.contains("a count is larger than the file can hold"),
+        "{message}"
+    );
 }
 
 #[test]

@@ -15,7 +15,9 @@ type Seen = Arc<Mutex<Vec<u32>>>;
 fn program(systems: impl IntoIterator<Item = System>) -> (World, Schedule) {
     let (mut world, mut schedule) = (World::new(), Schedule::new());
     world.set_threads(1);
-    systems.into_iter().for_each(|system| _ = schedule.add(&mut world, system).unwrap());
+    systems
+        .into_iter()
+        .for_each(|system| _ = schedule.add(&mut world, system).unwrap());
     (world, schedule)
 }
 
@@ -51,7 +53,10 @@ fn two_readers() -> World {
 #[test]
 fn each_reader_of_an_event_resumes_where_it_was() {
     let readers = |seen: &Seen| [reader("prompt", seen), reader("late", seen)];
-    assert_eq!(seen_after_load(&mut two_readers(), Migrations::new(), readers), [2, 1, 2]);
+    assert_eq!(
+        seen_after_load(&mut two_readers(), Migrations::new(), readers),
+        [2, 1, 2]
+    );
 }
 
 #[test]
@@ -85,7 +90,10 @@ fn a_renamed_system_keeps_each_of_its_memories() {
     let (mut old, mut schedule) = program([counter("old#a", &Seen::default())]);
     schedule.run(&mut old).unwrap();
     let migrations = Migrations::new().rename(Kind::System, "old#a", "new");
-    assert_eq!(seen_after_load(&mut old, migrations, |seen| [counter("new", seen)]), [2, 20]);
+    assert_eq!(
+        seen_after_load(&mut old, migrations, |seen| [counter("new", seen)]),
+        [2, 20]
+    );
 }
 
 #[test]
@@ -102,5 +110,8 @@ fn unread_changes_follow_a_rename_when_both_names_hold_a_colon() {
     schedule.run(&mut old).unwrap();
     old.spawn(Heat(2));
     let migrations = Migrations::new().rename(Kind::System, "game:old", "new");
-    assert_eq!(seen_after_load(&mut old, migrations, |seen| [watcher("new", seen)]), [2]);
+    assert_eq!(
+        seen_after_load(&mut old, migrations, |seen| [watcher("new", seen)]),
+        [2]
+    );
 }

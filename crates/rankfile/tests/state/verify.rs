@@ -34,7 +34,10 @@ fn verdict(fault: impl Fn() -> System) -> String {
 #[test]
 fn a_sound_simulation_passes() {
     let inputs = |world: &mut World, rng: &mut Rng| {
-        world.insert_resource(Input { spawn: rng.chance(0.5), damage: rng.below(6) as i32 })
+        world.insert_resource(Input {
+            spawn: rng.chance(0.5),
+            damage: rng.below(6) as i32,
+        })
     };
     let run = |ticks| Verify::new(scene).ticks(ticks).inputs(inputs).run().unwrap();
     assert_ne!(run(40), run(1));
@@ -63,7 +66,10 @@ fn a_captured_counter_is_caught() {
         })
         .into_system()
     });
-    assert!(message.contains("mispredicted rollbacks") && message.contains("0v1 Score.points: 0 != 1"), "{message}");
+    assert!(
+        message.contains("mispredicted rollbacks") && message.contains("0v1 Score.points: 0 != 1"),
+        "{message}"
+    );
 }
 
 #[test]
@@ -86,16 +92,26 @@ fn a_read_of_local_data_is_caught_by_name_or_by_its_effect() {
     );
     let hidden = move |world: &mut World| declared(world.query());
     let message = verdict(|| hidden.into_system());
-    assert!(message.contains("saved and loaded") && message.contains("Score.points: 5 != 0"), "{message}");
+    assert!(
+        message.contains("saved and loaded") && message.contains("Score.points: 5 != 0"),
+        "{message}"
+    );
 }
 
 #[test]
 fn each_tick_gets_inputs_of_its_own_and_a_mispredicted_one_gets_others() {
     let drawn = Mutex::new(BTreeSet::new());
     let inputs = |world: &mut World, rng: &mut Rng| _ = drawn.lock().unwrap().insert((rng.next_u64(), world.tick()));
-    Verify::new(|| Ok((World::new(), Schedule::new()))).ticks(20).inputs(inputs).run().unwrap();
+    Verify::new(|| Ok((World::new(), Schedule::new())))
+        .ticks(20)
+        .inputs(inputs)
+        .run()
+        .unwrap();
     let drawn = Vec::from_iter(drawn.into_inner().unwrap());
-    assert!(drawn.len() > 20 && drawn.windows(2).all(|pair| pair[0].0 != pair[1].0), "{drawn:?}");
+    assert!(
+        drawn.len() > 20 && drawn.windows(2).all(|pair| pair[0].0 != pair[1].0),
+        "{drawn:?}"
+    );
 }
 
 #[test]

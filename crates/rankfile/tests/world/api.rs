@@ -21,8 +21,14 @@ fn worlds_and_what_is_made_of_them_can_be_used_from_another_thread() -> Result<(
 #[test]
 fn an_error_that_main_returns_shows_its_message() {
     let error = World::new().resource::<Score>().unwrap_err();
-    assert_eq!(format!("{error:?}"), "the resource `Score` is missing: add it with `World::insert_resource`");
-    assert_eq!(format!("{:?}", Value::from("far").to::<f32>().unwrap_err()), "expected a float, found a string");
+    assert_eq!(
+        format!("{error:?}"),
+        "the resource `Score` is missing: add it with `World::insert_resource`"
+    );
+    assert_eq!(
+        format!("{:?}", Value::from("far").to::<f32>().unwrap_err()),
+        "expected a float, found a string"
+    );
 }
 
 #[test]
@@ -36,8 +42,15 @@ fn registering_a_descriptor_lets_a_save_of_it_load() -> Result<(), Error> {
         heat: Heat,
     }
     let mut world = World::new();
-    let unit = Unit { small: Small(1), keyed: Keyed(2) };
-    let scout = world.spawn(Scout { unit, extras: (Mark, Some(Wide(3))), heat: Heat(4) });
+    let unit = Unit {
+        small: Small(1),
+        keyed: Keyed(2),
+    };
+    let scout = world.spawn(Scout {
+        unit,
+        extras: (Mark, Some(Wide(3))),
+        heat: Heat(4),
+    });
     let (save, mut other) = (world.save()?, World::new());
     other.register::<Unit>()?;
     assert!(other.load(&save).is_err());

@@ -27,13 +27,18 @@ fn commands_apply_in_order_and_what_observers_queue_joins_the_end() {
 #[test]
 fn a_queued_spawn_can_be_targeted_and_gives_its_handle() {
     let (mut world, mut commands) = (World::new(), Commands::new());
-    let ship = commands.spawn(Small(1)).then(|entity, world| world.insert_resource(Score(entity.slot() + 5))).id();
+    let ship = commands
+        .spawn(Small(1))
+        .then(|entity, world| world.insert_resource(Score(entity.slot() + 5)))
+        .id();
     let turret = commands.spawn_in(RED, Mark).id();
     commands.set_parent(turret, ship);
     commands.insert(ship, Small(2));
     assert!(world.is_empty());
     world.apply(&mut commands);
-    let [(ship, small)] = list(world.read::<(Entity, &Small)>())[..] else { panic!() };
+    let [(ship, small)] = list(world.read::<(Entity, &Small)>())[..] else {
+        panic!()
+    };
     assert_eq!((small, world.resource().ok()), (&Small(2), Some(&Score(5))));
     assert_eq!(shown(world.children(ship).in_group(RED)), "64v1");
 }
@@ -65,12 +70,19 @@ fn any_sequence_with_a_despawn_leaves_nothing_and_pairs_the_observers() {
         |commands, target| commands.insert(target, Owned(Token::new(0))),
     ];
     let pairs = (0..5).flat_map(|first| (0..5).map(move |second| [first, second]));
-    for (pair, queued) in pairs.filter(|pair| pair[0].min(pair[1]) < 2).flat_map(|pair| [(pair, true), (pair, false)]) {
+    for (pair, queued) in pairs
+        .filter(|pair| pair[0].min(pair[1]) < 2)
+        .flat_map(|pair| [(pair, true), (pair, false)])
+    {
         let (mut world, mut commands, log) = (World::new(), Commands::new(), Log::default());
         let (added, removed) = (log.clone(), log.clone());
         world.on_add::<&Keyed>(move |_, _, _| added.push("+"));
         world.on_remove::<&Keyed>(move |_, _, _| removed.push("-"));
-        let target = if queued { commands.spawn(boss(0)).id().into() } else { world.spawn(boss(0)).into() };
+        let target = if queued {
+            commands.spawn(boss(0)).id().into()
+        } else {
+            world.spawn(boss(0)).into()
+        };
         pair.into_iter().for_each(|step| steps[step](&mut commands, target));
         world.apply(&mut commands);
         assert_eq!(log.take().concat(), if pair[0] == 3 { "+-+-" } else { "+-" });
@@ -83,11 +95,17 @@ fn a_failure_is_kept_and_the_rest_applies() {
     let (mut world, mut commands) = (World::new(), Commands::new());
     let entity = world.spawn(unit(0));
     commands.despawn_as::<Boss>(entity);
-    let stillborn = commands.spawn((Mark, Mark)).then(|_, _| panic!("there is no handle")).id();
+    let stillborn = commands
+        .spawn((Mark, Mark))
+        .then(|_, _| panic!("there is no handle"))
+        .id();
     commands.insert(stillborn, Wide(1));
     commands.insert(entity, Wide(2));
     world.apply(&mut commands);
-    assert!(matches!(world.take_errors()[..], [Error::WrongBase { .. }, Error::DuplicateComponent { .. }]));
+    assert!(matches!(
+        world.take_errors()[..],
+        [Error::WrongBase { .. }, Error::DuplicateComponent { .. }]
+    ));
     assert_eq!(list(world.read::<&Wide>()), [&Wide(2)]);
     assert!(world.take_errors().is_empty());
 }
@@ -109,7 +127,10 @@ fn uncollected_errors_are_counted_and_not_kept() {
     world.apply(&mut commands);
     let errors = world.take_errors();
     assert_eq!(errors.len(), 1001);
-    assert_eq!(errors[1000].to_string(), "500 further errors were not kept: call `World::take_errors` more often");
+    assert_eq!(
+        errors[1000].to_string(),
+        "500 further errors were not kept: call `World::take_errors` more often"
+    );
 }
 
 #[test]
@@ -133,8 +154,14 @@ fn an_endless_cascade_stops_and_names_its_observer() {
     world.spawn(Small(0));
     let error = shown(world.take_errors());
     let start = "a cascade passed 100 commands and was stopped; the last came from the observer `on_add::<&Small>`";
-    assert!(error.starts_with(&format!("{start} installed at {}:{line}:", file!())), "{error}");
-    assert!(error.ends_with("End the loop, or raise the limit with `World::set_cascade_limit`"), "{error}");
+    assert!(
+        error.starts_with(&format!("{start} installed at {}:{line}:", file!())),
+        "{error}"
+    );
+    assert!(
+        error.ends_with("End the loop, or raise the limit with `World::set_cascade_limit`"),
+        "{error}"
+    );
 
     let stopped_at = world.len();
     world.remove_observer(endless);
@@ -183,7 +210,12 @@ fn queues_appended_to_any_depth_apply_and_drop_on_a_small_stack() {
         world.apply(&mut nest());
         assert!(world.read::<&Small>().into_iter().map(|it| it.0).eq(0..20_000));
     };
-    std::thread::Builder::new().stack_size(256 << 10).spawn(check).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(256 << 10)
+        .spawn(check)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 #[test]
@@ -220,7 +252,10 @@ fn a_queued_change_to_a_group_takes_whatever_is_in_it_by_then() {
     commands.move_group(RED, BLUE);
     commands.spawn_in(RED, Small(3));
     world.apply(&mut commands);
-    assert_eq!([BLUE, RED].map(|group| list(world.read::<&Small>().in_group(group))), [[&Small(2)], [&Small(3)]]);
+    assert_eq!(
+        [BLUE, RED].map(|group| list(world.read::<&Small>().in_group(group))),
+        [[&Small(2)], [&Small(3)]]
+    );
 }
 
 #[test]
@@ -228,9 +263,19 @@ fn a_queued_change_that_names_a_base_applies_only_to_what_was_built_from_it() {
     let (mut world, mut commands) = (World::new(), Commands::new());
     let ghost = world.define("Ghost").with(Mark).build().unwrap();
     let [moved, despawned, other] = [world.spawn(ghost), world.spawn(ghost), world.spawn(Mark)];
-    [moved, other].into_iter().for_each(|entity| commands.move_built_from(entity, ghost, RED));
-    [despawned, other].into_iter().for_each(|entity| commands.despawn_built_from(entity, ghost));
+    [moved, other]
+        .into_iter()
+        .for_each(|entity| commands.move_built_from(entity, ghost, RED));
+    [despawned, other]
+        .into_iter()
+        .for_each(|entity| commands.despawn_built_from(entity, ghost));
     world.apply(&mut commands);
-    assert_eq!([moved, despawned, other].map(|it| world.group_of(it)), [Some(RED), None, Some(Group::DEFAULT)]);
-    assert!(matches!(world.take_errors()[..], [Error::WrongBase { .. }, Error::WrongBase { .. }]));
+    assert_eq!(
+        [moved, despawned, other].map(|it| world.group_of(it)),
+        [Some(RED), None, Some(Group::DEFAULT)]
+    );
+    assert!(matches!(
+        world.take_errors()[..],
+        [Error::WrongBase { .. }, Error::WrongBase { .. }]
+    ));
 }

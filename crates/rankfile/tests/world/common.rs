@@ -82,13 +82,23 @@ pub struct Boss {
 }
 
 pub fn unit(value: u32) -> Unit {
-    Unit { small: Small(value), keyed: Keyed(value % 8) }
+    Unit {
+        small: Small(value),
+        keyed: Keyed(value % 8),
+    }
 }
 
 /// Its `Small` is that of its later base: `value + 1`.
 pub fn boss(value: u32) -> Boss {
-    let cargo = Cargo { owned: Owned(Token::new(value)), small: Small(value + 1) };
-    Boss { unit: unit(value), cargo, wide: Wide(value) }
+    let cargo = Cargo {
+        owned: Owned(Token::new(value)),
+        small: Small(value + 1),
+    };
+    Boss {
+        unit: unit(value),
+        cargo,
+        wide: Wide(value),
+    }
 }
 
 pub const RED: Group = Group::new("red");
@@ -120,8 +130,13 @@ pub fn refusal<T: Debug>(world: &mut World, call: impl FnOnce(&mut World) -> Res
 
 #[track_caller]
 pub fn panic_message<R>(work: impl FnOnce() -> R) -> String {
-    let payload = catch_unwind(AssertUnwindSafe(work)).err().expect("the call should panic");
-    payload.downcast_ref::<String>().cloned().unwrap_or_else(|| payload.downcast_ref::<&str>().unwrap().to_string())
+    let payload = catch_unwind(AssertUnwindSafe(work))
+        .err()
+        .expect("the call should panic");
+    payload
+        .downcast_ref::<String>()
+        .cloned()
+        .unwrap_or_else(|| payload.downcast_ref::<&str>().unwrap().to_string())
 }
 
 /// The checksum, worked out with no help from earlier ones.
@@ -136,7 +151,10 @@ pub fn fresh_checksum(world: &mut World) -> Checksum {
 pub fn assert_layout<T: Component>(world: &World, shrunk: bool) {
     let holders = world.read::<(Entity, &T)>().include_disabled().into_iter();
     let holders = list(holders.map(|(entity, value)| (entity.slot() as usize, std::ptr::from_ref(value).addr())));
-    assert!(holders.iter().all(|holder| holder.1 % align_of::<T>() == 0), "a value is misaligned");
+    assert!(
+        holders.iter().all(|holder| holder.1 % align_of::<T>() == 0),
+        "a value is misaligned"
+    );
     for pair in holders.windows(2) {
         let ((slot, address), (next_slot, next_address)) = (pair[0], pair[1]);
         assert!(slot < next_slot, "slot {next_slot} was visited after {slot}");
@@ -144,8 +162,14 @@ pub fn assert_layout<T: Component>(world: &World, shrunk: bool) {
             assert!(address < next_address, "slot {next_slot} lies before {slot}");
             assert_eq!((next_address - address) % size_of::<T>(), 0);
             let steps = (next_address - address) / size_of::<T>();
-            assert!(slot / 64 != next_slot / 64 || steps == next_slot - slot, "a block is not laid out by slot");
-            assert!(!shrunk || steps < 128, "{steps} elements from slot {slot} to {next_slot} after shrinking");
+            assert!(
+                slot / 64 != next_slot / 64 || steps == next_slot - slot,
+                "a block is not laid out by slot"
+            );
+            assert!(
+                !shrunk || steps < 128,
+                "{steps} elements from slot {slot} to {next_slot} after shrinking"
+            );
         }
     }
 }

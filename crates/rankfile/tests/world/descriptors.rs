@@ -17,8 +17,14 @@ fn the_later_value_of_a_shared_component_wins() {
         world.spawn((dynamic, Small(8))),
         world.spawn((dynamic, unit(5))),
     ];
-    assert_eq!(spawned.map(|entity| world.get::<Small>(entity).unwrap().0), [2, 7, 2, 8, 5]);
-    assert_eq!(spawned.map(|entity| world.get::<Wide>(entity).unwrap().0), [1, 1, 1, 9, 9]);
+    assert_eq!(
+        spawned.map(|entity| world.get::<Small>(entity).unwrap().0),
+        [2, 7, 2, 8, 5]
+    );
+    assert_eq!(
+        spawned.map(|entity| world.get::<Wide>(entity).unwrap().0),
+        [1, 1, 1, 9, 9]
+    );
 }
 
 #[test]
@@ -36,8 +42,14 @@ fn a_component_twice_in_a_tuple_is_named() {
         |tuple| format!("`Small` appears twice in `{tuple}`: an entity holds one component of a type, so remove one");
     let mut world = World::new();
     let nested = (Small(1), (Mark, Small(2)));
-    assert_eq!(refusal(&mut world, |world| world.try_spawn(nested)), twice("(Small, (Mark, Small))"));
-    assert_eq!(panic_message(|| world.spawn((Small(1), Small(2)))), twice("(Small, Small)"));
+    assert_eq!(
+        refusal(&mut world, |world| world.try_spawn(nested)),
+        twice("(Small, (Mark, Small))")
+    );
+    assert_eq!(
+        panic_message(|| world.spawn((Small(1), Small(2)))),
+        twice("(Small, Small)")
+    );
     let define = |world: &mut World| world.define("Twice").with((Small(1), Small(2))).build();
     assert_eq!(refusal(&mut world, define), twice("(Small, Small)"));
     assert!(world.is_empty() && world.descriptors().is_empty());
@@ -55,10 +67,22 @@ fn ancestry_crosses_the_typed_and_dynamic_line() {
     let mut world = World::new();
     let elite = world.define("Elite").with(boss(1)).without::<Wide>().build().unwrap();
     let captain = world.define("Captain").with(elite).with(Heat(1)).build().unwrap();
-    let entity = world.spawn((Mounted { rider: captain, mount: Mark }, Large([0; 16])));
+    let entity = world.spawn((
+        Mounted {
+            rider: captain,
+            mount: Mark,
+        },
+        Large([0; 16]),
+    ));
     let plain = world.spawn(unit(1));
-    assert_eq!(names(world.ancestry(entity)), "Boss Captain Cargo Elite Mounted<Mark> Unit");
-    assert_eq!(world.components_of(entity), ["Heat", "Keyed", "Large", "Mark", "Owned", "Small"]);
+    assert_eq!(
+        names(world.ancestry(entity)),
+        "Boss Captain Cargo Elite Mounted<Mark> Unit"
+    );
+    assert_eq!(
+        world.components_of(entity),
+        ["Heat", "Keyed", "Large", "Mark", "Owned", "Small"]
+    );
     assert!(world.is_a::<Mounted<Mark>>(entity) && !world.is_a::<Mounted<Wide>>(entity));
     assert!(world.is_built_from(entity, elite) && !world.is_built_from(plain, elite));
     assert_eq!(list(world.read::<Entity>().with::<IsA<Unit>>()), [entity, plain]);
@@ -106,7 +130,10 @@ fn a_descriptor_never_changes() {
     assert_eq!(message(world.define("Bat").with(Small(2)).build()), expected);
     assert_eq!(message(world.define("Bat").with(Small(1)).group(RED).build()), expected);
     let entity = world.spawn(bat);
-    assert_eq!((world.get(entity), world.group_of(entity)), (Some(&Small(1)), Some(Group::DEFAULT)));
+    assert_eq!(
+        (world.get(entity), world.group_of(entity)),
+        (Some(&Small(1)), Some(Group::DEFAULT))
+    );
 }
 
 #[test]
@@ -117,8 +144,14 @@ fn a_descriptor_that_cannot_work_is_refused() {
 
     let mut world = World::new();
     let parent = world.spawn(unit(0));
-    assert_eq!(message(world.define("").build()), r#""" is not a valid name: it is empty"#);
-    assert_eq!(message(world.define("a\nb").build()), r#""a\nb" is not a valid name: it holds a control character"#);
+    assert_eq!(
+        message(world.define("").build()),
+        r#""" is not a valid name: it is empty"#
+    );
+    assert_eq!(
+        message(world.define("a\nb").build()),
+        r#""a\nb" is not a valid name: it holds a control character"#
+    );
     assert!(message(world.define(&"n".repeat(1025)).build()).ends_with("it is longer than 1,024 bytes"));
     assert_eq!(
         message(world.define("A").with(Unique).build()),
@@ -144,8 +177,15 @@ fn a_handle_spawns_wherever_its_name_is_defined() {
     let unknown = "unknown descriptor `Ghost`; did you mean `Ghoul`?";
     assert_eq!(refusal(&mut world, |world| world.try_spawn(ghost)), unknown);
     world.define("Ghost").with(Small(2)).group(RED).build().unwrap();
-    let spawned = [world.spawn(ghost), world.spawn_in(BLUE, ghost), world.spawn_in(Group::DEFAULT, ghost)];
-    assert_eq!(spawned.map(|entity| world.group_of(entity).unwrap()), [RED, BLUE, Group::DEFAULT]);
+    let spawned = [
+        world.spawn(ghost),
+        world.spawn_in(BLUE, ghost),
+        world.spawn_in(Group::DEFAULT, ghost),
+    ];
+    assert_eq!(
+        spawned.map(|entity| world.group_of(entity).unwrap()),
+        [RED, BLUE, Group::DEFAULT]
+    );
     assert_eq!(world.get(spawned[0]), Some(&Small(2)));
 }
 
@@ -160,9 +200,15 @@ fn a_clone_has_all_but_the_children_and_what_cannot_be_cloned() {
     world.spawn(Parent(original));
     world.set_enabled(original, false).unwrap();
     let copy = world.clone_entity(original).unwrap();
-    assert_eq!((copy.slot(), world.group_of(copy), world.is_enabled(copy)), (1, Some(RED), false));
+    assert_eq!(
+        (copy.slot(), world.group_of(copy), world.is_enabled(copy)),
+        (1, Some(RED), false)
+    );
     assert_eq!(world.components_of(copy), ["Keyed", "Local", "Small"]);
-    assert_eq!(list(world.find(&Keyed(3)).include_disabled().with::<IsA<Unit>>()), [original, copy]);
+    assert_eq!(
+        list(world.find(&Keyed(3)).include_disabled().with::<IsA<Unit>>()),
+        [original, copy]
+    );
     assert!(world.children(copy).is_empty());
 }
 

@@ -5,7 +5,10 @@ use crate::common::*;
 #[test]
 fn a_handle_is_slot_then_generation() {
     let entity: Entity = "12v3".parse().unwrap();
-    assert_eq!((entity.slot(), entity.generation(), entity.to_bits()), (12, 3, 12 << 32 | 3));
+    assert_eq!(
+        (entity.slot(), entity.generation(), entity.to_bits()),
+        (12, 3, 12 << 32 | 3)
+    );
     assert_eq!(Entity::from_bits(entity.to_bits()), Some(entity));
     assert!("11v9".parse::<Entity>().unwrap() < entity);
     assert_eq!(size_of::<Option<Entity>>(), 8);
@@ -16,7 +19,10 @@ fn what_is_no_handle_is_refused() {
     assert_eq!([0, 5 << 32, 1 << 31, u64::MAX].map(Entity::from_bits), [None; 4]);
     for text in ["", "12", "1v0", "-1v1", "1v2147483648", "4294967296v1"] {
         let reason = "an entity is written as slot and generation, like `12v3`";
-        assert_eq!(message(text.parse::<Entity>()), format!("{text:?} is not a valid name: {reason}"));
+        assert_eq!(
+            message(text.parse::<Entity>()),
+            format!("{text:?} is not a valid name: {reason}")
+        );
     }
 }
 
@@ -38,7 +44,9 @@ fn a_stale_handle_never_reaches_the_heir_of_its_slot() {
         ("disable", |world, it| world.set_enabled(it, false)),
         ("clone", |world, it| world.clone_entity(it).map(drop)),
         ("read", |world, it| world.field(it, "Small", "").map(drop)),
-        ("get", |world, it| world.query::<&mut Small>().get_many_mut([it]).map(drop)),
+        ("get", |world, it| {
+            world.query::<&mut Small>().get_many_mut([it]).map(drop)
+        }),
     ];
     for (action, call) in calls {
         let expected = format!("cannot {action} 0v1: it has been despawned");
@@ -57,7 +65,10 @@ fn a_handle_past_the_last_slot_is_dead() {
     let far: Entity = "4000000000v1".parse().unwrap();
     assert!(world.get::<Small>(far).is_none() && world.query_one::<Option<&Small>>(far).is_none());
     assert!(world.components_of(far).is_empty() && world.scripts_of(far).is_empty());
-    assert_eq!(message(world.despawn(far)), "cannot despawn 4000000000v1: it has been despawned");
+    assert_eq!(
+        message(world.despawn(far)),
+        "cannot despawn 4000000000v1: it has been despawned"
+    );
 }
 
 #[test]
@@ -114,7 +125,9 @@ fn hundreds_of_types_fit_on_one_entity() {
     let entity = world.spawn(());
     macro_rules! insert {
         ($high:literal, $low:literal) => {
-            world.insert(entity, LocalNth::<$high, $low>($high + $low)).unwrap()
+            world
+                .insert(entity, LocalNth::<$high, $low>($high + $low))
+                .unwrap()
         };
     }
     #[derive(Component)]
@@ -132,7 +145,12 @@ fn thousands_of_descriptors_and_groups_are_ordinary() {
     let mut world = World::new();
     let kinds = list((0..2000).map(|i| {
         let group = Group::named(&format!("bag {i}"));
-        let kind = world.define(&format!("Kind{i}")).with(Small(i)).group(group).build().unwrap();
+        let kind = world
+            .define(&format!("Kind{i}"))
+            .with(Small(i))
+            .group(group)
+            .build()
+            .unwrap();
         (kind, group, world.spawn(kind))
     }));
     for (kind, group, entity) in kinds {
@@ -152,10 +170,16 @@ fn a_type_is_known_by_its_bare_or_given_name() {
 
     let mut world = World::new();
     let entity = world.spawn((Renamed, Holder(Small(0)), Holder(vec![0u8]), Nth::<1, 2>(0), Mark));
-    assert_eq!(world.components_of(entity), ["Hit points", "Holder<Small>", "Holder<Vec<u8>>", "Mark", "Nth<1, 2>"]);
+    assert_eq!(
+        world.components_of(entity),
+        ["Hit points", "Holder<Small>", "Holder<Vec<u8>>", "Mark", "Nth<1, 2>"]
+    );
     let borrowing = world.spawn(Holder(std::borrow::Cow::Borrowed("")));
     assert_eq!(world.components_of(borrowing), ["Holder<Cow<str>>"]);
-    assert_eq!(message(world.has_named(entity, "Mork")), "unknown component `Mork`; did you mean `Mark`?");
+    assert_eq!(
+        message(world.has_named(entity, "Mork")),
+        "unknown component `Mork`; did you mean `Mark`?"
+    );
 }
 
 #[test]
@@ -206,7 +230,10 @@ fn a_batch_despawn_with_a_dead_entity_despawns_none() {
     let mut world = World::new();
     let entities = world.spawn_batch((0..3).map(Small));
     world.despawn(entities[2]).unwrap();
-    assert_eq!(refusal(&mut world, |world| world.despawn_batch(&entities)), message(world.despawn(entities[2])));
+    assert_eq!(
+        refusal(&mut world, |world| world.despawn_batch(&entities)),
+        message(world.despawn(entities[2]))
+    );
     assert_eq!(world.len(), 2);
 }
 
@@ -218,7 +245,9 @@ fn a_batch_despawn_equals_single_ones_whatever_its_order() {
         (world, entities)
     });
     let doomed = &entities[30..170];
-    batched.despawn_batch(&Vec::from_iter(doomed.iter().rev().chain(doomed).copied())).unwrap();
+    batched
+        .despawn_batch(&Vec::from_iter(doomed.iter().rev().chain(doomed).copied()))
+        .unwrap();
     doomed.iter().for_each(|&entity| single.despawn(entity).unwrap());
     batched.assert_invariants();
     assert_eq!((batched.len(), batched.checksum()), (60, single.checksum()));

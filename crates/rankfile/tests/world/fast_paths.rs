@@ -48,11 +48,21 @@ fn values_keep_their_holders_when_a_trimmed_column_grows_again() {
     let mut world = World::new();
     let entities = world.spawn_batch([(); 64 * 12]);
     let mut holders = list((0..entities.len()).filter(|slot| slot % 64 < 30));
-    holders.iter().for_each(|&slot| world.insert(entities[slot], huge(slot)).unwrap());
+    holders
+        .iter()
+        .for_each(|&slot| world.insert(entities[slot], huge(slot)).unwrap());
     world.shrink_to_fit();
     holders.push(entities.len() - 1);
-    world.insert(entities[entities.len() - 1], huge(entities.len() - 1)).unwrap();
-    assert!(world.read::<&Huge>().into_iter().cloned().eq(holders.into_iter().map(huge)));
+    world
+        .insert(entities[entities.len() - 1], huge(entities.len() - 1))
+        .unwrap();
+    assert!(
+        world
+            .read::<&Huge>()
+            .into_iter()
+            .cloned()
+            .eq(holders.into_iter().map(huge))
+    );
 }
 
 #[test]
@@ -63,7 +73,13 @@ fn a_removal_among_thousands_takes_its_own_value_and_no_other() {
     for slot in removed {
         assert_eq!(world.remove(entities[slot as usize]).unwrap(), Some(Small(slot)));
     }
-    assert!(world.read::<&Small>().into_iter().map(|it| it.0).eq((0..64 * 70).filter(|it| !removed.contains(it))));
+    assert!(
+        world
+            .read::<&Small>()
+            .into_iter()
+            .map(|it| it.0)
+            .eq((0..64 * 70).filter(|it| !removed.contains(it)))
+    );
 }
 
 #[test]
@@ -72,7 +88,13 @@ fn a_despawn_among_thousands_takes_its_own_values_and_no_others() {
     let entities = world.spawn_batch((0..64 * 70).map(Small));
     world.despawn(entities[1]).unwrap();
     world.assert_invariants();
-    assert!(world.read::<&Small>().into_iter().map(|it| it.0).eq((0..64 * 70).filter(|&it| it != 1)));
+    assert!(
+        world
+            .read::<&Small>()
+            .into_iter()
+            .map(|it| it.0)
+            .eq((0..64 * 70).filter(|&it| it != 1))
+    );
 }
 
 #[test]
@@ -81,7 +103,10 @@ fn a_run_of_like_moves_takes_each_entity_from_its_own_group() {
     let mut world = World::new();
     let entities = world.spawn_batch([(); 64 * 70]);
     let mut groups = list((0..entities.len()).map(|slot| [RED, RED, RED, BLUE, GREEN][slot % 64 % 5]));
-    entities.iter().zip(&groups).for_each(|(&entity, &group)| world.move_to(entity, group).unwrap());
+    entities
+        .iter()
+        .zip(&groups)
+        .for_each(|(&entity, &group)| world.move_to(entity, group).unwrap());
     // All come from red, but for slot 4.
     for slot in [0, 1, 2, 4, 5, 65, 4097] {
         world.move_to(entities[slot], BLUE).unwrap();
@@ -89,7 +114,10 @@ fn a_run_of_like_moves_takes_each_entity_from_its_own_group() {
     }
     for group in [RED, BLUE, GREEN] {
         let members = entities.iter().zip(&groups).filter(|it| *it.1 == group).map(|it| *it.0);
-        assert!(world.read::<Entity>().in_group(group).into_iter().eq(members), "{group:?}");
+        assert!(
+            world.read::<Entity>().in_group(group).into_iter().eq(members),
+            "{group:?}"
+        );
     }
 }
 
@@ -108,7 +136,10 @@ fn an_insertion_reaches_its_column_after_the_world_has_met_more_types() {
         meet(&mut world, known);
         world.spawn_batch((2..1000).map(Small));
         world.insert(entity, Small(1)).unwrap();
-        assert!(world.read::<&Small>().into_iter().map(|it| it.0).eq(0..1000), "after {known} descriptors");
+        assert!(
+            world.read::<&Small>().into_iter().map(|it| it.0).eq(0..1000),
+            "after {known} descriptors"
+        );
     }
 }
 
@@ -138,7 +169,9 @@ fn an_unread_change_does_not_pass_to_the_next_entity_in_its_slot() {
             let entities = world.spawn_batch([(); 128]);
             let entity = entities[70];
             world.insert(entity, Heat(0)).unwrap();
-            schedule.add(&mut world, (|_: Query<Entity, Changed<Heat>>| {}).named("watch")).unwrap();
+            schedule
+                .add(&mut world, (|_: Query<Entity, Changed<Heat>>| {}).named("watch"))
+                .unwrap();
             if write {
                 world.insert(entity, Heat(1)).unwrap();
             }

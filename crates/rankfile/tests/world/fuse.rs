@@ -63,12 +63,18 @@ impl Token {
     pub fn new(value: u32) -> Self {
         LIVE.with_borrow_mut(|live| {
             live.push(true);
-            Self { id: live.len() - 1, value }
+            Self {
+                id: live.len() - 1,
+                value,
+            }
         })
     }
 
     pub fn get(&self) -> u32 {
-        assert!(LIVE.with_borrow(|live| live[self.id]), "a token was read after its drop");
+        assert!(
+            LIVE.with_borrow(|live| live[self.id]),
+            "a token was read after its drop"
+        );
         self.value
     }
 }

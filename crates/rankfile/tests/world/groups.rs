@@ -6,10 +6,16 @@ use crate::common::*;
 fn a_pooled_entity_keeps_its_handle_its_values_and_their_place() {
     let mut world = World::new();
     let bullet = world.spawn((Small(7), Owned(Token::new(8))));
-    let (checksum, address) = (world.checksum(), std::ptr::from_ref(world.get::<Small>(bullet).unwrap()));
+    let (checksum, address) = (
+        world.checksum(),
+        std::ptr::from_ref(world.get::<Small>(bullet).unwrap()),
+    );
     for group in [RED, Group::DEFAULT, BLUE.clustered(), Group::DEFAULT].repeat(50) {
         world.move_to(bullet, group).unwrap();
-        assert_eq!(list(world.read::<(Entity, &Small)>().in_group(group)), [(bullet, &Small(7))]);
+        assert_eq!(
+            list(world.read::<(Entity, &Small)>().in_group(group)),
+            [(bullet, &Small(7))]
+        );
         assert_eq!(std::ptr::from_ref(world.get::<Small>(bullet).unwrap()), address);
     }
     assert_eq!((world.checksum(), live_tokens()), (checksum, 1));
@@ -18,7 +24,12 @@ fn a_pooled_entity_keeps_its_handle_its_values_and_their_place() {
 #[test]
 fn several_groups_are_visited_as_one_ascending_sequence() {
     let mut world = World::new();
-    let entities = list([RED, BLUE, Group::DEFAULT].repeat(50).into_iter().map(|group| world.spawn_in(group, ())));
+    let entities = list(
+        [RED, BLUE, Group::DEFAULT]
+            .repeat(50)
+            .into_iter()
+            .map(|group| world.spawn_in(group, ())),
+    );
     let expected = list(entities.iter().copied().filter(|entity| entity.slot() % 3 != 2));
     assert_eq!(list(world.read::<Entity>().in_groups([BLUE, RED, BLUE])), expected);
     assert!(world.read::<Entity>().in_groups([]).is_empty());
@@ -64,5 +75,8 @@ fn a_handle_held_in_a_component_means_the_same_after_a_load() {
     other.load(&world.save().unwrap()).unwrap();
     let loaded = other.get::<Nest>(nest).unwrap().clone();
     assert_eq!((&loaded.0, loaded.1), (&groups, DescriptorId::of::<Unit>()));
-    assert_eq!(shown(loaded.0.into_iter().map(|group| other.spawn_in(group, ()))), "64v1 128v1 65v1 66v1");
+    assert_eq!(
+        shown(loaded.0.into_iter().map(|group| other.spawn_in(group, ()))),
+        "64v1 128v1 65v1 66v1"
+    );
 }

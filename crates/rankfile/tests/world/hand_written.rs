@@ -93,7 +93,10 @@ fn a_local_component_cannot_have_an_index() {
         world.restore(&before).unwrap();
         assert!(world.find(&Tint(1)).is_empty(), "the index outlived the value");
     });
-    assert_eq!(message, "`Tint` is local and has an index, which only state can have: drop one of the two");
+    assert_eq!(
+        message,
+        "`Tint` is local and has an index, which only state can have: drop one of the two"
+    );
     world.assert_invariants();
 }
 

@@ -10,13 +10,18 @@ fn a_range_ascends_by_entity_and_takes_filters() {
     let entities = world.spawn_batch([5, 3, 9, 3, 4].map(Keyed));
     world.move_to(entities[3], RED).unwrap();
     assert_eq!(shown(world.find_range(Keyed(3)..Keyed(9))), "0v1 1v1 3v1 4v1");
-    assert_eq!(shown(world.find_range((Excluded(Keyed(3)), Included(Keyed(9))))), "0v1 2v1 4v1");
+    assert_eq!(
+        shown(world.find_range((Excluded(Keyed(3)), Included(Keyed(9))))),
+        "0v1 2v1 4v1"
+    );
     assert_eq!(shown(world.find(&Keyed(3)).in_group(RED)), "3v1");
     assert!(world.find_range(Keyed(9)..Keyed(3)).is_empty());
     assert!(World::new().find(&Keyed(3)).is_empty());
 
     world.insert(entities[1], Keyed(9)).unwrap();
-    world.set_field(entities[0], "Keyed", "", rankfile::Value::Int(9)).unwrap();
+    world
+        .set_field(entities[0], "Keyed", "", rankfile::Value::Int(9))
+        .unwrap();
     world.despawn(entities[2]).unwrap();
     assert_eq!([3, 9].map(|key| shown(world.find(&Keyed(key)))), ["3v1", "0v1 1v1"]);
 }
@@ -29,14 +34,26 @@ fn a_cycle_or_a_dead_parent_is_refused() {
     let grandchild = world.spawn(Parent(child));
     for (entity, parent) in [(root, grandchild), (child, grandchild), (grandchild, grandchild)] {
         let expected = format!("cannot make {entity} a child of {parent}: that would make it its own ancestor");
-        assert_eq!(refusal(&mut world, |world| world.insert(entity, Parent(parent))), expected);
+        assert_eq!(
+            refusal(&mut world, |world| world.insert(entity, Parent(parent))),
+            expected
+        );
         let value = rankfile::Value::of(&Parent(parent)).unwrap();
-        assert_eq!(refusal(&mut world, |world| world.insert_named(entity, "Parent", value)), expected);
+        assert_eq!(
+            refusal(&mut world, |world| world.insert_named(entity, "Parent", value)),
+            expected
+        );
     }
     world.despawn(grandchild).unwrap();
     let expected = "cannot use 65v1 as a parent: it has been despawned";
-    assert_eq!(refusal(&mut world, |world| world.insert(child, Parent(grandchild))), expected);
-    assert_eq!(refusal(&mut world, |world| world.try_spawn(Parent(grandchild))), expected);
+    assert_eq!(
+        refusal(&mut world, |world| world.insert(child, Parent(grandchild))),
+        expected
+    );
+    assert_eq!(
+        refusal(&mut world, |world| world.try_spawn(Parent(grandchild))),
+        expected
+    );
 }
 
 #[test]
@@ -63,7 +80,10 @@ fn a_child_whose_despawn_is_queued_cannot_be_cloned_into_an_orphan() {
     commands.run_for(child, |child, world| world.clone_entity(child).map(drop));
     world.apply(&mut commands);
     assert!(world.is_empty());
-    assert_eq!(shown(world.take_errors()), "cannot use 0v1 as a parent: it has been despawned");
+    assert_eq!(
+        shown(world.take_errors()),
+        "cannot use 0v1 as a parent: it has been despawned"
+    );
 }
 
 #[test]
@@ -76,7 +96,12 @@ fn a_chain_a_million_deep_is_despawned_on_a_small_stack() {
         world.despawn(root).unwrap();
         assert!(world.is_empty() && world.take_errors().is_empty());
     };
-    std::thread::Builder::new().stack_size(256 << 10).spawn(chain).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(256 << 10)
+        .spawn(chain)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 fn name(text: &str) -> TypeName {
@@ -90,7 +115,10 @@ fn a_type_name_is_1_to_32_bytes_without_nul() {
     let mut world = World::new();
     for (text, reason) in [
         ("", "a type name cannot be empty"),
-        (&format!("a{}", "é".repeat(16)), "a type name holds at most 32 bytes: shorten it"),
+        (
+            &format!("a{}", "é".repeat(16)),
+            "a type name holds at most 32 bytes: shorten it",
+        ),
         ("a\0b", "a type name cannot hold a NUL"),
     ] {
         let expected = format!("{text:?} is not a valid name: {reason}");
@@ -106,11 +134,21 @@ fn a_type_name_is_set_once() {
     let expected = "cannot change the type name `Car` of 0v1: a type name is set once";
     assert_eq!(refusal(&mut world, |world| world.bind_name(entity, "Car")), expected);
     assert_eq!(refusal(&mut world, |world| world.remove::<TypeName>(entity)), expected);
-    assert_eq!(refusal(&mut world, |world| world.remove_named(entity, "TypeName")), expected);
+    assert_eq!(
+        refusal(&mut world, |world| world.remove_named(entity, "TypeName")),
+        expected
+    );
     let van = rankfile::Value::of(&name("Van")).unwrap();
-    assert_eq!(refusal(&mut world, |world| world.set_field(entity, "TypeName", "", van)), expected);
+    assert_eq!(
+        refusal(&mut world, |world| world.set_field(entity, "TypeName", "", van)),
+        expected
+    );
 
-    let named = world.define("A descriptor whose own name is rather long").with(name("Van")).build().unwrap();
+    let named = world
+        .define("A descriptor whose own name is rather long")
+        .with(name("Van"))
+        .build()
+        .unwrap();
     assert_eq!(
         refusal(&mut world, |world| world.spawn_named("Bus", named)),
         r#""Bus" is not a valid name: the descriptor supplies a type name already, and one is set once"#

@@ -28,7 +28,10 @@ const LAYERS: [&[&str]; 6] = [
 ];
 
 fn layer_of(module: &str) -> usize {
-    LAYERS.iter().position(|layer| layer.contains(&module)).unwrap_or_else(|| panic!("give `{module}` a layer"))
+    LAYERS
+        .iter()
+        .position(|layer| layer.contains(&module))
+        .unwrap_or_else(|| panic!("give `{module}` a layer"))
 }
 
 fn source(path: &str) -> PathBuf {
@@ -44,7 +47,10 @@ fn files() -> Vec<(String, String)> {
         } else if !path.ends_with("lib.rs") && !path.ends_with("tests.rs") {
             let top = path.strip_prefix(source("")).unwrap().with_extension("");
             let text = fs::read_to_string(&path).unwrap();
-            let code: Vec<_> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+            let code: Vec<_> = text
+                .lines()
+                .filter(|line| !line.trim_start().starts_with("//"))
+                .collect();
             found.push((top.iter().next().unwrap().to_str().unwrap().into(), code.join("\n")));
         }
     }
@@ -52,19 +58,24 @@ fn files() -> Vec<(String, String)> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
 }
 
 /// The word after each `prefix`, or all that a list in braces holds there.
 fn words_after<'a>(code: &'a str, prefix: &'a str) -> impl Iterator<Item = &'a str> {
-    code.split(prefix).skip(1).flat_map(|rest| match rest.strip_prefix('{') {
-        Some(list) => words(list.split('}').next().unwrap()).collect::<Vec<_>>(),
-        None => words(rest).take(1).collect(),
-    })
+    code.split(prefix)
+        .skip(1)
+        .flat_map(|rest| match rest.strip_prefix('{') {
+            Some(list) => words(list.split('}').next().unwrap()).collect::<Vec<_>>(),
+            None => words(rest).take(1).collect(),
+        })
 }
 
 fn world_impls(code: &str) -> impl Iterator<Item = &str> {
-    code.split("\nimpl World {").skip(1).map(|rest| rest.split("\n}").next().unwrap())
+    code.split("\nimpl World {")
+        .skip(1)
+        .map(|rest| rest.split("\n}").next().unwrap())
 }
 
 /// Each use of a name by a layer below the one that `homes` gives for it.
@@ -84,7 +95,11 @@ fn upward(files: &[(String, String)], homes: &BTreeMap<&str, &str>, prefix: &str
 fn no_module_names_a_higher_layer_but_for_the_fields_of_the_world() {
     let root = fs::read_to_string(source("lib.rs")).unwrap();
     let mut homes: BTreeMap<_, _> = LAYERS.concat().into_iter().map(|module| (module, module)).collect();
-    for export in root.split("\npub use ").skip(1).filter(|export| !export.starts_with("rankfile_derive")) {
+    for export in root
+        .split("\npub use ")
+        .skip(1)
+        .filter(|export| !export.starts_with("rankfile_derive"))
+    {
         let (module, items) = export.split_once(';').unwrap().0.split_once("::").unwrap();
         homes.extend(words(items).map(|item| (item, module)));
     }
@@ -120,7 +135,15 @@ fn a_world_calls_higher_layers_only_for_scripts_and_loaded_content() {
         "world -> script: attach_named",
         "world -> script: detach_all",
     ];
-    let named = |code: &str| world_impls(code).map(|block| block.replace("self.", "world.")).collect::<String>() + code;
-    let files: Vec<_> = files.iter().map(|(module, code)| (module.clone(), named(code))).collect();
+    let named = |code: &str| {
+        world_impls(code)
+            .map(|block| block.replace("self.", "world."))
+            .collect::<String>()
+            + code
+    };
+    let files: Vec<_> = files
+        .iter()
+        .map(|(module, code)| (module.clone(), named(code)))
+        .collect();
     assert_eq!(upward(&files, &homes, "world."), calls);
 }

@@ -20,7 +20,12 @@ impl Column {
         let spawn = |i| world.spawn_in(Group::named(&format!("block {i}")).clustered(), ());
         let entities = list((0..BLOCKS).map(spawn));
         assert_eq!(entities[BLOCKS - 1].slot() as usize, (BLOCKS - 1) * 64);
-        Self { world, entities, holders: BTreeSet::new(), changes: 0 }
+        Self {
+            world,
+            entities,
+            holders: BTreeSet::new(),
+            changes: 0,
+        }
     }
 
     fn set(&mut self, blocks: impl IntoIterator<Item = usize>, present: bool) {
@@ -30,7 +35,10 @@ impl Column {
                 self.world.insert(entity, value).unwrap();
                 self.holders.insert(block);
             } else {
-                assert_eq!(self.world.remove(entity).unwrap(), self.holders.remove(&block).then_some(value));
+                assert_eq!(
+                    self.world.remove(entity).unwrap(),
+                    self.holders.remove(&block).then_some(value)
+                );
             }
             self.changes += 1;
             if self.changes.is_multiple_of(499) {
@@ -41,7 +49,13 @@ impl Column {
 
     fn check(&self, shrunk: bool) {
         assert_layout::<Small>(&self.world, shrunk);
-        assert!(self.world.read::<&Small>().into_iter().map(|it| it.0 as usize).eq(self.holders.iter().copied()));
+        assert!(
+            self.world
+                .read::<&Small>()
+                .into_iter()
+                .map(|it| it.0 as usize)
+                .eq(self.holders.iter().copied())
+        );
     }
 
     fn finish(mut self) {
@@ -54,7 +68,12 @@ impl Column {
 }
 
 fn bytes(world: &World, name: &str) -> usize {
-    world.component_stats().into_iter().find(|stats| stats.name == name).unwrap().bytes
+    world
+        .component_stats()
+        .into_iter()
+        .find(|stats| stats.name == name)
+        .unwrap()
+        .bytes
 }
 
 #[test]
@@ -77,7 +96,14 @@ fn blocks_filled_from_both_ends_stay_in_order() {
 #[test]
 fn blocks_filled_at_random_stay_in_order() {
     let (mut column, mut rng) = (Column::new(), Rng::new(1));
-    for (count, present) in [(300, true), (2000, true), (6000, false), (1000, true), (500, false), (4000, true)] {
+    for (count, present) in [
+        (300, true),
+        (2000, true),
+        (6000, false),
+        (1000, true),
+        (500, false),
+        (4000, true),
+    ] {
         column.set((0..count).map(|_| rng.below(BLOCKS as u64) as usize), present);
     }
     column.finish();
@@ -88,7 +114,11 @@ fn blocks_filled_in_clusters_stay_in_order() {
     let (mut column, mut rng) = (Column::new(), Rng::new(2));
     for round in 0..200 {
         let start = rng.below(BLOCKS as u64) as usize;
-        let mut cluster = list((start..BLOCKS).step_by(1 + rng.below(3) as usize).take(rng.below(150) as usize));
+        let mut cluster = list(
+            (start..BLOCKS)
+                .step_by(1 + rng.below(3) as usize)
+                .take(rng.below(150) as usize),
+        );
         if rng.chance(0.5) {
             cluster.reverse();
         }
@@ -114,7 +144,10 @@ fn a_column_costs_its_occupied_blocks_and_not_their_range() {
                 column.set(step.checked_sub(WINDOW).map(|step| path[step]), false);
             }
             let cells = bytes(&column.world, "Small") / (64 * size_of::<Small>());
-            assert!(cells < 16 * WINDOW, "{cells} cells, with block {pinned:?} held and downward = {downward}");
+            assert!(
+                cells < 16 * WINDOW,
+                "{cells} cells, with block {pinned:?} held and downward = {downward}"
+            );
         }
     }
 }
@@ -126,8 +159,12 @@ fn toggling_a_block_moves_no_other_value() {
     let address = |world: &World| std::ptr::from_ref(world.get::<Small>(entities[64 * 19]).unwrap());
     let before = address(&world);
     for _ in 0..3 {
-        entities[64..128].iter().for_each(|&entity| _ = world.remove::<Small>(entity).unwrap());
-        entities[64..128].iter().for_each(|&entity| world.insert(entity, Small(0)).unwrap());
+        entities[64..128]
+            .iter()
+            .for_each(|&entity| _ = world.remove::<Small>(entity).unwrap());
+        entities[64..128]
+            .iter()
+            .for_each(|&entity| world.insert(entity, Small(0)).unwrap());
     }
     assert_eq!(address(&world), before);
 }
@@ -137,11 +174,21 @@ fn shrinking_trims_a_large_rare_component_and_changes_no_state() {
     let mut world = World::new();
     let entities = world.spawn_batch((0..64 * 30).map(Small));
     let large = |entity: Entity| Large([entity.slot().into(); 16]);
-    entities.iter().step_by(67).for_each(|&entity| world.insert(entity, large(entity)).unwrap());
+    entities
+        .iter()
+        .step_by(67)
+        .for_each(|&entity| world.insert(entity, large(entity)).unwrap());
     let (checksum, snapshot) = (world.checksum(), world.snapshot());
     let check = |world: &World, holders| {
         assert_layout::<Large>(world, false);
-        assert_eq!(world.read::<(Entity, &Large)>().into_iter().filter(|it| *it.1 == large(it.0)).count(), holders);
+        assert_eq!(
+            world
+                .read::<(Entity, &Large)>()
+                .into_iter()
+                .filter(|it| *it.1 == large(it.0))
+                .count(),
+            holders
+        );
         world.assert_invariants();
     };
 
@@ -164,7 +211,14 @@ fn every_reference_is_aligned() {
     struct Page(u8);
 
     fn check(world: &World, holders: usize) {
-        assert_eq!(world.read::<(&Mark, &Wide, &Page)>().into_iter().filter(|it| it.2.0 == 7).count(), holders);
+        assert_eq!(
+            world
+                .read::<(&Mark, &Wide, &Page)>()
+                .into_iter()
+                .filter(|it| it.2.0 == 7)
+                .count(),
+            holders
+        );
         assert_layout::<Mark>(world, false);
         assert_layout::<Wide>(world, false);
         assert_layout::<Page>(world, false);
@@ -223,7 +277,12 @@ fn a_block_added_near_the_end_of_a_column_leaves_the_rest_tight() {
     }));
     world.insert(others[180], Small(0)).unwrap();
     assert_layout::<Small>(&world, false);
-    let addresses = Vec::from_iter(world.read::<&Small>().into_iter().map(|small| std::ptr::from_ref(small).addr()));
+    let addresses = Vec::from_iter(
+        world
+            .read::<&Small>()
+            .into_iter()
+            .map(|small| std::ptr::from_ref(small).addr()),
+    );
     let span = |addresses: &[usize]| (addresses[addresses.len() - 1] - addresses[0]) / size_of::<Small>() + 1;
     assert_eq!(span(&addresses[..128 * 64]), 128 * 64);
     assert!(span(&addresses) < 250 * 64, "{}", span(&addresses));

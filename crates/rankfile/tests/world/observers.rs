@@ -14,11 +14,19 @@ impl Observer for Logger {
     }
 
     fn added(&self, _: Entity, (small, keyed, _): Item<Self::View>, _: &mut ObserverContext) {
-        self.0.push(format!("+{}{}", small.0, shown(keyed.map(|keyed| format!("/{}", keyed.0)))));
+        self.0.push(format!(
+            "+{}{}",
+            small.0,
+            shown(keyed.map(|keyed| format!("/{}", keyed.0)))
+        ));
     }
 
     fn removed(&self, _: Entity, (small, keyed, _): Item<Self::View>, _: &mut ObserverContext) {
-        self.0.push(format!("-{}{}", small.0, shown(keyed.map(|keyed| format!("/{}", keyed.0)))));
+        self.0.push(format!(
+            "-{}{}",
+            small.0,
+            shown(keyed.map(|keyed| format!("/{}", keyed.0)))
+        ));
     }
 
     fn moved(&self, entity: Entity, _: Item<Self::View>, from: Group, to: Group, cx: &mut ObserverContext) {
@@ -128,7 +136,11 @@ fn one_generic_observer_removes_an_owners_other_things() {
     });
     let first = world.spawn_in(RED, unit(1));
     world.spawn_in(RED, boss(1));
-    let kept = [world.spawn_in(RED, unit(2)), world.spawn(boss(1)), world.spawn_in(RED, Keyed(1))];
+    let kept = [
+        world.spawn_in(RED, unit(2)),
+        world.spawn(boss(1)),
+        world.spawn_in(RED, Keyed(1)),
+    ];
     world.despawn(first).unwrap();
     assert_eq!(list(world.read::<Entity>()), kept);
     assert!(world.take_errors().is_empty());
@@ -139,7 +151,8 @@ fn a_million_despawns_that_each_queue_the_next_complete() {
     let mut world = World::new();
     let first = world.spawn_batch((0..1_000_000).map(|_| Mark))[0];
     world.on_remove::<With<Mark>>(|entity, _, cx| {
-        cx.commands.despawn(Entity::from_bits(entity.to_bits() + (1 << 32)).unwrap());
+        cx.commands
+            .despawn(Entity::from_bits(entity.to_bits() + (1 << 32)).unwrap());
     });
     world.despawn(first).unwrap();
     assert!(world.is_empty() && world.take_errors().is_empty());

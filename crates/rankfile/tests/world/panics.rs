@@ -30,7 +30,10 @@ fn a_panicking_destructor_drops_nothing_twice() {
     for call in calls {
         let mut world = World::new();
         let entities = world.spawn_batch((0..3).map(|i| (boss(i), Local(Token::new(i)))));
-        assert_eq!(with_fuse(Some(Callback::Drop), 0, || call(&mut world, entities[1])), Err(Callback::Drop));
+        assert_eq!(
+            with_fuse(Some(Callback::Drop), 0, || call(&mut world, entities[1])),
+            Err(Callback::Drop)
+        );
         assert_usable(&mut world);
     }
 }
@@ -116,7 +119,10 @@ fn equal_worlds_stay_equal_through_a_panic_in_a_spawn() {
         |world, kind| drop(world.spawn_batch([kind; 5])),
         |world, kind| drop(world.spawn_batch((0..5).map(|_| (drop(Token::new(0).clone()), kind).1))),
     ];
-    for (call, spared) in calls.into_iter().flat_map(|call| [0, 1, 3].map(|spared| (call, spared))) {
+    for (call, spared) in calls
+        .into_iter()
+        .flat_map(|call| [0, 1, 3].map(|spared| (call, spared)))
+    {
         let [warm, cold] = [false, true].map(|forget_plans| {
             let mut world = World::new();
             let kind = world.define("Kind").with(Owned(Token::new(1))).build().unwrap();

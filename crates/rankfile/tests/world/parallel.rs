@@ -56,7 +56,9 @@ fn system(kind: u64, salt: u32, outbox: Outbox) -> System {
         })
         .into_system(),
         7 => (move |all: Query<&Small>, mut pings: EventWriter<Ping>| {
-            all.iter().filter(|small| picks(small.0)).for_each(|small| pings.send(Ping(small.0)));
+            all.iter()
+                .filter(|small| picks(small.0))
+                .for_each(|small| pings.send(Ping(small.0)));
         })
         .into_system(),
         8 => (|pings: EventReader<Ping>, mut seen: Memory<u32>| pings.iter().for_each(|ping| stir(&mut seen, ping.0)))
@@ -88,14 +90,19 @@ fn system(kind: u64, salt: u32, outbox: Outbox) -> System {
         12 => (move |all: Query<(Entity, &Wide)>, own: &mut Commands| {
             outbox.fill(own, |commands| {
                 commands.spawn((Small(salt), Heat(salt), Mass(2.0)));
-                all.iter().filter(|it| picks(it.1.0)).for_each(|it| commands.insert(it.0, Mark));
+                all.iter()
+                    .filter(|it| picks(it.1.0))
+                    .for_each(|it| commands.insert(it.0, Mark));
             });
         })
         .into_system(),
         13 => (move |mut score: ResMut<Score>, sum: Res<Sum>| stir(&mut score.0, sum.0.to_bits() % 1000 + salt))
             .into_system(),
         _ => (move |world: &World, own: &mut Commands| {
-            let total = world.read::<&Small>().into_iter().fold(0, |total, small| total ^ small.0);
+            let total = world
+                .read::<&Small>()
+                .into_iter()
+                .fold(0, |total, small| total ^ small.0);
             outbox.fill(own, |commands| commands.send(Ping(total)));
         })
         .into_system(),
@@ -107,7 +114,11 @@ fn stages(seed: u64, outbox: &Outbox) -> Vec<Vec<System>> {
     let mut draw = |stage, position| {
         let system = system(rng.below(SYSTEMS), rng.below(1000) as u32, outbox.clone());
         let system = system.named(&format!("{stage}.{position}"));
-        if rng.chance(0.2) { system.run_if(|score: Res<Score>| !score.0.is_multiple_of(3)) } else { system }
+        if rng.chance(0.2) {
+            system.run_if(|score: Res<Score>| !score.0.is_multiple_of(3))
+        } else {
+            system
+        }
     };
     list((0..1 + seed % 3).map(|stage| list((0..10).map(|position| draw(stage, position)))))
 }
@@ -117,7 +128,13 @@ fn scene(threads: usize) -> World {
     world.set_threads(threads);
     world.insert_resource(Score(1));
     world.insert_resource(Sum(0.0));
-    let part = |i: u32| ((i % 3 < 2).then_some(Wide(i)), (i % 5 < 2).then_some(Mark), (i % 7 < 4).then_some(Heat(i)));
+    let part = |i: u32| {
+        (
+            (i % 3 < 2).then_some(Wide(i)),
+            (i % 5 < 2).then_some(Mark),
+            (i % 7 < 4).then_some(Heat(i)),
+        )
+    };
     world.spawn_batch((0..700).map(|i| (Small(i), Mass(i as f32), part(i))));
     world
 }
@@ -148,7 +165,9 @@ fn scheduled(seed: u64, threads: usize) -> [Checksum; TICKS] {
     schedule.set_parallel_threshold(Duration::ZERO);
     for stage in stages(seed, &Outbox::Own) {
         systems += stage.len();
-        stage.into_iter().for_each(|system| _ = schedule.add(&mut world, system).unwrap());
+        stage
+            .into_iter()
+            .for_each(|system| _ = schedule.add(&mut world, system).unwrap());
         schedule.next_stage();
     }
     [(); TICKS].map(|()| {
@@ -179,7 +198,9 @@ fn a_float_reduction_folds_each_block_and_merges_them_ascending() {
         let mut world = World::new();
         world.set_threads(threads);
         world.spawn_batch(masses.iter().copied().map(Mass));
-        let sum = world.read::<&Mass>().par_reduce(|| 0.0, |sum, mass| *sum += mass.0, |a, b| a + b);
+        let sum = world
+            .read::<&Mass>()
+            .par_reduce(|| 0.0, |sum, mass| *sum += mass.0, |a, b| a + b);
         assert_eq!(sum.to_bits(), expected.to_bits());
     }
 }
@@ -193,6 +214,10 @@ fn systems_that_do_not_conflict_do_run_at_once() {
     let receiver = Mutex::new(receiver);
     // The first can finish only while the second runs; the limit only keeps a failure from hanging.
     let wait = move |_: Query<&mut Small>| receiver.lock().unwrap().recv_timeout(Duration::from_secs(60));
-    schedule.add(&mut world, wait).unwrap().add(&mut world, move |_: Query<&mut Wide>| sender.send(())).unwrap();
+    schedule
+        .add(&mut world, wait)
+        .unwrap()
+        .add(&mut world, move |_: Query<&mut Wide>| sender.send(()))
+        .unwrap();
     schedule.run(&mut world).unwrap();
 }

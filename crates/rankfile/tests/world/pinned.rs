@@ -7,17 +7,34 @@ use crate::common::*;
 #[test]
 fn the_generator_is_xoshiro256_plus_plus_seeded_by_splitmix64() {
     let mut rng = Rng::new(0);
-    assert_eq!([(); 3].map(|()| rng.next_u64()), [5987356902031041503, 7051070477665621255, 6633766593972829180]);
+    assert_eq!(
+        [(); 3].map(|()| rng.next_u64()),
+        [5987356902031041503, 7051070477665621255, 6633766593972829180]
+    );
 }
 
 #[test]
 fn each_way_to_draw_is_pinned() {
     let mut rng = Rng::new(42);
-    assert_eq!([10, 0, u64::MAX / 3 * 2].map(|bound| rng.below(bound)), [8, 0, 12099762610656987399]);
-    assert_eq!([rng.range(-5..5), rng.range(i64::MIN..i64::MAX), rng.range(7..7)], [2, 5414202205828049522, 7]);
-    assert_eq!((rng.next_f32().to_bits(), rng.next_f64().to_bits()), (0x3e005c60, 0x3fe35d29c0e1db19));
+    assert_eq!(
+        [10, 0, u64::MAX / 3 * 2].map(|bound| rng.below(bound)),
+        [8, 0, 12099762610656987399]
+    );
+    assert_eq!(
+        [rng.range(-5..5), rng.range(i64::MIN..i64::MAX), rng.range(7..7)],
+        [2, 5414202205828049522, 7]
+    );
+    assert_eq!(
+        (rng.next_f32().to_bits(), rng.next_f64().to_bits()),
+        (0x3e005c60, 0x3fe35d29c0e1db19)
+    );
     assert_eq!(rng.fork().next_u64(), 6628838353445777300);
-    let drawn = (rng.range::<f32>(-1.0..3.0), rng.chance(0.5), rng.pick(&[1, 2, 3]), rng.pick::<u8>(&[]));
+    let drawn = (
+        rng.range::<f32>(-1.0..3.0),
+        rng.chance(0.5),
+        rng.pick(&[1, 2, 3]),
+        rng.pick::<u8>(&[]),
+    );
     assert_eq!(format!("{drawn:?}"), "(2.7333884, false, Some(3), None)");
     assert_eq!(
         ["0v1", "0v2"].map(|entity| rng.for_entity(entity.parse().unwrap()).next_u64()),
@@ -75,7 +92,9 @@ fn placement_script_ids_and_the_checksum_are_pinned() {
         last.push(format!("{entity}/{}", world.attach(entity, |_| Idle(i as u8)).unwrap()));
         live.push(entity);
         for _ in 0..if i % 500 == 499 { 300 } else { 0 } {
-            world.despawn(live.swap_remove(rng.below(live.len() as u64) as usize)).unwrap();
+            world
+                .despawn(live.swap_remove(rng.below(live.len() as u64) as usize))
+                .unwrap();
         }
     }
     assert_eq!(

@@ -12,14 +12,21 @@ fn every_way_to_iterate_visits_the_same_entities() {
         let mut keep = true;
         for entity in world.spawn_batch((0..5000).map(Small)) {
             keep ^= rng.chance(flip);
-            if keep { expected.push(entity.slot()) } else { world.insert(entity, Mark).unwrap() }
+            if keep {
+                expected.push(entity.slot())
+            } else {
+                world.insert(entity, Mark).unwrap()
+            }
         }
         let query = || world.read::<&Small>().without::<Mark>();
         let (mut each, mut slices) = (Vec::new(), Vec::new());
         query().for_each(|it| each.push(it.0));
         query().for_each_slice(|slice| slices.extend(slice.iter().map(|it| it.0)));
         let merged = query().par_reduce(Vec::new, |part, it| part.push(it.0), |a, b| [a, b].concat());
-        assert_eq!([list(query().into_iter().map(|it| it.0)), each, slices, merged].each_ref(), [&expected; 4]);
+        assert_eq!(
+            [list(query().into_iter().map(|it| it.0)), each, slices, merged].each_ref(),
+            [&expected; 4]
+        );
         let mut rest = query().into_iter();
         rest.nth(69);
         assert_eq!((query().count(), rest.count()), (expected.len(), expected.len() - 70));
@@ -39,8 +46,17 @@ fn filters_combine() {
     assert_eq!(list(all().with::<Or<(Small, Without<Wide>)>>()), [none, small, both]);
     assert_eq!(list(all().with_named("Small").without_named("Wide")), [small]);
     assert_eq!((all().with::<Heat>().count(), all().without::<Heat>().count()), (0, 4));
-    assert_eq!((all().with_named("$group").count(), all().without_named("Nothing").count()), (0, 4));
-    assert_eq!(list(world.read::<Option<(&Small, &Wide)>>()), [None, None, None, Some((&Small(1), &Wide(2)))]);
+    assert_eq!(
+        (
+            all().with_named("$group").count(),
+            all().without_named("Nothing").count()
+        ),
+        (0, 4)
+    );
+    assert_eq!(
+        list(world.read::<Option<(&Small, &Wide)>>()),
+        [None, None, None, Some((&Small(1), &Wide(2)))]
+    );
 }
 
 #[test]
@@ -54,20 +70,40 @@ fn a_derived_view_is_the_tuple_of_its_fields() {
 
     let mut world = World::new();
     let (plain, wide) = (world.spawn(Small(1)), world.spawn((Small(1), Wide(5))));
-    world.query::<Growing<Wide>>().for_each(|it| it.small.0 += it.extra.map_or(0, |wide| wide.0) + it.entity.slot());
-    assert_eq!([plain, wide].map(|entity| world.get::<Small>(entity).unwrap().0), [1, 70]);
+    world
+        .query::<Growing<Wide>>()
+        .for_each(|it| it.small.0 += it.extra.map_or(0, |wide| wide.0) + it.entity.slot());
+    assert_eq!(
+        [plain, wide].map(|entity| world.get::<Small>(entity).unwrap().0),
+        [1, 70]
+    );
 }
 
 #[test]
 fn a_view_that_could_alias_is_refused() {
     let mut world = World::new();
     let aliased = |view| format!("`{view}` writes `Small` and borrows it a second time: keep only the mutable borrow");
-    assert_eq!(message(world.try_query::<(&mut Small, &Small)>()), aliased("(&mut Small, &Small)"));
-    assert_eq!(message(world.try_query::<(&mut Small, &mut Small)>()), aliased("(&mut Small, &mut Small)"));
+    assert_eq!(
+        message(world.try_query::<(&mut Small, &Small)>()),
+        aliased("(&mut Small, &Small)")
+    );
+    assert_eq!(
+        message(world.try_query::<(&mut Small, &mut Small)>()),
+        aliased("(&mut Small, &mut Small)")
+    );
     let nested = aliased("(&Small, Option<(&Wide, &mut Small)>)");
-    assert_eq!(panic_message(|| world.query::<(&Small, Option<(&Wide, &mut Small)>)>().count()), nested);
-    assert!(matches!(world.try_query::<(Mut<Heat>, &Heat)>(), Err(Error::Aliased { .. })));
-    assert!(matches!(world.query_pair::<Entity, (&mut Small, &Small)>(), Err(Error::Aliased { .. })));
+    assert_eq!(
+        panic_message(|| world.query::<(&Small, Option<(&Wide, &mut Small)>)>().count()),
+        nested
+    );
+    assert!(matches!(
+        world.try_query::<(Mut<Heat>, &Heat)>(),
+        Err(Error::Aliased { .. })
+    ));
+    assert!(matches!(
+        world.query_pair::<Entity, (&mut Small, &Small)>(),
+        Err(Error::Aliased { .. })
+    ));
     assert!(world.try_query::<(&Small, &Small, &mut Wide, With<Wide>)>().is_ok());
 }
 
@@ -95,8 +131,14 @@ fn several_entities_are_borrowed_at_once_only_if_distinct() {
     let mut world = World::new();
     let (one, two, bare) = (world.spawn(Small(1)), world.spawn(Small(2)), world.spawn(()));
     let mut query = world.query::<&mut Small>();
-    assert_eq!(message(query.get_many_mut([one, two, one])), "0v1 is listed twice, and cannot be borrowed twice");
-    assert_eq!(message(query.get_many_mut([one, bare])), "64v1 does not match `&mut Small`");
+    assert_eq!(
+        message(query.get_many_mut([one, two, one])),
+        "0v1 is listed twice, and cannot be borrowed twice"
+    );
+    assert_eq!(
+        message(query.get_many_mut([one, bare])),
+        "64v1 does not match `&mut Small`"
+    );
     let [first, second] = query.get_many_mut([two, one]).unwrap();
     std::mem::swap(first, second);
     assert_eq!(list(world.read::<&Small>()), [&Small(2), &Small(1)]);

@@ -28,10 +28,17 @@ fn readers_before_after_and_seldom_each_see_every_event_once() -> Result<(), Err
     let (mut world, mut schedule) = (World::new(), Schedule::new());
     let [before, after, seldom] = [(); 3].map(|()| Log::default());
     world.send(Ping(99));
-    schedule.add(&mut world, events("before", &before))?.add(&mut world, send_tick.named("send"))?;
-    schedule.add(&mut world, events("after", &after))?.add(&mut world, events("seldom", &seldom).run_if(tenth_tick))?;
+    schedule
+        .add(&mut world, events("before", &before))?
+        .add(&mut world, send_tick.named("send"))?;
+    schedule
+        .add(&mut world, events("after", &after))?
+        .add(&mut world, events("seldom", &seldom).run_if(tenth_tick))?;
     (0..25).try_for_each(|_| schedule.run(&mut world))?;
-    assert_eq!([before, after, seldom].map(|log| shown(log.take())), [0..24, 0..25, 0..20].map(shown));
+    assert_eq!(
+        [before, after, seldom].map(|log| shown(log.take())),
+        [0..24, 0..25, 0..20].map(shown)
+    );
     Ok(())
 }
 
@@ -46,7 +53,11 @@ fn a_reader_that_runs_once_in_ten_ticks_misses_no_change() -> Result<(), Error> 
         }
         schedule.run(&mut world)?;
     }
-    let batch = |start: usize| [0].into_iter().chain((start..start + 100).step_by(10)).map(|i| entities[i]);
+    let batch = |start: usize| {
+        [0].into_iter()
+            .chain((start..start + 100).step_by(10))
+            .map(|i| entities[i])
+    };
     assert_eq!(shown(log.take()), shown(batch(109).chain(batch(9))));
     Ok(())
 }
@@ -80,7 +91,12 @@ fn a_readers_own_writes_count_at_its_next_run() -> Result<(), Error> {
         |hot: Query<Mut<Heat>, Changed<Heat>>| hot.into_iter().filter(|it| it.0 > 5).for_each(|mut it| it.0 -= 1);
     schedule.add(&mut world, cool.named("cool"))?;
     let entity = world.spawn(Heat(8));
-    let values = [(); 4].map(|()| schedule.run(&mut world).map(|()| world.get::<Heat>(entity).unwrap().0).unwrap());
+    let values = [(); 4].map(|()| {
+        schedule
+            .run(&mut world)
+            .map(|()| world.get::<Heat>(entity).unwrap().0)
+            .unwrap()
+    });
     assert_eq!(values, [7, 6, 5, 5]);
     Ok(())
 }
@@ -90,7 +106,9 @@ fn a_backlog_is_state_and_goes_with_its_system() -> Result<(), Error> {
     let (mut world, mut schedule, log) = (World::new(), Schedule::new(), Log::default());
     let entity = world.spawn(Heat(0));
     let bare = world.checksum();
-    schedule.add(&mut world, events("events", &log))?.add(&mut world, changes("changes", &log))?;
+    schedule
+        .add(&mut world, events("events", &log))?
+        .add(&mut world, changes("changes", &log))?;
     let quiet = world.checksum();
     world.send(Ping(1));
     let one_unread = world.checksum();
@@ -101,7 +119,10 @@ fn a_backlog_is_state_and_goes_with_its_system() -> Result<(), Error> {
     world.send(Ping(2));
     world.insert(entity, Heat(0))?;
     assert_eq!(world.checksum(), bare);
-    schedule.add(&mut world, events("events", &log))?.add(&mut world, changes("changes", &log))?.run(&mut world)?;
+    schedule
+        .add(&mut world, events("events", &log))?
+        .add(&mut world, changes("changes", &log))?
+        .run(&mut world)?;
     assert!(log.take().is_empty());
     Ok(())
 }
@@ -110,7 +131,9 @@ fn a_backlog_is_state_and_goes_with_its_system() -> Result<(), Error> {
 fn a_reader_that_is_newer_than_the_loaded_state_misses_nothing_from_then_on() -> Result<(), Error> {
     let old_save = World::new().save()?;
     let (mut world, mut schedule, [prompt, seldom]) = (World::new(), Schedule::new(), [(); 2].map(|()| Log::default()));
-    schedule.add(&mut world, send_tick.named("send"))?.add(&mut world, events("prompt", &prompt))?;
+    schedule
+        .add(&mut world, send_tick.named("send"))?
+        .add(&mut world, events("prompt", &prompt))?;
     schedule.add(&mut world, events("seldom", &seldom).run_if(tenth_tick))?;
     world.load(&old_save)?;
     (0..10).try_for_each(|_| schedule.run(&mut world))?;
@@ -127,6 +150,12 @@ fn a_listener_gets_copies_with_their_ticks_and_is_not_state() {
     assert_eq!(world.checksum(), checksum);
     world.run_tick(|_| {});
     world.send_named("Ping", rankfile::Value::Int(2)).unwrap();
-    assert_eq!((listener.take(), listener.take()), (vec![(0, Ping(1)), (1, Ping(2))], vec![]));
-    assert_eq!(message(world.send_named("Pong", rankfile::Value::Null)), "unknown event `Pong`; did you mean `Ping`?");
+    assert_eq!(
+        (listener.take(), listener.take()),
+        (vec![(0, Ping(1)), (1, Ping(2))], vec![])
+    );
+    assert_eq!(
+        message(world.send_named("Pong", rankfile::Value::Null)),
+        "unknown event `Pong`; did you mean `Ping`?"
+    );
 }

@@ -22,5 +22,8 @@ fn two_resources_cannot_share_a_name() {
     let mut world = World::new();
     world.insert_resource(Score(3));
     let message = refusal(&mut world, World::register_resource::<Impostor>);
-    assert!(message.starts_with("the name `Score` belongs to") && message.contains("Impostor"), "{message}");
+    assert!(
+        message.starts_with("the name `Score` belongs to") && message.contains("Impostor"),
+        "{message}"
+    );
 }

@@ -81,8 +81,14 @@ fn an_id_takes_the_lowest_free_slot_and_a_stale_one_reaches_nothing() {
     [2, 0].into_iter().for_each(|at| world.detach(ids[at]).unwrap());
     let later = ['d', 'e', 'f'].map(|letter| say(&mut world, entity, letter));
     assert_eq!(shown(world.scripts_of(entity)), "1v1 0v2 2v2 3v1");
-    assert_eq!(refusal(&mut world, |world| world.detach(ids[0])), "script 0v1 is not attached");
-    assert_eq!((world.script::<Say>(ids[0]), world.script(later[0])), (None, Some(&Say('d'))));
+    assert_eq!(
+        refusal(&mut world, |world| world.detach(ids[0])),
+        "script 0v1 is not attached"
+    );
+    assert_eq!(
+        (world.script::<Say>(ids[0]), world.script(later[0])),
+        (None, Some(&Say('d')))
+    );
     assert!(world.script::<Meddle>(later[0]).is_none());
 
     let checksum = world.checksum();
@@ -99,7 +105,10 @@ impl Script for Meddle {
         small.0 += dt as u32;
         note(small.0.to_string());
         let own = cx.id();
-        self.1.into_iter().chain([own, own]).for_each(|id| cx.commands.detach(id));
+        self.1
+            .into_iter()
+            .chain([own, own])
+            .for_each(|id| cx.commands.detach(id));
         cx.commands.attach(self.0, |_| Say('n'));
     }
 }
@@ -154,7 +163,9 @@ fn descriptors_find_scripts_by_name_and_attach_each_once() {
     }
 
     let mut world = World::new();
-    world.register_script(|entity| Say(char::from(b'a' + entity.slot() as u8))).unwrap();
+    world
+        .register_script(|entity| Say(char::from(b'a' + entity.slot() as u8)))
+        .unwrap();
     let base = world.define("Base").script("Say").build().unwrap();
     let derived = world.define("Derived").with(base).script("Say").build().unwrap();
     let entity = world.spawn((base, derived));
@@ -166,7 +177,10 @@ fn descriptors_find_scripts_by_name_and_attach_each_once() {
     );
     assert!(refusal(&mut world, |world| world.attach(entity, |_| Impostor)).starts_with("the name `Say` belongs to"));
     world.despawn(entity).unwrap();
-    assert_eq!(message(world.attach_named(entity, "Say")), "cannot attach a script to 0v1: it has been despawned");
+    assert_eq!(
+        message(world.attach_named(entity, "Say")),
+        "cannot attach a script to 0v1: it has been despawned"
+    );
 }
 
 #[test]
@@ -192,5 +206,8 @@ fn one_entity_can_have_very_many_scripts() {
     ids.iter().rev().step_by(2).for_each(|&id| world.detach(id).unwrap());
     assert_eq!(world.scripts_of(entity), list(ids.iter().copied().step_by(2)));
     world.restore(&snapshot).unwrap();
-    assert_eq!(pass(&mut world), shown(letters.map(|letter| format!("+{letter} {letter}"))));
+    assert_eq!(
+        pass(&mut world),
+        shown(letters.map(|letter| format!("+{letter} {letter}")))
+    );
 }

@@ -22,9 +22,15 @@ fn the_order_in_which_types_were_first_used_leaves_no_trace() {
     other.reserve(&(Heat(0), Mark, Wide(0), Small(0)), 0).unwrap();
     for i in 0..100 {
         let (wide, mark) = ((i % 2 == 0).then_some(Wide(i)), (i % 3 == 0).then_some(Mark));
-        assert_eq!(one.spawn((Small(i), wide.clone(), mark.clone())), other.spawn((mark, wide, Small(i))));
+        assert_eq!(
+            one.spawn((Small(i), wide.clone(), mark.clone())),
+            other.spawn((mark, wide, Small(i)))
+        );
     }
-    assert_eq!(list(one.read::<(Entity, &Small)>()), list(other.read::<(Entity, &Small)>()));
+    assert_eq!(
+        list(one.read::<(Entity, &Small)>()),
+        list(other.read::<(Entity, &Small)>())
+    );
     assert_eq!(one.checksum(), other.checksum());
     assert_eq!(one.save().unwrap().as_bytes(), other.save().unwrap().as_bytes());
 }
@@ -36,8 +42,14 @@ fn a_loaded_world_visits_and_spawns_as_the_saved_one_does() {
     let entities = world.spawn_batch((0..300).map(shape));
     (0..150).for_each(|i| world.despawn(entities[i * 77 % 300]).unwrap());
     let mut other = loaded(&mut world);
-    assert_eq!(list(world.read::<(Entity, &Small)>()), list(other.read::<(Entity, &Small)>()));
-    assert_eq!(world.spawn_batch((0..400).map(shape)), other.spawn_batch((0..400).map(shape)));
+    assert_eq!(
+        list(world.read::<(Entity, &Small)>()),
+        list(other.read::<(Entity, &Small)>())
+    );
+    assert_eq!(
+        world.spawn_batch((0..400).map(shape)),
+        other.spawn_batch((0..400).map(shape))
+    );
     assert_eq!(world.checksum(), other.checksum());
 }
 
@@ -52,7 +64,10 @@ fn a_wrong_prediction_leaves_no_trace() {
     wrong.checksum();
     wrong.restore(&snapshot).unwrap();
     assert!(wrong.has::<Mark>(bullet) && wrong.resource::<Score>().is_err());
-    assert_eq!([wrong.spawn(Wide(0)), wrong.spawn(unit(0))], [right.spawn(Wide(0)), right.spawn(unit(0))]);
+    assert_eq!(
+        [wrong.spawn(Wide(0)), wrong.spawn(unit(0))],
+        [right.spawn(Wide(0)), right.spawn(unit(0))]
+    );
     assert_eq!(wrong.checksum(), right.checksum());
 }
 
@@ -77,7 +92,9 @@ fn resources_scripts_events_memory_and_the_tick_rewind() -> Result<(), Error> {
     world.insert_resource(Score(1));
     let entity = world.spawn(());
     world.attach(entity, |_| Age(0))?;
-    schedule.add(&mut world, tally.named("tally"))?.add(&mut world, script_pass(1.0))?;
+    schedule
+        .add(&mut world, tally.named("tally"))?
+        .add(&mut world, script_pass(1.0))?;
     let (mut snapshots, mut states) = (Vec::new(), Vec::new());
     let state = |world: &mut World| (world.resource::<Score>().unwrap().0, world.checksum());
     for _ in 0..5 {
@@ -87,7 +104,10 @@ fn resources_scripts_events_memory_and_the_tick_rewind() -> Result<(), Error> {
     }
     for tick in [2, 2, 0, 3, 1] {
         world.restore(&snapshots[tick])?;
-        assert_eq!((world.tick(), state(&mut world)), (snapshots[tick].tick(), states[tick]));
+        assert_eq!(
+            (world.tick(), state(&mut world)),
+            (snapshots[tick].tick(), states[tick])
+        );
         schedule.run(&mut world)?;
         assert_eq!(state(&mut world), states[tick + 1]);
     }
@@ -194,7 +214,10 @@ fn a_local_value_never_passes_to_another_entity_with_its_handle() {
         world.restore(&empty).unwrap();
         assert_eq!(world.spawn((Small(1), Local(Token::new(2)))), first);
         restore(&mut world, &mut stranger).unwrap();
-        assert_eq!((world.contains(first), local(&world, first), live_tokens()), (true, None, 0));
+        assert_eq!(
+            (world.contains(first), local(&world, first), live_tokens()),
+            (true, None, 0)
+        );
     }
     world.insert(first, Local(Token::new(3))).unwrap();
     world.load(&stranger.save().unwrap()).unwrap();

@@ -45,8 +45,12 @@ fn commands_apply_at_the_end_of_the_stage_in_system_order() -> Result<(), Error>
     let (mut world, mut schedule) = scored();
     schedule.add(&mut world, double)?;
     // This one waits for `double`, and so runs after the next.
-    schedule.add(&mut world, |_: Query<&Small>, commands: &mut Commands| _ = commands.spawn(Small(1)))?;
-    schedule.add(&mut world, |commands: &mut Commands| _ = commands.spawn(Small(10)))?.add(&mut world, total)?;
+    schedule.add(&mut world, |_: Query<&Small>, commands: &mut Commands| {
+        _ = commands.spawn(Small(1))
+    })?;
+    schedule
+        .add(&mut world, |commands: &mut Commands| _ = commands.spawn(Small(10)))?
+        .add(&mut world, total)?;
     schedule.next_stage().add(&mut world, double)?;
     assert_eq!(score_after_tick(&mut world, &mut schedule), 0);
     assert_eq!(list(world.read::<&Small>()), [&Small(2), &Small(20)]);
@@ -57,9 +61,18 @@ fn commands_apply_at_the_end_of_the_stage_in_system_order() -> Result<(), Error>
 #[test]
 fn an_exclusive_system_is_a_stage_of_its_own() -> Result<(), Error> {
     let (mut world, mut schedule) = scored();
-    schedule.add(&mut world, (|commands: &mut Commands| _ = commands.spawn(Small(1))).named("spawn"))?;
-    schedule.add(&mut world, (|world: &mut World| _ = world.spawn(Small(10 * world.len() as u32))).named("alone"))?;
-    schedule.add(&mut world, double)?.add(&mut world, total)?.add(&mut world, (|_: Query<&Wide>| {}).named("idle"))?;
+    schedule.add(
+        &mut world,
+        (|commands: &mut Commands| _ = commands.spawn(Small(1))).named("spawn"),
+    )?;
+    schedule.add(
+        &mut world,
+        (|world: &mut World| _ = world.spawn(Small(10 * world.len() as u32))).named("alone"),
+    )?;
+    schedule
+        .add(&mut world, double)?
+        .add(&mut world, total)?
+        .add(&mut world, (|_: Query<&Wide>| {}).named("idle"))?;
     assert_eq!(score_after_tick(&mut world, &mut schedule), 22);
     let expected = "stage 1\n  wave 1\n    spawn\nstage 2\n  wave 1\n    alone (exclusive)\n\
         stage 3\n  wave 1\n    double\n    idle\n  wave 2\n    total (after double, over `Small`)\n";
@@ -72,9 +85,18 @@ fn a_run_condition_is_tested_at_the_systems_turn() -> Result<(), Error> {
     let (mut world, mut schedule) = scored();
     let entity = world.spawn(Small(1));
     schedule.add(&mut world, count.named("count"))?;
-    schedule
-        .add(&mut world, double.run_if(|score: Res<Score>| score.0 != 1).run_if(|world: &World| world.tick() < 3))?;
-    let values = [(); 4].map(|()| schedule.run(&mut world).map(|()| world.get::<Small>(entity).unwrap().0).unwrap());
+    schedule.add(
+        &mut world,
+        double
+            .run_if(|score: Res<Score>| score.0 != 1)
+            .run_if(|world: &World| world.tick() < 3),
+    )?;
+    let values = [(); 4].map(|()| {
+        schedule
+            .run(&mut world)
+            .map(|()| world.get::<Small>(entity).unwrap().0)
+            .unwrap()
+    });
     assert_eq!(values, [1, 2, 4, 4]);
     Ok(())
 }
@@ -106,9 +128,18 @@ fn a_system_that_remembers_needs_a_name_of_its_own() {
     fn changes(_: Query<Entity, Changed<Heat>>) {}
 
     let fix = r#"keeps state under the system's name: add it as `system.named("..")`"#;
-    assert_eq!(refused(Schedule::new(), count), format!("system `count`: `Memory<u32>` {fix}"));
-    assert_eq!(refused(Schedule::new(), events), format!("system `events`: `EventReader<Ping>` {fix}"));
-    assert_eq!(refused(Schedule::new(), changes), format!("system `changes`: `Query<Entity, Changed<Heat>>` {fix}"));
+    assert_eq!(
+        refused(Schedule::new(), count),
+        format!("system `count`: `Memory<u32>` {fix}")
+    );
+    assert_eq!(
+        refused(Schedule::new(), events),
+        format!("system `events`: `EventReader<Ping>` {fix}")
+    );
+    assert_eq!(
+        refused(Schedule::new(), changes),
+        format!("system `changes`: `Query<Entity, Changed<Heat>>` {fix}")
+    );
 
     let (mut world, mut schedule) = scored();
     schedule.add(&mut world, count.named("tally")).unwrap();
@@ -116,16 +147,25 @@ fn a_system_that_remembers_needs_a_name_of_its_own() {
         refusal(&mut world, |world| schedule.add(world, events.named("tally")).map(drop)),
         r#"system `tally`: "tally" is not a valid name: another system in the schedule has it, and a name keys a system's state"#
     );
-    assert_eq!(message(schedule.remove(&mut world, "taly")), "unknown system `taly`; did you mean `tally`?");
+    assert_eq!(
+        message(schedule.remove(&mut world, "taly")),
+        "unknown system `taly`; did you mean `tally`?"
+    );
 }
 
 #[test]
 fn failures_are_listed_and_the_rest_of_the_tick_runs() -> Result<(), Error> {
     let (mut world, mut schedule) = (World::new(), Schedule::new());
     let entity = world.spawn(Small(1));
-    schedule.add(&mut world, total)?.add(&mut world, (|| Err::<(), _>("out of fuel")).named("engine"))?;
-    schedule.add(&mut world, move |commands: &mut Commands| commands.set_parent(entity, entity))?;
-    schedule.add(&mut world, |score: Option<Res<Score>>| assert!(score.is_none()))?.add(&mut world, double)?;
+    schedule
+        .add(&mut world, total)?
+        .add(&mut world, (|| Err::<(), _>("out of fuel")).named("engine"))?;
+    schedule.add(&mut world, move |commands: &mut Commands| {
+        commands.set_parent(entity, entity)
+    })?;
+    schedule
+        .add(&mut world, |score: Option<Res<Score>>| assert!(score.is_none()))?
+        .add(&mut world, double)?;
     assert_eq!(
         message(schedule.run(&mut world)),
         "tick 0: system `total`: the resource `Score` is missing: add it with `World::insert_resource`\n\
@@ -187,13 +227,22 @@ fn presenting_leaves_no_trace_and_sees_restored_values_as_changed() -> Result<()
         mut screen: ResMut<Screen>,
     ) {
         *frames += 1;
-        screen.0 = list(heat.iter().map(|heat| heat.0).chain(pings.iter().map(|ping| ping.0)).chain([*frames]));
+        screen.0 = list(
+            heat.iter()
+                .map(|heat| heat.0)
+                .chain(pings.iter().map(|ping| ping.0))
+                .chain([*frames]),
+        );
     }
 
     let (mut world, mut bare, mut schedule) = (World::new(), World::new(), Schedule::presentation());
     world.insert_resource(Screen::default());
     schedule.add(&mut world, draw.named("draw"))?;
-    let mut frame = |world: &mut World| schedule.run(world).map(|()| world.resource::<Screen>().unwrap().0.clone());
+    let mut frame = |world: &mut World| {
+        schedule
+            .run(world)
+            .map(|()| world.resource::<Screen>().unwrap().0.clone())
+    };
     let entity = world.spawn(Heat(10));
     bare.spawn(Heat(10));
     world.send(Ping(20));
@@ -212,8 +261,14 @@ fn presenting_leaves_no_trace_and_sees_restored_values_as_changed() -> Result<()
 #[test]
 fn a_fixed_timestep_carries_the_remainder_and_drops_a_backlog() {
     let mut clock = FixedTimestep::new(Duration::from_millis(10)).max_ticks(3);
-    assert_eq!([4, 4, 4, 1000, 7].map(|ms| clock.advance(Duration::from_millis(ms))), [0, 0, 1, 3, 0]);
+    assert_eq!(
+        [4, 4, 4, 1000, 7].map(|ms| clock.advance(Duration::from_millis(ms))),
+        [0, 0, 1, 3, 0]
+    );
     assert_eq!(clock.fraction(), 0.9);
     assert_eq!(clock.advance(Duration::MAX), 3);
-    assert_eq!(panic_message(|| FixedTimestep::new(Duration::ZERO)), "a timestep must be longer than zero");
+    assert_eq!(
+        panic_message(|| FixedTimestep::new(Duration::ZERO)),
+        "a timestep must be longer than zero"
+    );
 }

@@ -50,9 +50,16 @@ pub fn detonate(
 ) {
     for mut ship in ships {
         for (entity, body, hazard, look) in hazards.iter().filter(|(_, body, ..)| body.ghost == 0) {
-            let Some((away, _)) = body.contact(ship.body) else { continue };
+            let Some((away, _)) = body.contact(ship.body) else {
+                continue;
+            };
             commands.despawn(entity);
-            commands.send(Flash { at: [body.x, body.y], color: look.color, points: 0, violent: true });
+            commands.send(Flash {
+                at: [body.x, body.y],
+                color: look.color,
+                points: 0,
+                violent: true,
+            });
             if ship.pilot.dashing == 0 {
                 hit(&mut ship, away, hazard.cost, commands);
             }
@@ -63,14 +70,21 @@ pub fn detonate(
 /// A dash hurts a ship that is not dashing. Any other meeting pushes both apart.
 pub fn ram(ships: Query<Ship<'static>>, commands: &mut Commands) {
     let mut ships = ships.into_iter();
-    let (Some(mut a), Some(mut b)) = (ships.next(), ships.next()) else { return };
-    let Some((forth, depth)) = a.body.contact(b.body) else { return };
+    let (Some(mut a), Some(mut b)) = (ships.next(), ships.next()) else {
+        return;
+    };
+    let Some((forth, depth)) = a.body.contact(b.body) else {
+        return;
+    };
     let back = forth.map(|part| -part);
     a.body.shift(back, depth / 2.0);
     b.body.shift(forth, depth / 2.0);
     a.body.launch(back, KNOCK_SPEED / 3.0);
     b.body.launch(forth, KNOCK_SPEED / 3.0);
-    match (std::mem::take(&mut a.pilot.dashing), std::mem::take(&mut b.pilot.dashing)) {
+    match (
+        std::mem::take(&mut a.pilot.dashing),
+        std::mem::take(&mut b.pilot.dashing),
+    ) {
         (1.., 0) => hit(&mut b, forth, a.engine.steals, commands),
         (0, 1..) => hit(&mut a, back, b.engine.steals, commands),
         _ => {}
@@ -87,7 +101,12 @@ fn hit(ship: &mut Ship<'_>, direction: [f32; 2], cost: u32, commands: &mut Comma
     ship.body.ghost = SAFE_TICKS;
     ship.body.launch(direction, KNOCK_SPEED);
     let (at, loot) = ([ship.body.x, ship.body.y], ship.engine.loot.clone());
-    commands.send(Flash { at, color: ship.look.color, points: -i64::from(lost), violent: true });
+    commands.send(Flash {
+        at,
+        color: ship.look.color,
+        points: -i64::from(lost),
+        violent: true,
+    });
     commands.run(move |world| {
         for _ in 0..lost {
             let rng = world.resource_mut::<Rng>()?;

@@ -18,13 +18,20 @@ pub struct Input {
 }
 
 pub fn of_seat(world: &World, seat: usize) -> Input {
-    world.resource::<Inputs<Input>>().map(|inputs| inputs.get(seat)).unwrap_or_default()
+    world
+        .resource::<Inputs<Input>>()
+        .map(|inputs| inputs.get(seat))
+        .unwrap_or_default()
 }
 
 /// The rival's controls are left to its script.
 pub fn steer(ships: Query<(&Pilot, &mut Controls)>, inputs: Res<Inputs<Input>>, round: Res<Round>) {
     for (pilot, controls) in ships.into_iter().filter(|(pilot, _)| !(round.rival && pilot.seat == 1)) {
         let Input { x, y, dash } = inputs.get(pilot.seat.into());
-        *controls = Controls { x: x.into(), y: y.into(), dash };
+        *controls = Controls {
+            x: x.into(),
+            y: y.into(),
+            dash,
+        };
     }
 }

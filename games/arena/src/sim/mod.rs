@@ -28,7 +28,13 @@ pub fn built_in() -> Project {
     macro_rules! files {
         ($($name:literal),*) => { [$(($name, include_str!(concat!("../../content/", $name)))),*] };
     }
-    Project::from_files(files!["field.toml", "kinds.toml", "flee.rhai", "hunt.rhai", "rival.rhai"])
+    Project::from_files(files![
+        "field.toml",
+        "kinds.toml",
+        "flee.rhai",
+        "hunt.rhai",
+        "rival.rhai"
+    ])
 }
 
 /// The schedule, and an empty world that knows the game's types: what a replay is loaded into.
@@ -79,5 +85,11 @@ pub fn start(project: &Project, seed: u64, rival: bool) -> Result<(World, Schedu
 
 /// Each seat's score.
 pub fn scores(world: &World) -> [u32; 2] {
-    [0, 1].map(|seat| world.read::<&Pilot>().into_iter().find(|pilot| pilot.seat == seat).map_or(0, |it| it.score))
+    [0, 1].map(|seat| {
+        world
+            .read::<&Pilot>()
+            .into_iter()
+            .find(|pilot| pilot.seat == seat)
+            .map_or(0, |it| it.score)
+    })
 }

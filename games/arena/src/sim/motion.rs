@@ -49,7 +49,14 @@ pub fn bounce(bodies: Query<(&mut Body, Option<&Pilot>), Without<Bumper>>, bumpe
         for (post, bumper) in bumpers.iter() {
             if let Some((outwards, depth)) = post.contact(body) {
                 body.shift(outwards, depth);
-                body.launch(outwards, if pilot.is_some() { bumper.kick } else { bumper.kick / 4.0 });
+                body.launch(
+                    outwards,
+                    if pilot.is_some() {
+                        bumper.kick
+                    } else {
+                        bumper.kick / 4.0
+                    },
+                );
             }
         }
     }

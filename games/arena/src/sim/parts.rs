@@ -28,7 +28,14 @@ impl Body {
     pub fn towards(&self, other: &Self) -> ([f32; 2], f32) {
         let (x, y) = (other.x - self.x, other.y - self.y);
         let distance = rankfile::math::hypot(x, y);
-        (if distance > 0.0 { [x / distance, y / distance] } else { [1.0, 0.0] }, distance)
+        (
+            if distance > 0.0 {
+                [x / distance, y / distance]
+            } else {
+                [1.0, 0.0]
+            },
+            distance,
+        )
     }
 
     /// If the two overlap, the unit vector towards the other and how deep.

@@ -41,7 +41,9 @@ impl Round {
         match self.ticks {
             ticks @ ..COUNTDOWN => Phase::Countdown(COUNTDOWN - ticks),
             ticks @ ..ROUND_TICKS => Phase::Playing(ROUND_TICKS - ticks),
-            ticks => Phase::Over { can_restart: ticks >= ROUND_TICKS + PAUSE },
+            ticks => Phase::Over {
+                can_restart: ticks >= ROUND_TICKS + PAUSE,
+            },
         }
     }
 }
@@ -57,7 +59,10 @@ pub fn start(world: &mut World) -> Result<(), Error> {
     round.ticks = 0;
     let rival = round.rival;
     world.populate()?;
-    let ship = world.read::<(Entity, &Pilot)>().into_iter().find(|(_, pilot)| rival && pilot.seat == 1);
+    let ship = world
+        .read::<(Entity, &Pilot)>()
+        .into_iter()
+        .find(|(_, pilot)| rival && pilot.seat == 1);
     if let Some((ship, _)) = ship {
         world.attach_named(ship, "rival")?;
     }
@@ -68,7 +73,11 @@ pub fn referee(world: &mut World) -> Result<(), Error> {
     let again = (0..2).any(|seat| input::of_seat(world, seat).dash);
     let round = world.resource_mut::<Round>()?;
     round.ticks = round.ticks.saturating_add(1);
-    if again && round.phase() == (Phase::Over { can_restart: true }) { start(world) } else { Ok(()) }
+    if again && round.phase() == (Phase::Over { can_restart: true }) {
+        start(world)
+    } else {
+        Ok(())
+    }
 }
 
 pub fn supply(spawners: Query<&mut Spawner>, commands: &mut Commands) {

@@ -27,7 +27,11 @@ impl Effects {
     }
 
     pub fn shake(&self) -> Vec2 {
-        let age = self.0.iter().rfind(|(flash, _)| flash.violent).map_or(SECONDS, |(_, age)| *age);
+        let age = self
+            .0
+            .iter()
+            .rfind(|(flash, _)| flash.violent)
+            .map_or(SECONDS, |(_, age)| *age);
         Vec2::angled(age * 130.0) * (0.2 - age).max(0.0) * 25.0
     }
 
@@ -43,12 +47,22 @@ impl Effects {
                 canvas.add(Shape::line_segment(ends, (2.5, color.gamma_multiply(left))));
             }
             if flash.violent {
-                canvas.add(Shape::circle_stroke(at, 70.0 * spread, (3.0 * left, color.gamma_multiply(left * left))));
+                canvas.add(Shape::circle_stroke(
+                    at,
+                    70.0 * spread,
+                    (3.0 * left, color.gamma_multiply(left * left)),
+                ));
             }
             if flash.points != 0 {
                 let (place, text) = (at - vec2(0.0, 22.0 + 26.0 * spread), format!("{:+}", flash.points));
                 let size = if flash.points == 1 { 18.0 } else { 28.0 };
-                canvas.text(place, Align2::CENTER_CENTER, &text, size, color.gamma_multiply(left.sqrt()));
+                canvas.text(
+                    place,
+                    Align2::CENTER_CENTER,
+                    &text,
+                    size,
+                    color.gamma_multiply(left.sqrt()),
+                );
             }
         }
     }

@@ -14,8 +14,14 @@ const WALL: Color32 = Color32::from_rgb(70, 84, 140);
 const TEXT: Color32 = Color32::from_rgb(225, 230, 245);
 const FAINT: Color32 = Color32::from_rgb(140, 150, 185);
 /// The field with the scoreboard above it and the hint below, in the field's units.
-const STAGE: Rect = Rect { min: pos2(-500.0, -372.0), max: pos2(500.0, 340.0) };
-const FIELD: Rect = Rect { min: pos2(-HALF_FIELD[0], -HALF_FIELD[1]), max: pos2(HALF_FIELD[0], HALF_FIELD[1]) };
+const STAGE: Rect = Rect {
+    min: pos2(-500.0, -372.0),
+    max: pos2(500.0, 340.0),
+};
+const FIELD: Rect = Rect {
+    min: pos2(-HALF_FIELD[0], -HALF_FIELD[1]),
+    max: pos2(HALF_FIELD[0], HALF_FIELD[1]),
+};
 
 pub fn rgb([r, g, b]: [u8; 3]) -> Color32 {
     Color32::from_rgb(r, g, b)
@@ -31,7 +37,10 @@ impl Canvas {
     pub fn new(painter: Painter, shake: Vec2) -> Self {
         let area = painter.clip_rect();
         let scale = (area.size() / STAGE.size()).min_elem().max(0.05);
-        let to_screen = TSTransform::new(area.center().to_vec2() + (shake - STAGE.center().to_vec2()) * scale, scale);
+        let to_screen = TSTransform::new(
+            area.center().to_vec2() + (shake - STAGE.center().to_vec2()) * scale,
+            scale,
+        );
         Self { painter, to_screen }
     }
 
@@ -49,7 +58,11 @@ impl Canvas {
     pub fn pick(&self, world: &World, pointer: Pos2) -> Option<Entity> {
         let at = self.to_screen.inverse() * pointer;
         let under = |body: &Body| at.distance(pos2(body.x, body.y)) < body.radius + 8.0;
-        world.read::<(Entity, &Body)>().into_iter().find(|(_, body)| under(body)).map(|(entity, _)| entity)
+        world
+            .read::<(Entity, &Body)>()
+            .into_iter()
+            .find(|(_, body)| under(body))
+            .map(|(entity, _)| entity)
     }
 
     pub fn field(&self, world: &World, selected: Option<Entity>) {
@@ -64,14 +77,22 @@ impl Canvas {
 
         let bodies = world.read::<(Entity, &Body, &Look, Option<&Pilot>, Option<&Engine>)>();
         // Files and the inspector can put any number in a body.
-        let sane = |body: &Body| [body.x, body.y, body.vx, body.vy, body.radius].iter().all(|n| n.abs() < 1e5);
+        let sane = |body: &Body| {
+            [body.x, body.y, body.vx, body.vy, body.radius]
+                .iter()
+                .all(|n| n.abs() < 1e5)
+        };
         let mut bodies: Vec<_> = bodies.iter().filter(|(_, body, ..)| sane(body)).collect();
         bodies.sort_by_key(|(.., pilot, _)| pilot.is_some());
         for (entity, body, look, pilot, engine) in bodies {
             let seconds = (world.tick() % 36_000) as f32 * sim::DT;
             self.body(body, look, pilot, seconds + entity.slot() as f32);
             if let Some((pilot, engine)) = pilot.zip(engine) {
-                self.gauge(body, rgb(look.color), pilot.recharging as f32 / engine.recharge_ticks.max(1) as f32);
+                self.gauge(
+                    body,
+                    rgb(look.color),
+                    pilot.recharging as f32 / engine.recharge_ticks.max(1) as f32,
+                );
             }
             if selected == Some(entity) {
                 let frame = Rect::from_center_size(pos2(body.x, body.y), Vec2::splat(2.0 * body.radius + 28.0));
@@ -115,8 +136,18 @@ impl Canvas {
                     self.add(Shape::circle_filled(puff, radius * 0.7 * left, tint));
                 }
                 let corners = [(1.2, 0.0), (-0.85, 0.85), (-0.4, 0.0), (-0.85, -0.85)];
-                let corners = corners.into_iter().map(|(x, y)| (ahead * x + ahead.rot90() * y) * radius);
-                self.outline(at, corners, if dashing { color.lerp_to_gamma(Color32::WHITE, 0.5) } else { color });
+                let corners = corners
+                    .into_iter()
+                    .map(|(x, y)| (ahead * x + ahead.rot90() * y) * radius);
+                self.outline(
+                    at,
+                    corners,
+                    if dashing {
+                        color.lerp_to_gamma(Color32::WHITE, 0.5)
+                    } else {
+                        color
+                    },
+                );
             }
         }
     }
@@ -129,7 +160,9 @@ impl Canvas {
     }
 
     fn glow(&self, at: Pos2, radius: f32, color: Color32) {
-        let rim: Vec<_> = (0..20).map(|i| at + Vec2::angled(i as f32 * TAU / 20.0) * radius).collect();
+        let rim: Vec<_> = (0..20)
+            .map(|i| at + Vec2::angled(i as f32 * TAU / 20.0) * radius)
+            .collect();
         self.fan(at, color, &rim, Color32::TRANSPARENT);
     }
 
@@ -164,14 +197,26 @@ impl Canvas {
         }
         self.text(pos2(0.0, 321.0), Align2::CENTER_CENTER, hint, 16.0, FAINT);
 
-        let Ok(phase) = world.resource::<Round>().map(Round::phase) else { return };
+        let Ok(phase) = world.resource::<Round>().map(Round::phase) else {
+            return;
+        };
         let left = match phase {
             Phase::Countdown(_) => 60,
             Phase::Playing(ticks) => ticks.div_ceil(TICKS_PER_SECOND),
             Phase::Over { .. } => 0,
         };
-        let color = if left <= 10 { Color32::from_rgb(255, 90, 110) } else { TEXT };
-        self.text(pos2(0.0, -336.0), Align2::CENTER_CENTER, &format!("{}:{:02}", left / 60, left % 60), 30.0, color);
+        let color = if left <= 10 {
+            Color32::from_rgb(255, 90, 110)
+        } else {
+            TEXT
+        };
+        self.text(
+            pos2(0.0, -336.0),
+            Align2::CENTER_CENTER,
+            &format!("{}:{:02}", left / 60, left % 60),
+            30.0,
+            color,
+        );
         match phase {
             Phase::Countdown(_) if halted => {}
             Phase::Countdown(_) => {
@@ -180,7 +225,11 @@ impl Canvas {
             Phase::Playing(_) => {}
             Phase::Over { can_restart } => {
                 let winner = usize::from(scores[1] > scores[0]);
-                let below = if can_restart && !halted { "Dash to play again" } else { "Time is up" };
+                let below = if can_restart && !halted {
+                    "Dash to play again"
+                } else {
+                    "Time is up"
+                };
                 match scores[0] == scores[1] {
                     true => self.banner("A draw", below, TEXT),
                     false => self.banner(&format!("{} wins", sim::SEATS[winner]), below, colors[winner]),

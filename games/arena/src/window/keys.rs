@@ -6,7 +6,13 @@ use eframe::egui::{InputState, Key};
 /// Left, right, up, down and dash.
 const LAYOUTS: [[Key; 5]; 2] = [
     [Key::A, Key::D, Key::W, Key::S, Key::Space],
-    [Key::ArrowLeft, Key::ArrowRight, Key::ArrowUp, Key::ArrowDown, Key::Enter],
+    [
+        Key::ArrowLeft,
+        Key::ArrowRight,
+        Key::ArrowUp,
+        Key::ArrowDown,
+        Key::Enter,
+    ],
 ];
 
 #[derive(Default)]
@@ -30,7 +36,11 @@ impl Keys {
         [0, 1].map(|seat| {
             let [left, right, up, down, dash] =
                 std::array::from_fn(|key| down(seat, key) || (!shared && down(1 - seat, key)));
-            Input { x: i8::from(right) - i8::from(left), y: i8::from(down) - i8::from(up), dash }
+            Input {
+                x: i8::from(right) - i8::from(left),
+                y: i8::from(down) - i8::from(up),
+                dash,
+            }
         })
     }
 

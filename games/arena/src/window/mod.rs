@@ -27,11 +27,20 @@ const SETTLE_TICKS: u32 = 30;
 const NEWS_TIME: Duration = Duration::from_secs(4);
 
 pub fn run(mut game: Game, play: &Play) -> Result<()> {
-    let watcher = play.content.as_ref().filter(|_| game.is_local()).map(Watcher::new).transpose()?;
+    let watcher = play
+        .content
+        .as_ref()
+        .filter(|_| game.is_local())
+        .map(Watcher::new)
+        .transpose()?;
     game.schedule.set_profiling(true);
-    let viewport =
-        egui::ViewportBuilder::default().with_inner_size([1120.0, 760.0]).with_min_inner_size([640.0, 420.0]);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let viewport = egui::ViewportBuilder::default()
+        .with_inner_size([1120.0, 760.0])
+        .with_min_inner_size([640.0, 420.0]);
+    let options = eframe::NativeOptions {
+        viewport,
+        ..Default::default()
+    };
     let mut opened = false;
     let outcome = eframe::run_native(
         "Arena",
@@ -98,8 +107,10 @@ impl<'a> Window<'a> {
             self.timeline.set_paused(!self.timeline.is_paused());
         }
         let tick = self.game.world.tick();
-        let skips =
-            [(Key::ArrowLeft, tick.saturating_sub(SKIP_TICKS)), (Key::ArrowRight, tick.saturating_add(SKIP_TICKS))];
+        let skips = [
+            (Key::ArrowLeft, tick.saturating_sub(SKIP_TICKS)),
+            (Key::ArrowRight, tick.saturating_add(SKIP_TICKS)),
+        ];
         for (key, target) in skips {
             if input.key_pressed(key) && self.game.last_tick().is_some() {
                 self.effects.clear();
@@ -109,10 +120,16 @@ impl<'a> Window<'a> {
     }
 
     fn reload(&mut self) {
-        let Some(project) = self.watcher.as_mut().and_then(Watcher::poll) else { return };
-        let outcome = project.map_err(Into::into).and_then(|project| self.game.reload(&project));
+        let Some(project) = self.watcher.as_mut().and_then(Watcher::poll) else {
+            return;
+        };
+        let outcome = project
+            .map_err(Into::into)
+            .and_then(|project| self.game.reload(&project));
         self.news = outcome.is_ok().then(|| ("reloaded".into(), Instant::now()));
-        self.trouble = outcome.err().map(|error| format!("Not reloaded; the old files keep running.\n{error}"));
+        self.trouble = outcome
+            .err()
+            .map(|error| format!("Not reloaded; the old files keep running.\n{error}"));
     }
 
     fn tick(&mut self) {
@@ -132,7 +149,11 @@ impl<'a> Window<'a> {
         }
         // A program that is killed later then keeps every finished round, and a match that has ended.
         let moved = self.game.world.tick() != before;
-        let settled = self.game.world.resource::<Round>().is_ok_and(|round| round.ticks == ROUND_TICKS + SETTLE_TICKS);
+        let settled = self
+            .game
+            .world
+            .resource::<Round>()
+            .is_ok_and(|round| round.ticks == ROUND_TICKS + SETTLE_TICKS);
         if ((moved && settled) || (!halted && self.ended.is_some()))
             && let Err(error) = self.play.write_recording(self.game)
         {
@@ -165,8 +186,14 @@ impl<'a> Window<'a> {
             "Waiting for the other machine".into()
         } else if let Some(session) = self.game.session() {
             let seat = session.local_players()[0];
-            let ping = session.ping(1 - seat).map(|ping| format!("   ·   Ping {} ms", ping.as_millis()));
-            format!("You are {}: WASD or arrows, Space dashes{}", SEATS[seat], ping.unwrap_or_default())
+            let ping = session
+                .ping(1 - seat)
+                .map(|ping| format!("   ·   Ping {} ms", ping.as_millis()));
+            format!(
+                "You are {}: WASD or arrows, Space dashes{}",
+                SEATS[seat],
+                ping.unwrap_or_default()
+            )
         } else if self.timeline.is_paused() {
             format!("Paused at tick {tick}   ·   P resumes")
         } else if let Some(last) = self.game.last_tick() {
@@ -218,26 +245,38 @@ impl eframe::App for Window<'_> {
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         if self.inspecting {
-            Panel::right("inspector").default_size(320.0).show(ui, |ui| self.inspect(ui));
+            Panel::right("inspector")
+                .default_size(320.0)
+                .show(ui, |ui| self.inspect(ui));
         }
         if let Some(message) = self.ended.as_ref().or(self.trouble.as_ref()) {
             let frame = Frame::NONE.fill(Color32::from_rgb(70, 18, 28)).inner_margin(10);
-            Panel::top("trouble").frame(frame).show_separator_line(false).show(ui, |ui| {
-                // The first few mistakes are enough to go on, and the field stays in view.
-                let lines: Vec<_> = message.lines().take(9).collect();
-                ui.label(RichText::new(lines.join("\n")).monospace().color(Color32::WHITE));
-            });
+            Panel::top("trouble")
+                .frame(frame)
+                .show_separator_line(false)
+                .show(ui, |ui| {
+                    // The first few mistakes are enough to go on, and the field stays in view.
+                    let lines: Vec<_> = message.lines().take(9).collect();
+                    ui.label(RichText::new(lines.join("\n")).monospace().color(Color32::WHITE));
+                });
         }
         CentralPanel::no_frame().show(ui, |ui| {
             let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::CLICK);
             painter.rect_filled(response.rect, 0.0, BACKDROP);
             let (canvas, world) = (Canvas::new(painter, self.effects.shake()), &self.game.world);
-            if let Some(pointer) = response.interact_pointer_pos().filter(|_| response.clicked() && self.inspecting) {
+            if let Some(pointer) = response
+                .interact_pointer_pos()
+                .filter(|_| response.clicked() && self.inspecting)
+            {
                 self.inspector.select(canvas.pick(world, pointer));
             }
             canvas.field(world, self.inspector.selected().filter(|_| self.inspecting));
             self.effects.draw(&canvas);
-            canvas.scoreboard(world, &self.hint(), self.ended.is_some() || self.game.last_tick().is_some());
+            canvas.scoreboard(
+                world,
+                &self.hint(),
+                self.ended.is_some() || self.game.last_tick().is_some(),
+            );
         });
     }
 }

@@ -11,7 +11,10 @@ use std::process::{Command, Output};
 fn arena(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_arena"));
     command.current_dir(folder).args(arguments.split_whitespace());
-    command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").env_remove("WAYLAND_SOCKET");
+    command
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .env_remove("WAYLAND_SOCKET");
     command
 }
 
@@ -29,7 +32,11 @@ fn result(folder: &Path, arguments: &str) -> String {
 /// The complaint of a run, which must fail without a panic.
 fn refusal(folder: &Path, arguments: &str) -> String {
     let Output { status, stderr, .. } = arena(folder, arguments).output().unwrap();
-    assert!(matches!(status.code(), Some(1 | 2)), "{arguments}: {status}: {}", text(&stderr));
+    assert!(
+        matches!(status.code(), Some(1 | 2)),
+        "{arguments}: {status}: {}",
+        text(&stderr)
+    );
     text(&stderr)
 }
 
@@ -37,11 +44,19 @@ fn refusal(folder: &Path, arguments: &str) -> String {
 fn edited(file: &str, old: &str, new: &str) -> rankfile::Project {
     let project = arena::sim::built_in();
     assert!(project.file(file).unwrap().contains(old), "{file} lacks {old}");
-    let edit = |path, text: &str| if path == file { text.replace(old, new) } else { text.to_owned() };
+    let edit = |path, text: &str| {
+        if path == file {
+            text.replace(old, new)
+        } else {
+            text.to_owned()
+        }
+    };
     rankfile::Project::from_files(project.files().map(|(path, text)| (path, edit(path, text))))
 }
 
 fn write_project(project: &rankfile::Project, folder: &Path) {
     std::fs::create_dir(folder).unwrap();
-    project.files().for_each(|(path, text)| std::fs::write(folder.join(path), text).unwrap());
+    project
+        .files()
+        .for_each(|(path, text)| std::fs::write(folder.join(path), text).unwrap());
 }

@@ -33,8 +33,17 @@ impl Player {
         let (peer, files) = (door.local_addr().unwrap(), folder.join(seat));
         let arguments = format!("online --headless --bind 127.0.0.1:0 --peer {peer} --seat {seat} --record {seat}");
         let [out, log] = ["out", "log"].map(|extension| File::create(files.with_extension(extension)).unwrap());
-        let child = arena(folder, &format!("{arguments} {options}")).stdout(out).stderr(log).spawn().unwrap();
-        Self { child, door, files, address: None }
+        let child = arena(folder, &format!("{arguments} {options}"))
+            .stdout(out)
+            .stderr(log)
+            .spawn()
+            .unwrap();
+        Self {
+            child,
+            door,
+            files,
+            address: None,
+        }
     }
 
     fn log(&self) -> String {
@@ -99,7 +108,10 @@ fn play_and_agree(meddle: impl FnMut(&UdpSocket, SocketAddr, &[u8])) {
     relay(&mut players, meddle, both_exited);
 
     let agreed = players[0].result();
-    assert!(agreed.starts_with("tick 480: ") && !agreed.contains("Blue 0, Orange 0"), "{agreed}");
+    assert!(
+        agreed.starts_with("tick 480: ") && !agreed.contains("Blue 0, Orange 0"),
+        "{agreed}"
+    );
     assert_eq!(players[1].result(), agreed);
     for player in &players {
         assert!(player.log().starts_with("listening on 127.0.0.1:") && !player.log().contains("out of step"));
@@ -120,7 +132,9 @@ fn junk_datagrams_change_nothing() {
         let cut = &real[..rng.below(real.len() as u64) as usize];
         door.send_to(&noise, player).unwrap();
         door.send_to(cut, player).unwrap();
-        stranger.send_to(if rng.chance(0.5) { &noise } else { real }, player).unwrap();
+        stranger
+            .send_to(if rng.chance(0.5) { &noise } else { real }, player)
+            .unwrap();
         sent += 3;
     });
     assert!(sent > 100, "{sent}");
@@ -131,13 +145,22 @@ fn when_one_is_killed_the_other_says_so_and_keeps_a_playable_replay() {
     let folder = tempdir().unwrap();
     let mut players = [("blue", 8), ("orange", 120)]
         .map(|(seat, timeout)| Player::start(folder.path(), seat, &format!("--ticks 1000000 --timeout {timeout}")));
-    relay(&mut players, |_, _, _| {}, |[blue, _]| blue.exit_code().is_some() || blue.log().contains("ticks confirmed"));
+    relay(
+        &mut players,
+        |_, _, _| {},
+        |[blue, _]| blue.exit_code().is_some() || blue.log().contains("ticks confirmed"),
+    );
     players[1].child.kill().unwrap();
     relay(&mut players, |_, _, _| {}, both_exited);
 
     let [blue, _] = &mut players;
     assert_eq!(blue.exit_code(), Some(Some(1)), "{}", blue.log());
-    assert!(blue.log().contains(&format!("lost the player at {}", blue.door.local_addr().unwrap())), "{}", blue.log());
+    assert!(
+        blue.log()
+            .contains(&format!("lost the player at {}", blue.door.local_addr().unwrap())),
+        "{}",
+        blue.log()
+    );
     let end = Replay::read(&blue.files).unwrap().ticks().end;
     assert!(end >= 300, "{end}");
     assert!(result(folder.path(), "replay blue --headless").starts_with(&format!("tick {end}: ")));
@@ -146,11 +169,18 @@ fn when_one_is_killed_the_other_says_so_and_keeps_a_playable_replay() {
 #[test]
 fn players_with_different_files_are_both_told() {
     let folder = tempdir().unwrap();
-    write_project(&edited("kinds.toml", "worth = 5", "worth = 6"), &folder.path().join("other"));
+    write_project(
+        &edited("kinds.toml", "worth = 5", "worth = 6"),
+        &folder.path().join("other"),
+    );
     let mut players = [("blue", "--timeout 120"), ("orange", "--timeout 120 --content other")]
         .map(|(seat, options)| Player::start(folder.path(), seat, options));
     relay(&mut players, |_, _, _| {}, both_exited);
     for player in &mut players {
-        assert!(player.exit_code() == Some(Some(1)) && player.log().contains("different content"), "{}", player.log());
+        assert!(
+            player.exit_code() == Some(Some(1)) && player.log().contains("different content"),
+            "{}",
+            player.log()
+        );
     }
 }

@@ -8,7 +8,11 @@ use rankfile_ggrs::Inputs;
 
 use super::edited;
 
-const IDLE: Input = Input { x: 0, y: 0, dash: false };
+const IDLE: Input = Input {
+    x: 0,
+    y: 0,
+    dash: false,
+};
 const DASH: Input = Input { dash: true, ..IDLE };
 
 fn hold(game: &mut Game, inputs: [Input; 2], ticks: u32) {
@@ -46,8 +50,14 @@ fn assert_replays(game: &mut Game) {
 fn a_dash_spills_the_other_ships_points_as_loot() {
     let mut game = face_off();
     hold(&mut game, [DASH, IDLE], 10);
-    assert_eq!((sim::scores(&game.world), game.world.read::<&Prize>().count()), ([10, 6], 4));
-    assert_eq!(game.flashes().iter().map(|flash| flash.points).collect::<Vec<_>>(), [-4]);
+    assert_eq!(
+        (sim::scores(&game.world), game.world.read::<&Prize>().count()),
+        ([10, 6], 4)
+    );
+    assert_eq!(
+        game.flashes().iter().map(|flash| flash.points).collect::<Vec<_>>(),
+        [-4]
+    );
 }
 
 #[test]
@@ -55,13 +65,20 @@ fn two_dashes_cancel() {
     let mut game = face_off();
     hold(&mut game, [DASH; 2], 10);
     assert_eq!(sim::scores(&game.world), [10, 10]);
-    assert!(game.world.read::<(&Body, &Pilot)>().iter().all(|(body, pilot)| body.vx * pilot.heading_x < 0.0));
+    assert!(
+        game.world
+            .read::<(&Body, &Pilot)>()
+            .iter()
+            .all(|(body, pilot)| body.vx * pilot.heading_x < 0.0)
+    );
 }
 
 #[test]
 fn a_mine_hunts_the_leader() {
     let mut game = face_off();
-    game.world.query::<&mut Pilot>().for_each(|pilot| pilot.score += u32::from(pilot.seat));
+    game.world
+        .query::<&mut Pilot>()
+        .for_each(|pilot| pilot.score += u32::from(pilot.seat));
     let mine = game.world.spawn(game.world.descriptor("Mine").unwrap());
     game.world.get_mut::<Body>(mine).unwrap().y = 100.0;
     while game.world.contains(mine) && game.world.tick() < 600 {
@@ -77,10 +94,19 @@ fn the_result_stands_until_a_dash_starts_the_next_round() {
     game.world.resource_mut::<Round>().unwrap().ticks = ROUND_TICKS - 1;
     hold(&mut game, [DASH, IDLE], 60);
     hold(&mut game, [IDLE; 2], 120);
-    assert_eq!((phase(&game), sim::scores(&game.world)), (Phase::Over { can_restart: true }, [10, 10]));
+    assert_eq!(
+        (phase(&game), sim::scores(&game.world)),
+        (Phase::Over { can_restart: true }, [10, 10])
+    );
     hold(&mut game, [IDLE, DASH], 1);
-    assert_eq!((phase(&game), sim::scores(&game.world)), (Phase::Countdown(120), [0, 0]));
-    assert_eq!(game.world.len(), sim::start(&sim::built_in(), 0, false).unwrap().0.len());
+    assert_eq!(
+        (phase(&game), sim::scores(&game.world)),
+        (Phase::Countdown(120), [0, 0])
+    );
+    assert_eq!(
+        game.world.len(),
+        sim::start(&sim::built_in(), 0, false).unwrap().0.len()
+    );
 }
 
 #[test]
@@ -95,13 +121,16 @@ fn a_broken_reload_changes_nothing_and_a_good_one_is_replayed() {
     let mut game = Game::local(&sim::built_in(), 0, true).unwrap();
     let_bots_play(&mut game, 150);
     let before = game.world.checksum();
-    for (file, old, new) in [("kinds.toml", "worth = 1", "worth = \"one\""), ("rival.rhai", "fn start()", "fn start(")]
-    {
+    for (file, old, new) in [
+        ("kinds.toml", "worth = 1", "worth = \"one\""),
+        ("rival.rhai", "fn start()", "fn start("),
+    ] {
         let error = game.reload(&edited(file, old, new)).unwrap_err().to_string();
         assert!(error.contains(file), "{error}");
         assert_eq!(game.world.checksum(), before);
     }
-    game.reload(&edited("kinds.toml", "worth = 1 }", "worth = 100 }")).unwrap();
+    game.reload(&edited("kinds.toml", "worth = 1 }", "worth = 100 }"))
+        .unwrap();
     let_bots_play(&mut game, 250);
     assert!(sim::scores(&game.world).iter().sum::<u32>() >= 100);
     assert_replays(&mut game);
@@ -130,11 +159,17 @@ fn the_simulation_survives_rollbacks_saves_and_threads() {
     let crowded = || {
         let (mut world, schedule) = sim::start(&sim::built_in(), 5, true)?;
         world.resource_mut::<Round>()?.ticks = 120;
-        world.query::<&mut Spawner>().for_each(|spawner| (spawner.wait, spawner.every) = (0, 20));
+        world
+            .query::<&mut Spawner>()
+            .for_each(|spawner| (spawner.wait, spawner.every) = (0, 20));
         Ok((world, schedule))
     };
     let mash = |world: &mut World, rng: &mut Rng| {
-        let input = |_| Input { x: rng.range(-1..2), y: rng.range(-1..2), dash: rng.chance(0.2) };
+        let input = |_| Input {
+            x: rng.range(-1..2),
+            y: rng.range(-1..2),
+            dash: rng.chance(0.2),
+        };
         world.insert_resource(Inputs::new([0, 1].map(input)));
     };
     Verify::new(crowded).ticks(200).inputs(mash).run().unwrap();

@@ -21,7 +21,10 @@ fn both_armies_strike_within_the_first_ticks_at_any_size() {
         let (mut world, mut schedule) = battle(units);
         (0..25).for_each(|_| schedule.run(&mut world).unwrap());
         let outcome = Outcome::of(&world).unwrap();
-        assert!(outcome.red.blows > 0 && outcome.blue.blows > 0, "{units} units: {outcome}");
+        assert!(
+            outcome.red.blows > 0 && outcome.blue.blows > 0,
+            "{units} units: {outcome}"
+        );
     }
 }
 
@@ -43,13 +46,17 @@ fn no_handheld_outlives_its_owner() {
     for _ in 0..150 {
         schedule.run(&mut world).unwrap();
         for handheld in holders(&world, "Owner") {
-            let Value::Entity(owner) = world.field(handheld, "Owner", "").unwrap() else { panic!("not an entity") };
+            let Value::Entity(owner) = world.field(handheld, "Owner", "").unwrap() else {
+                panic!("not an entity")
+            };
             assert!(world.contains(owner), "{handheld} outlived {owner}");
         }
     }
     assert!(fallen.iter().any(|&unit| !world.contains(unit)));
 
-    holders(&world, "Side").into_iter().for_each(|unit| world.despawn(unit).unwrap());
+    holders(&world, "Side")
+        .into_iter()
+        .for_each(|unit| world.despawn(unit).unwrap());
     assert!(world.is_empty());
 }
 
@@ -62,7 +69,10 @@ fn every_status_is_gained_and_lost() {
         let before = statuses.map(|status| holders(&world, status));
         schedule.run(&mut world).unwrap();
         for (status, units) in statuses.into_iter().zip(before) {
-            if units.iter().any(|&unit| world.contains(unit) && !world.has_named(unit, status).unwrap()) {
+            if units
+                .iter()
+                .any(|&unit| world.contains(unit) && !world.has_named(unit, status).unwrap())
+            {
                 lost.insert(status);
             }
         }
@@ -73,10 +83,15 @@ fn every_status_is_gained_and_lost() {
 #[test]
 fn a_veteran_extends_a_kind_from_a_file_and_its_typed_bases() {
     let (world, _) = battle(300);
-    let veterans = world.read::<Entity>().built_from(world.descriptor("VeteranMaceman").unwrap());
+    let veterans = world
+        .read::<Entity>()
+        .built_from(world.descriptor("VeteranMaceman").unwrap());
     let veteran = veterans.into_iter().next().unwrap();
     let ancestry: Vec<_> = world.ancestry(veteran).into_iter().map(DescriptorId::name).collect();
-    assert_eq!(ancestry, ["Body", "Infantry", "Maceman", "Soldier", "Unit", "VeteranMaceman"]);
+    assert_eq!(
+        ancestry,
+        ["Body", "Infantry", "Maceman", "Soldier", "Unit", "VeteranMaceman"]
+    );
     assert_eq!(world.field(veteran, "Health", "max").unwrap(), Value::Int(140));
     assert_eq!(world.field(veteran, "Weapon", "damage").unwrap(), Value::Int(19));
 }
@@ -84,11 +99,16 @@ fn a_veteran_extends_a_kind_from_a_file_and_its_typed_bases() {
 #[test]
 fn a_medic_who_runs_out_of_bandages_loses_its_script() {
     let (mut world, mut schedule) = battle(1000);
-    let medics: Vec<_> = world.find(&TypeName::new("Officer.Medic").unwrap()).into_iter().collect();
+    let medics: Vec<_> = world
+        .find(&TypeName::new("Officer.Medic").unwrap())
+        .into_iter()
+        .collect();
     assert!(medics.iter().all(|&medic| world.scripts_of(medic).len() == 1));
     let retired = (0..200).any(|_| {
         schedule.run(&mut world).unwrap();
-        medics.iter().any(|&medic| world.contains(medic) && world.scripts_of(medic).is_empty())
+        medics
+            .iter()
+            .any(|&medic| world.contains(medic) && world.scripts_of(medic).is_empty())
     });
     assert!(retired);
 }

@@ -15,7 +15,11 @@ impl Sandbox {
 
     fn output(&self, arguments: &str) -> Output {
         let mut command = Command::new(env!("CARGO_BIN_EXE_skirmish"));
-        command.current_dir(&self.0).args(arguments.split_whitespace()).output().unwrap()
+        command
+            .current_dir(&self.0)
+            .args(arguments.split_whitespace())
+            .output()
+            .unwrap()
     }
 
     /// What a successful run prints, without the line that tells the time.
@@ -25,7 +29,10 @@ impl Sandbox {
         assert!(output.status.success(), "{arguments}");
         let text = String::from_utf8(output.stdout).unwrap();
         assert!(text.contains(" ms per tick"), "{text}");
-        text.lines().filter(|line| !line.starts_with("time:")).map(String::from).collect()
+        text.lines()
+            .filter(|line| !line.starts_with("time:"))
+            .map(String::from)
+            .collect()
     }
 
     #[track_caller]
@@ -33,7 +40,10 @@ impl Sandbox {
         let output = self.output(arguments);
         let message = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(code), "{arguments}: {message}");
-        assert!(message.starts_with("error: ") && message.contains(complaint), "{arguments}: {message}");
+        assert!(
+            message.starts_with("error: ") && message.contains(complaint),
+            "{arguments}: {message}"
+        );
         assert!(output.stdout.is_empty(), "{arguments}");
     }
 
@@ -50,8 +60,15 @@ impl Sandbox {
 fn the_last_line_gives_the_tick_and_the_checksum() {
     for (entities, ticks) in [(0, 30), (1, 30), (2, 30), (100, 0), (100, 30)] {
         let lines = Sandbox::new().run(&format!("--entities {entities} --ticks {ticks}"));
-        let hex = lines.last().unwrap().strip_prefix(&format!("tick {ticks} checksum ")).unwrap();
-        assert!(hex.len() == 32 && hex.chars().all(|digit| digit.is_ascii_hexdigit()), "{hex}");
+        let hex = lines
+            .last()
+            .unwrap()
+            .strip_prefix(&format!("tick {ticks} checksum "))
+            .unwrap();
+        assert!(
+            hex.len() == 32 && hex.chars().all(|digit| digit.is_ascii_hexdigit()),
+            "{hex}"
+        );
     }
 }
 
@@ -80,7 +97,10 @@ fn a_save_goes_on_in_another_process_as_if_never_stopped() {
     for stop in [0, 55, 100] {
         let saved = sandbox.run(&format!("--entities 300 --ticks {stop} --save battle"));
         assert_eq!(sandbox.run("--load battle --ticks 0"), saved);
-        assert_eq!(sandbox.run(&format!("--load battle --ticks {} --save battle", 200 - stop)), straight);
+        assert_eq!(
+            sandbox.run(&format!("--load battle --ticks {} --save battle", 200 - stop)),
+            straight
+        );
     }
 }
 
@@ -98,7 +118,11 @@ fn a_replay_ends_where_its_recording_did() {
 #[test]
 fn verifying_passes_and_leaves_the_outcome_alone() {
     let sandbox = Sandbox::new();
-    for start in ["--entities 150 --ticks 65", "--load battle --ticks 12", "--entities 0 --ticks 0"] {
+    for start in [
+        "--entities 150 --ticks 65",
+        "--load battle --ticks 12",
+        "--entities 0 --ticks 0",
+    ] {
         let mut verified = sandbox.run(&format!("{start} --verify"));
         assert!(verified.remove(verified.len() - 2).starts_with("verified"));
         assert_eq!(verified, sandbox.run(&format!("{start} --save battle")));

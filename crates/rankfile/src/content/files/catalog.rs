@@ -32,8 +32,16 @@ impl Merged {
     /// A component of a descriptor that is defined in code.
     pub fn from_code(part: &Part, owner: DescriptorId) -> Self {
         let value = value_of(part).unwrap_or_default();
-        let built = Built { part: Ok(part.clone()), hash: hash::value(&value), weight: limits::weight(&value) };
-        Self { info: part.info.clone(), node: Node::from_code(value, owner), built: built.into() }
+        let built = Built {
+            part: Ok(part.clone()),
+            hash: hash::value(&value),
+            weight: limits::weight(&value),
+        };
+        Self {
+            info: part.info.clone(),
+            node: Node::from_code(value, owner),
+            built: built.into(),
+        }
     }
 
     /// With defaults, unless it is an abstract descriptor's and incomplete.
@@ -74,10 +82,20 @@ impl<'w> Catalog<'w> {
     }
 
     pub fn info(&self, name: &str, place: Place, report: &mut Report<'_>) -> Option<&Arc<Info>> {
-        let info = self.schemas.get(name).map(|schema| &schema.info).or_else(|| self.rust.get(name).copied());
+        let info = self
+            .schemas
+            .get(name)
+            .map(|schema| &schema.info)
+            .or_else(|| self.rust.get(name).copied());
         if info.is_none() {
             let advice = "declare it in a `[component]` table, or register its Rust type";
-            report.unknown(place, "component", name, self.schemas.keys().chain(self.rust.keys()).copied(), advice);
+            report.unknown(
+                place,
+                "component",
+                name,
+                self.schemas.keys().chain(self.rust.keys()).copied(),
+                advice,
+            );
         }
         info
     }
@@ -104,14 +122,24 @@ impl<'w> Catalog<'w> {
                 let (key_place, value_place) = node.places.expect("a file wrote it");
                 let Some((_, field)) = schema.field(key) else {
                     let advice = format_args!("component {} declares no such field", Quoted(&name));
-                    report.unknown(key_place, "field", key, schema.fields.iter().map(|field| field.name), advice);
+                    report.unknown(
+                        key_place,
+                        "field",
+                        key,
+                        schema.fields.iter().map(|field| field.name),
+                        advice,
+                    );
                     return false;
                 };
                 let misfit = |error| report.add(value_place, format_args!("component {}: {error}", Quoted(&name)));
                 field.accept(node.to_value()).map_err(misfit).is_ok()
             });
         }
-        Some(Merged { info, node, built: OnceLock::new() })
+        Some(Merged {
+            info,
+            node,
+            built: OnceLock::new(),
+        })
     }
 
     fn part(&self, info: &Arc<Info>, mut value: Value) -> Result<Part, ValueError> {
@@ -124,7 +152,10 @@ impl<'w> Catalog<'w> {
                 codec.prototype(&value)?
             }
         };
-        Ok(Part { info: info.clone(), value: value.into() })
+        Ok(Part {
+            info: info.clone(),
+            value: value.into(),
+        })
     }
 
     /// Makes the component, and reports each value that does not fit, at `fallback` if no file wrote it.
@@ -134,13 +165,28 @@ impl<'w> Catalog<'w> {
         let (mut rest, mut error) = (merged.node.clone(), part.as_ref().err().cloned());
         // A conversion stops at its first error, so the next is found by leaving the culprit out.
         for _ in 0..limits::MISFITS {
-            let Some(found) = error.take().filter(|error| !error.is_missing_field()) else { break };
+            let Some(found) = error.take().filter(|error| !error.is_missing_field()) else {
+                break;
+            };
             let (place, removed) = remove_culprit(&mut rest, &found);
-            report.add(place.unwrap_or(fallback), format_args!("component `{}`: {found}", merged.info.name));
-            error = removed.then(|| self.part(&merged.info, rest.to_value()).err()).flatten();
+            report.add(
+                place.unwrap_or(fallback),
+                format_args!("component `{}`: {found}", merged.info.name),
+            );
+            error = removed
+                .then(|| self.part(&merged.info, rest.to_value()).err())
+                .flatten();
         }
-        let value = part.as_ref().ok().and_then(value_of).unwrap_or_else(|| merged.node.to_value());
-        Built { part, hash: hash::value(&value), weight: limits::weight(&value) }
+        let value = part
+            .as_ref()
+            .ok()
+            .and_then(value_of)
+            .unwrap_or_else(|| merged.node.to_value());
+        Built {
+            part,
+            hash: hash::value(&value),
+            weight: limits::weight(&value),
+        }
     }
 }
 
@@ -148,14 +194,19 @@ impl<'w> Catalog<'w> {
 fn remove_culprit(root: &mut Node, error: &ValueError) -> (Option<Place>, bool) {
     let (mut path, mut node) = (Vec::new(), &*root);
     for step in error.path() {
-        let Some(inner) = node.table().and_then(|table| table.get(step)) else { break };
+        let Some(inner) = node.table().and_then(|table| table.get(step)) else {
+            break;
+        };
         path.push(step.clone());
         node = inner;
     }
     // The path of an unknown field ends at its struct, and only the message names it.
     let message = error.to_string();
-    let unknown =
-        node.table().into_iter().flatten().find(|(key, _)| message.contains(&format!("unknown field `{key}`")));
+    let unknown = node
+        .table()
+        .into_iter()
+        .flatten()
+        .find(|(key, _)| message.contains(&format!("unknown field `{key}`")));
     let place = match unknown {
         Some((key, field)) => {
             path.push(key.clone());
@@ -164,7 +215,10 @@ fn remove_culprit(root: &mut Node, error: &ValueError) -> (Option<Place>, bool) 
         None => node.places.map(|places| places.1),
     };
     let removed = path.pop().and_then(|last| {
-        path.iter().try_fold(root, |node, step| node.table_mut()?.get_mut(step))?.table_mut()?.remove(&last)
+        path.iter()
+            .try_fold(root, |node, step| node.table_mut()?.get_mut(step))?
+            .table_mut()?
+            .remove(&last)
     });
     (place, removed.is_some())
 }

@@ -49,8 +49,14 @@ pub struct Declarations {
 impl Declarations {
     pub fn add_file(&mut self, report: &mut Report<'_>, file: usize) {
         syntax::parse(report, file, |reader, top| match top.key {
-            "component" => reader.table(top.item, top.key).iter().for_each(|entry| self.add_schema(reader, entry)),
-            "descriptor" => reader.table(top.item, top.key).iter().for_each(|entry| self.add_draft(reader, entry)),
+            "component" => reader
+                .table(top.item, top.key)
+                .iter()
+                .for_each(|entry| self.add_schema(reader, entry)),
+            "descriptor" => reader
+                .table(top.item, top.key)
+                .iter()
+                .for_each(|entry| self.add_draft(reader, entry)),
             "spawn" => {
                 let expected = "a list of tables, each headed `[[spawn]]`";
                 let items = reader.expect(top.item, top.key, expected, top.item.get_ref().as_array());
@@ -62,19 +68,33 @@ impl Declarations {
     }
 
     fn add_schema(&mut self, reader: &mut Reader<'_, '_>, entry: &Entry<'_>) {
-        let fields = reader.table(entry.item, entry.key).iter().filter_map(|entry| field(reader, entry)).collect();
-        let Some(name) = reader.report.name(entry.place, entry.key) else { return };
+        let fields = reader
+            .table(entry.item, entry.key)
+            .iter()
+            .filter_map(|entry| field(reader, entry))
+            .collect();
+        let Some(name) = reader.report.name(entry.place, entry.key) else {
+            return;
+        };
         match self.schemas.get(name.as_str()) {
             Some(&(_, first)) => reader.report.duplicate(entry.place, "component", entry.key, first),
-            None => _ = self.schemas.insert(name.as_str(), (Schema::new(name, fields), entry.place)),
+            None => {
+                _ = self
+                    .schemas
+                    .insert(name.as_str(), (Schema::new(name, fields), entry.place))
+            }
         }
     }
 
     fn add_draft(&mut self, reader: &mut Reader<'_, '_>, entry: &Entry<'_>) {
-        let Some(name) = reader.report.name(entry.place, entry.key) else { return };
+        let Some(name) = reader.report.name(entry.place, entry.key) else {
+            return;
+        };
         let draft = descriptor(reader, entry);
         match self.descriptors.get(name.as_str()) {
-            Some(first) => reader.report.duplicate(entry.place, "descriptor", entry.key, first.place),
+            Some(first) => reader
+                .report
+                .duplicate(entry.place, "descriptor", entry.key, first.place),
             None => _ = self.descriptors.insert(name.as_str(), draft),
         }
     }
@@ -84,7 +104,10 @@ impl Declarations {
 fn field(reader: &mut Reader<'_, '_>, entry: &Entry<'_>) -> Option<Field> {
     if entry.key.contains('.') || entry.key.len() > MAX_NAME_LEN {
         let rule = format_args!("a field's name has no dot and at most {MAX_NAME_LEN} bytes");
-        reader.report.add(entry.place, format_args!("{} is not a valid name: {rule}", Quoted(entry.key)));
+        reader.report.add(
+            entry.place,
+            format_args!("{} is not a valid name: {rule}", Quoted(entry.key)),
+        );
         return None;
     }
     let name = reader.report.name(entry.place, entry.key)?.as_str();
@@ -93,7 +116,10 @@ fn field(reader: &mut Reader<'_, '_>, entry: &Entry<'_>) -> Option<Field> {
         let parts = reader.table(entry.item, name);
         if parts.iter().all(|part| part.key == "default") {
             let example = "`{ type = \"int\", default = 1 }`";
-            reader.report.add(entry.place, format_args!("field `{name}` needs a type, as in {example}"));
+            reader.report.add(
+                entry.place,
+                format_args!("field `{name}` needs a type, as in {example}"),
+            );
         }
         for part in parts {
             match part.key {
@@ -106,20 +132,34 @@ fn field(reader: &mut Reader<'_, '_>, entry: &Entry<'_>) -> Option<Field> {
         kind = field_type(reader, entry);
     }
     let kind = kind.unwrap_or(FieldType::Any);
-    let mut field = Field { name, kind, default: kind.zero() };
+    let mut field = Field {
+        name,
+        kind,
+        default: kind.zero(),
+    };
     if let Some((value, place)) = default {
-        field.default = field.accept(value).map_err(|error| reader.report.add(place, error)).unwrap_or_default();
+        field.default = field
+            .accept(value)
+            .map_err(|error| reader.report.add(place, error))
+            .unwrap_or_default();
     }
     Some(field)
 }
 
 fn field_type(reader: &mut Reader<'_, '_>, entry: &Entry<'_>) -> Option<FieldType> {
-    let text = reader.expect(entry.item, entry.key, "a type, such as `\"int\"`", entry.item.get_ref().as_str())?;
+    let text = reader.expect(
+        entry.item,
+        entry.key,
+        "a type, such as `\"int\"`",
+        entry.item.get_ref().as_str(),
+    )?;
     let kind = FieldType::ALL.into_iter().find(|kind| kind.name() == text);
     if kind.is_none() {
         let names = FieldType::ALL.map(FieldType::name);
         let advice = format_args!("expected one of `{}`", names.join("`, `"));
-        reader.report.unknown(reader.place(entry.item), "type", text, names, advice);
+        reader
+            .report
+            .unknown(reader.place(entry.item), "type", text, names, advice);
     }
     kind
 }
@@ -128,13 +168,25 @@ fn components(reader: &mut Reader<'_, '_>, table: &Entry<'_>, owner: Option<Desc
     let entries = reader.table(table.item, table.key).into_iter();
     entries
         .filter_map(|entry| {
-            Some(Written { name: entry.key.into(), place: entry.place, node: reader.node(&entry, owner, 0)? })
+            Some(Written {
+                name: entry.key.into(),
+                place: entry.place,
+                node: reader.node(&entry, owner, 0)?,
+            })
         })
         .collect()
 }
 
 fn descriptor(reader: &mut Reader<'_, '_>, table: &Entry<'_>) -> Draft {
-    const KEYS: &[&str] = &["abstract", "extends", "remove", "type_name", "group", "scripts", "components"];
+    const KEYS: &[&str] = &[
+        "abstract",
+        "extends",
+        "remove",
+        "type_name",
+        "group",
+        "scripts",
+        "components",
+    ];
     let id = DescriptorId::named(table.key);
     let mut draft = Draft {
         id,
@@ -150,25 +202,42 @@ fn descriptor(reader: &mut Reader<'_, '_>, table: &Entry<'_>) -> Draft {
     for entry in reader.table(table.item, table.key) {
         match entry.key {
             "abstract" => {
-                let flag = reader.expect(entry.item, entry.key, "`true` or `false`", entry.item.get_ref().as_bool());
+                let flag = reader.expect(
+                    entry.item,
+                    entry.key,
+                    "`true` or `false`",
+                    entry.item.get_ref().as_bool(),
+                );
                 draft.is_abstract = flag.unwrap_or_default();
             }
             "extends" => draft.extends = reader.names(&entry),
             "remove" => draft.remove = reader.names(&entry),
             "scripts" => draft.scripts = reader.names(&entry),
             "group" => {
-                draft.group = reader.text(&entry).and_then(|(text, at)| reader.report.name(at, text)).map(Group::of);
+                draft.group = reader
+                    .text(&entry)
+                    .and_then(|(text, at)| reader.report.name(at, text))
+                    .map(Group::of);
             }
             "type_name" => {
                 let node = reader.text(&entry).and_then(|_| reader.node(&entry, Some(id), 0));
-                type_name = node.map(|node| Written { name: TYPE_NAME.into(), place: entry.place, node });
+                type_name = node.map(|node| Written {
+                    name: TYPE_NAME.into(),
+                    place: entry.place,
+                    node,
+                });
             }
             "components" => draft.components = components(reader, &entry, Some(id)),
             _ => reader.unknown_key(&entry, KEYS),
         }
     }
-    match (type_name, draft.components.iter().find(|written| written.name == TYPE_NAME)) {
-        (Some(second), Some(first)) => reader.report.duplicate(second.place, "component", TYPE_NAME, first.place),
+    match (
+        type_name,
+        draft.components.iter().find(|written| written.name == TYPE_NAME),
+    ) {
+        (Some(second), Some(first)) => reader
+            .report
+            .duplicate(second.place, "component", TYPE_NAME, first.place),
         (type_name, _) => draft.components.extend(type_name),
     }
     draft
@@ -178,7 +247,10 @@ fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
     let (mut descriptor, mut count, mut written) = (None, (1, reader.place(item)), Vec::new());
     let entries = reader.table(item, "spawn");
     if item.get_ref().is_table() && entries.iter().all(|entry| ["count", "components"].contains(&entry.key)) {
-        reader.report.add(reader.place(item), "a spawn needs a descriptor, as in `descriptor = \"Ghost\"`");
+        reader.report.add(
+            reader.place(item),
+            "a spawn needs a descriptor, as in `descriptor = \"Ghost\"`",
+        );
     }
     for entry in entries {
         match entry.key {
@@ -186,9 +258,14 @@ fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
             "count" => {
                 let place = reader.place(entry.item);
                 let integer = reader.expect(entry.item, entry.key, "an integer", entry.item.get_ref().as_integer());
-                match integer.and_then(|_| reader.value(entry.item, 0)?.as_int()).map(u64::try_from) {
+                match integer
+                    .and_then(|_| reader.value(entry.item, 0)?.as_int())
+                    .map(u64::try_from)
+                {
                     Some(Ok(number)) if number <= limits::SPAWNS => count = (number, place),
-                    Some(_) => reader.report.add(place, format_args!("`count` goes from 0 to {}", limits::SPAWNS)),
+                    Some(_) => reader
+                        .report
+                        .add(place, format_args!("`count` goes from 0 to {}", limits::SPAWNS)),
                     None => {}
                 }
             }
@@ -196,5 +273,9 @@ fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
             _ => reader.unknown_key(&entry, &["descriptor", "count", "components"]),
         }
     }
-    Some(SpawnDraft { descriptor: descriptor?, count, components: written })
+    Some(SpawnDraft {
+        descriptor: descriptor?,
+        count,
+        components: written,
+    })
 }

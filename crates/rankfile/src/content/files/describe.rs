@@ -57,10 +57,19 @@ impl World {
     pub fn describe(&self, project: &Project) -> Result<Vec<Description>, Error> {
         let descriptors = self.resolve_project(project)?.descriptors;
         let starts = |text: &str| text.match_indices('\n').map(|(at, _)| at as u32 + 1).collect();
-        let lines = Arc::new(project.files().map(|(path, text)| (path.into(), starts(text))).collect::<Lines>());
+        let lines = Arc::new(
+            project
+                .files()
+                .map(|(path, text)| (path.into(), starts(text)))
+                .collect::<Lines>(),
+        );
         Ok(descriptors
             .into_iter()
-            .map(|(name, resolved)| Description { name, resolved, lines: lines.clone() })
+            .map(|(name, resolved)| Description {
+                name,
+                resolved,
+                lines: lines.clone(),
+            })
             .collect())
     }
 }
@@ -83,7 +92,11 @@ impl Description {
 
     /// All that it extends, directly or not, by name.
     pub fn ancestors(&self) -> impl Iterator<Item = DescriptorId> {
-        self.resolved.ancestors.iter().copied().filter(|ancestor| ancestor.name() != self.name)
+        self.resolved
+            .ancestors
+            .iter()
+            .copied()
+            .filter(|ancestor| ancestor.name() != self.name)
     }
 
     /// The group that it or a base names.
@@ -98,7 +111,10 @@ impl Description {
 
     /// Its components by name, with defaults filled in. A local component's value is null.
     pub fn components(&self) -> impl Iterator<Item = (&'static str, Value)> {
-        self.resolved.components.iter().map(|(&name, merged)| (name, merged.value()))
+        self.resolved
+            .components
+            .iter()
+            .map(|(&name, merged)| (name, merged.value()))
     }
 
     /// Every value of every component, with its source.
@@ -128,7 +144,13 @@ impl Description {
             value => {
                 let source = node.and_then(|node| node.places).map(|places| self.locate(places.0));
                 let source = source.map(|(path, line)| (path.into(), line));
-                all.push(Origin { component, field, value, descriptor: node.and_then(|node| node.owner), source });
+                all.push(Origin {
+                    component,
+                    field,
+                    value,
+                    descriptor: node.and_then(|node| node.owner),
+                    source,
+                });
             }
         }
     }

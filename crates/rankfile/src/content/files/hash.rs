@@ -25,16 +25,27 @@ pub fn content(
     let mut canon = Canon::default();
     let mut hashes = Vec::new();
     for (name, schema) in schemas {
-        let fields: Vec<_> =
-            schema.fields.iter().map(|field| (field.name, field.kind.name(), &field.default)).collect();
+        let fields: Vec<_> = schema
+            .fields
+            .iter()
+            .map(|field| (field.name, field.kind.name(), &field.default))
+            .collect();
         canon.value(&("component", name, fields));
         hashes.push(canon.finish());
     }
     for (name, resolved) in descriptors {
         // Local components are not state: a server without textures agrees with its clients.
         let state = resolved.components.iter().filter(|(_, merged)| merged.info.is_state());
-        let components: Vec<_> = state.filter_map(|(name, merged)| Some((name, merged.built.get()?.hash))).collect();
-        let Resolved { is_abstract, ancestors, group, scripts, .. } = &**resolved;
+        let components: Vec<_> = state
+            .filter_map(|(name, merged)| Some((name, merged.built.get()?.hash)))
+            .collect();
+        let Resolved {
+            is_abstract,
+            ancestors,
+            group,
+            scripts,
+            ..
+        } = &**resolved;
         canon.value(&("descriptor", name, is_abstract, ancestors, group, scripts, components));
         hashes.push(canon.finish());
     }

@@ -29,7 +29,10 @@ pub fn weight(value: &crate::Value) -> u64 {
     UNIT + match value {
         Value::String(text) => text.len() as u64,
         Value::List(items) => items.iter().map(weight).sum(),
-        Value::Map(entries) => entries.iter().map(|(key, value)| key.len() as u64 + weight(value)).sum(),
+        Value::Map(entries) => entries
+            .iter()
+            .map(|(key, value)| key.len() as u64 + weight(value))
+            .sum(),
         _ => 0,
     }
 }
@@ -37,11 +40,19 @@ pub fn weight(value: &crate::Value) -> u64 {
 /// Why a project cannot take a file of `bytes`, if that makes `files` files of `total` bytes.
 pub fn refuse_file(bytes: u64, files: usize, total: u64) -> Option<String> {
     if bytes > FILE_BYTES {
-        Some(format!("the file is larger than {} MiB: split it into several", FILE_BYTES >> 20))
+        Some(format!(
+            "the file is larger than {} MiB: split it into several",
+            FILE_BYTES >> 20
+        ))
     } else if total > PROJECT_BYTES {
-        Some(format!("with this file the project is larger than {} MiB: split the project", PROJECT_BYTES >> 20))
+        Some(format!(
+            "with this file the project is larger than {} MiB: split the project",
+            PROJECT_BYTES >> 20
+        ))
     } else if files > FILES {
-        Some(format!("with this file the project has more than {FILES} files: join some"))
+        Some(format!(
+            "with this file the project has more than {FILES} files: join some"
+        ))
     } else {
         None
     }

@@ -71,13 +71,25 @@ impl World {
     /// # Errors
     /// [`Error::Content`], with all of the project's mistakes in the order of its files.
     pub fn compile(&self, project: &Project) -> Result<Content, Error> {
-        let Resolution { schemas, descriptors, scripts, spawns } = self.resolve_project(project)?;
+        let Resolution {
+            schemas,
+            descriptors,
+            scripts,
+            spawns,
+        } = self.resolve_project(project)?;
         Ok(Content(Arc::new(Loaded {
             hash: hash::content(&schemas, &descriptors, &scripts.texts),
             project: project.clone(),
             schemas,
-            descriptors: descriptors.into_iter().map(|(name, resolved)| (name, Arc::new(resolved.prepare()))).collect(),
-            scripts: scripts.compiled.into_iter().filter_map(|(name, file)| Some((name, file?))).collect(),
+            descriptors: descriptors
+                .into_iter()
+                .map(|(name, resolved)| (name, Arc::new(resolved.prepare())))
+                .collect(),
+            scripts: scripts
+                .compiled
+                .into_iter()
+                .filter_map(|(name, file)| Some((name, file?)))
+                .collect(),
             spawns,
         })))
     }
@@ -105,7 +117,9 @@ impl World {
         for (earlier, (path, text)) in project.files().enumerate() {
             total += text.len() as u64;
             if let Some(reason) = limits::refuse_file(text.len() as u64, earlier + 1, total) {
-                return Err(Error::Content { diagnostics: vec![Diagnostic::new(path, "", 0..0, reason)] });
+                return Err(Error::Content {
+                    diagnostics: vec![Diagnostic::new(path, "", 0..0, reason)],
+                });
             }
         }
         let mut report = Report::new(project);
@@ -117,16 +131,31 @@ impl World {
                     declarations.add_file(&mut report, file)
                 }
                 Some((stem, extension)) => scripts.add_file(self, &mut report, file, stem, extension),
-                None => report.add(Place::new(file, 0..0), "the file's name needs an ending, such as `.toml`"),
+                None => report.add(
+                    Place::new(file, 0..0),
+                    "the file's name needs an ending, such as `.toml`",
+                ),
             }
         }
         let catalog = Catalog::new(self, declarations.schemas, &mut report);
         let mut resolver = Resolver::new(self, &catalog, &scripts.compiled, &mut report);
         resolver.resolve_all(declarations.descriptors);
-        let spawns = declarations.spawns.into_iter().filter_map(|draft| resolver.spawn(draft)).collect();
-        let resolved = resolver.descriptors.into_iter().filter_map(|(name, resolved)| Some((name, resolved?)));
+        let spawns = declarations
+            .spawns
+            .into_iter()
+            .filter_map(|draft| resolver.spawn(draft))
+            .collect();
+        let resolved = resolver
+            .descriptors
+            .into_iter()
+            .filter_map(|(name, resolved)| Some((name, resolved?)));
         let descriptors = resolved.filter(|(_, resolved)| resolved.place.is_some()).collect();
         report.finish()?;
-        Ok(Resolution { schemas: catalog.schemas, descriptors, scripts, spawns })
+        Ok(Resolution {
+            schemas: catalog.schemas,
+            descriptors,
+            scripts,
+            spawns,
+        })
     }
 }

@@ -27,11 +27,18 @@ impl Node {
     pub fn from_code(value: Value, owner: DescriptorId) -> Self {
         let shape = match value {
             Value::Map(entries) => Shape::Table(Arc::new(
-                entries.into_iter().map(|(key, value)| (key, Self::from_code(value, owner))).collect(),
+                entries
+                    .into_iter()
+                    .map(|(key, value)| (key, Self::from_code(value, owner)))
+                    .collect(),
             )),
             value => Shape::Leaf(Arc::new(value)),
         };
-        Self { places: None, owner: Some(owner), shape }
+        Self {
+            places: None,
+            owner: Some(owner),
+            shape,
+        }
     }
 
     pub fn table(&self) -> Option<&BTreeMap<String, Node>> {
@@ -67,9 +74,12 @@ impl Node {
 
     pub fn to_value(&self) -> Value {
         match &self.shape {
-            Shape::Table(entries) => {
-                Value::Map(entries.iter().map(|(key, node)| (key.clone(), node.to_value())).collect())
-            }
+            Shape::Table(entries) => Value::Map(
+                entries
+                    .iter()
+                    .map(|(key, node)| (key.clone(), node.to_value()))
+                    .collect(),
+            ),
             Shape::Leaf(value) => Value::clone(value),
         }
     }

@@ -29,6 +29,10 @@ pub fn cutoff(text: &str) -> Option<usize> {
         _ => {}
     };
     let mut receiver = ValidateWhitespace::new(&mut decode, source);
-    parse_document(&source.lex().into_vec(), &mut RecursionGuard::new(&mut receiver, NESTING), &mut note);
+    parse_document(
+        &source.lex().into_vec(),
+        &mut RecursionGuard::new(&mut receiver, NESTING),
+        &mut note,
+    );
     (count.get() > ERRORS).then(|| text.ceil_char_boundary(first.get()))
 }

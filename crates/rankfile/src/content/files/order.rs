@@ -37,9 +37,16 @@ pub fn bases_first(drafts: &BTreeMap<&'static str, Draft>, report: &mut Report<'
                     let (head, tail) = cycle.split_at(cycle.len().min(SHOWN));
                     let (skipped, tail) = tail.split_at(tail.len().saturating_sub(SHOWN));
                     let gap = (!skipped.is_empty()).then_some("...");
-                    let names = head.iter().map(|step| step.0).chain(gap).chain(tail.iter().map(|step| step.0));
+                    let names = head
+                        .iter()
+                        .map(|step| step.0)
+                        .chain(gap)
+                        .chain(tail.iter().map(|step| step.0));
                     let names = names.collect::<Vec<_>>().join(" -> ");
-                    report.add(*place, format_args!("`{base}` extends itself: {names} -> {base}; remove one link"));
+                    report.add(
+                        *place,
+                        format_args!("`{base}` extends itself: {names} -> {base}; remove one link"),
+                    );
                 }
                 _ => {}
             }

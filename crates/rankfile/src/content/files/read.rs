@@ -10,11 +10,13 @@ use super::limits;
 use crate::{Diagnostic, Error, Project};
 
 pub(super) fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+    path.file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 pub(super) fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|found| ["toml", "rhai"].iter().any(|known| found.eq_ignore_ascii_case(known)))
+    path.extension()
+        .is_some_and(|found| ["toml", "rhai"].iter().any(|known| found.eq_ignore_ascii_case(known)))
 }
 
 impl Project {
@@ -28,7 +30,10 @@ impl Project {
         fs::read_dir(folder).map_err(Error::io("read the folder", folder))?;
         let (mut files, mut diagnostics, mut total) = (Vec::new(), Vec::new(), 0);
         let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-        for (seen, entry) in walk.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())).enumerate() {
+        for (seen, entry) in walk
+            .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path()))
+            .enumerate()
+        {
             if seen > limits::FOLDER_ENTRIES {
                 let reason = format!("it holds more than {} entries", limits::FOLDER_ENTRIES);
                 return Err(Error::io("read the folder", folder)(io::Error::other(reason)));
@@ -39,7 +44,9 @@ impl Project {
                 Err(error) => {
                     let path = error.path().unwrap_or(folder).to_owned();
                     // Editors leave links that point nowhere, and the walk follows those before it filters.
-                    let missing = error.io_error().is_some_and(|cause| cause.kind() == io::ErrorKind::NotFound);
+                    let missing = error
+                        .io_error()
+                        .is_some_and(|cause| cause.kind() == io::ErrorKind::NotFound);
                     if error.depth() > 0 && (is_hidden(&path) || missing && !is_source(&path)) {
                         continue;
                     }
@@ -58,12 +65,23 @@ impl Project {
                 break;
             }
             match String::from_utf8(bytes) {
-                _ if path.strip_prefix(folder).is_ok_and(|relative| relative.to_str().is_none()) => {
-                    diagnostics.push(Diagnostic::new(&name, "", 0..0, "the file's name is not Unicode: rename it"));
+                _ if path
+                    .strip_prefix(folder)
+                    .is_ok_and(|relative| relative.to_str().is_none()) =>
+                {
+                    diagnostics.push(Diagnostic::new(
+                        &name,
+                        "",
+                        0..0,
+                        "the file's name is not Unicode: rename it",
+                    ));
                 }
                 Ok(text) => files.push((name, text)),
                 Err(error) => {
-                    let (text, at) = (String::from_utf8_lossy(error.as_bytes()), error.utf8_error().valid_up_to());
+                    let (text, at) = (
+                        String::from_utf8_lossy(error.as_bytes()),
+                        error.utf8_error().valid_up_to(),
+                    );
                     diagnostics.push(Diagnostic::new(
                         &name,
                         &text,
@@ -76,6 +94,10 @@ impl Project {
                 break;
             }
         }
-        if diagnostics.is_empty() { Ok(Self::from_files(files)) } else { Err(Error::Content { diagnostics }) }
+        if diagnostics.is_empty() {
+            Ok(Self::from_files(files))
+        } else {
+            Err(Error::Content { diagnostics })
+        }
     }
 }

@@ -23,7 +23,11 @@ pub struct Place {
 impl Place {
     /// The limits on files keep all three within 32 bits.
     pub fn new(file: usize, span: Range<usize>) -> Self {
-        Self { file: file as u32, start: span.start as u32, end: span.end as u32 }
+        Self {
+            file: file as u32,
+            start: span.start as u32,
+            end: span.end as u32,
+        }
     }
 }
 
@@ -33,7 +37,12 @@ pub struct Quoted<'a>(pub &'a str);
 impl Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown = &self.0[..self.0.floor_char_boundary(100)];
-        write!(f, "`{}{}`", shown.escape_debug(), if shown.len() < self.0.len() { "..." } else { "" })
+        write!(
+            f,
+            "`{}{}`",
+            shown.escape_debug(),
+            if shown.len() < self.0.len() { "..." } else { "" }
+        )
     }
 }
 
@@ -119,8 +128,14 @@ impl<'p> Report<'p> {
     pub fn duplicate(&mut self, place: Place, kind: &str, name: &str, first: Place) {
         if !self.is_full() {
             let (path, text) = self.files[first.file as usize];
-            let (name, line) = (Quoted(name), Diagnostic::new(path, text, first.start as usize..0, "").line);
-            self.add(place, format_args!("{kind} {name} is already defined at {path}:{line}: rename or remove one"));
+            let (name, line) = (
+                Quoted(name),
+                Diagnostic::new(path, text, first.start as usize..0, "").line,
+            );
+            self.add(
+                place,
+                format_args!("{kind} {name} is already defined at {path}:{line}: rename or remove one"),
+            );
         }
     }
 
@@ -132,9 +147,19 @@ impl<'p> Report<'p> {
     pub fn finish(mut self) -> Result<(), Error> {
         let last = self.diagnostics.last().filter(|_| self.is_full()).cloned();
         self.diagnostics.truncate(limits::DIAGNOSTICS);
-        self.diagnostics.sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
+        self.diagnostics
+            .sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
         let message = "there are too many mistakes to go on: mend those above, then check again";
-        self.diagnostics.extend(last.map(|last| Diagnostic { message: message.into(), ..last }));
-        if self.diagnostics.is_empty() { Ok(()) } else { Err(Error::Content { diagnostics: self.diagnostics }) }
+        self.diagnostics.extend(last.map(|last| Diagnostic {
+            message: message.into(),
+            ..last
+        }));
+        if self.diagnostics.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Content {
+                diagnostics: self.diagnostics,
+            })
+        }
     }
 }

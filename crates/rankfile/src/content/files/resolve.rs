@@ -56,7 +56,9 @@ impl Resolved {
 }
 
 fn parts(components: &Components) -> impl Iterator<Item = Part> {
-    components.values().filter_map(|merged| merged.built.get()?.part.as_ref().ok().cloned())
+    components
+        .values()
+        .filter_map(|merged| merged.built.get()?.part.as_ref().ok().cloned())
 }
 
 fn weight(merged: &Merged) -> u64 {
@@ -78,7 +80,11 @@ fn lay(components: &mut Components, over: &Arc<Merged>) -> u64 {
         Some(_) if under.get().node.table().is_some() => {
             let mut node = under.get().node.clone();
             node.merge(&over.node);
-            under.insert(Arc::new(Merged { info: over.info.clone(), node, built: OnceLock::new() }));
+            under.insert(Arc::new(Merged {
+                info: over.info.clone(),
+                node,
+                built: OnceLock::new(),
+            }));
             UNIT + weight(over)
         }
         _ => {
@@ -108,12 +114,23 @@ impl<'a, 'p> Resolver<'a, 'p> {
         scripts: &'a BTreeMap<&'static str, Option<ScriptFile>>,
         report: &'a mut Report<'p>,
     ) -> Self {
-        let in_code = world
-            .descriptors
-            .iter()
-            .map(|(&name, prepared)| (name, Some(Arc::new(Resolved::from_code(DescriptorId::named(name), prepared)))));
+        let in_code = world.descriptors.iter().map(|(&name, prepared)| {
+            (
+                name,
+                Some(Arc::new(Resolved::from_code(DescriptorId::named(name), prepared))),
+            )
+        });
         let descriptors = in_code.collect();
-        Self { world, catalog, scripts, report, descriptors, resolved_bytes: 0, spawned: 0, spawned_bytes: 0 }
+        Self {
+            world,
+            catalog,
+            scripts,
+            report,
+            descriptors,
+            resolved_bytes: 0,
+            spawned: 0,
+            spawned_bytes: 0,
+        }
     }
 
     pub fn resolve_all(&mut self, mut drafts: BTreeMap<&'static str, Draft>) {
@@ -137,7 +154,10 @@ impl<'a, 'p> Resolver<'a, 'p> {
         if was_within && !is_within {
             let limit = limits::RESOLVED_BYTES >> 20;
             let advice = "keep large values in components that few descriptors change";
-            self.report.add(place, format_args!("with all that they inherit, descriptors pass {limit} MiB: {advice}"));
+            self.report.add(
+                place,
+                format_args!("with all that they inherit, descriptors pass {limit} MiB: {advice}"),
+            );
         }
         (is_within && !self.report.is_full()).then_some(())
     }
@@ -146,31 +166,48 @@ impl<'a, 'p> Resolver<'a, 'p> {
         let found = self.descriptors.get(name);
         if found.is_none() {
             let advice = "define it in a `[descriptor]` table, or register it with `World::register_descriptor`";
-            self.report.unknown(place, "descriptor", name, self.descriptors.keys().copied(), advice);
+            self.report
+                .unknown(place, "descriptor", name, self.descriptors.keys().copied(), advice);
         }
         found?.clone()
     }
 
     fn script(&mut self, name: &str, place: Place) -> Option<Name> {
         let types = self.world.scripts.types.iter();
-        let registered = types.filter(|(_, known)| known.factory.is_some()).map(|(&name, _)| name);
+        let registered = types
+            .filter(|(_, known)| known.factory.is_some())
+            .map(|(&name, _)| name);
         if self.scripts.contains_key(name) || self.world.has_rust_script(name) {
             return Some(Name::new(name));
         }
         let advice = "add a script file of that name, or register it with `World::register_script`";
-        self.report.unknown(place, "script", name, self.scripts.keys().copied().chain(registered), advice);
+        self.report.unknown(
+            place,
+            "script",
+            name,
+            self.scripts.keys().copied().chain(registered),
+            advice,
+        );
         None
     }
 
     fn resolve(&mut self, draft: Draft) -> Option<Resolved> {
         let (name, place) = (draft.id.name(), draft.place);
-        let mut new = Resolved { place: Some(place), is_abstract: draft.is_abstract, ..Resolved::default() };
+        let mut new = Resolved {
+            place: Some(place),
+            is_abstract: draft.is_abstract,
+            ..Resolved::default()
+        };
         for (base, at) in &draft.extends {
             let Some(base) = self.base(base, *at) else {
                 new.flawed = true;
                 continue;
             };
-            let work: u64 = base.components.values().map(|merged| lay(&mut new.components, merged)).sum();
+            let work: u64 = base
+                .components
+                .values()
+                .map(|merged| lay(&mut new.components, merged))
+                .sum();
             self.charge(work + 8 * (base.ancestors.len() + base.scripts.len()) as u64, place)?;
             new.ancestors.extend(&base.ancestors);
             new.scripts.extend(&base.scripts);
@@ -183,7 +220,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
             new.components.remove(&**component);
         }
         new.group = draft.group.or(new.group);
-        new.scripts.extend(draft.scripts.iter().filter_map(|(script, at)| self.script(script, *at)));
+        new.scripts
+            .extend(draft.scripts.iter().filter_map(|(script, at)| self.script(script, *at)));
         let mut seen = std::collections::BTreeSet::new();
         new.scripts.retain(|&script| seen.insert(script));
         new.ancestors.push(draft.id);
@@ -196,7 +234,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
             (new.scripts.len(), limits::SCRIPTS, "scripts"),
         ];
         if let Some((_, limit, what)) = limited.into_iter().find(|(count, limit, _)| count > limit) {
-            self.report.add(place, format_args!("descriptor `{name}` has more than {limit} {what}"));
+            self.report
+                .add(place, format_args!("descriptor `{name}` has more than {limit} {what}"));
             return None;
         }
         new.flawed |= !self.write(&mut new.components, draft.components);
@@ -207,22 +246,30 @@ impl<'a, 'p> Resolver<'a, 'p> {
     /// Lays written values over inherited ones, and says whether it could take every component.
     fn write(&mut self, components: &mut Components, written: Vec<Written>) -> bool {
         let count = written.len();
-        let admitted = written.into_iter().filter_map(|written| self.catalog.admit(written, self.report));
-        admitted.map(|merged| lay(components, &Arc::new(merged))).fold(0, |taken, _| taken + 1) == count
+        let admitted = written
+            .into_iter()
+            .filter_map(|written| self.catalog.admit(written, self.report));
+        admitted
+            .map(|merged| lay(components, &Arc::new(merged)))
+            .fold(0, |taken, _| taken + 1)
+            == count
     }
 
     /// Builds the components that no other descriptor has built yet.
     fn build(&mut self, components: &Components, place: Place, must_be_complete: bool) -> Option<()> {
         for (name, merged) in components {
             if merged.built.get().is_none() {
-                let built = merged.built.get_or_init(|| self.catalog.build(merged, place, self.report));
+                let built = merged
+                    .built
+                    .get_or_init(|| self.catalog.build(merged, place, self.report));
                 self.charge(built.weight, place)?;
             }
             let error = merged.built.get().and_then(|built| built.part.as_ref().err());
             if let Some(error) = error.filter(|error| must_be_complete && error.is_missing_field()) {
                 let at = merged.node.places.map_or(place, |places| places.0);
                 let advice = "give it a value, or implement `Default` for the type";
-                self.report.add(at, format_args!("component `{name}`: {error}: {advice}"));
+                self.report
+                    .add(at, format_args!("component `{name}`: {error}: {advice}"));
             }
         }
         Some(())
@@ -230,12 +277,22 @@ impl<'a, 'p> Resolver<'a, 'p> {
 
     pub fn spawn(&mut self, draft: SpawnDraft) -> Option<(Overridden, u64)> {
         let ((name, place), (count, count_place)) = (draft.descriptor, draft.count);
-        let base =
-            self.base(&name, place).unwrap_or_else(|| Arc::new(Resolved { flawed: true, ..Resolved::default() }));
+        let base = self.base(&name, place).unwrap_or_else(|| {
+            Arc::new(Resolved {
+                flawed: true,
+                ..Resolved::default()
+            })
+        });
         if base.is_abstract {
-            self.report.add(place, format_args!("`{name}` is abstract, so it can be extended but not spawned"));
+            self.report.add(
+                place,
+                format_args!("`{name}` is abstract, so it can be extended but not spawned"),
+            );
         }
-        let inherited = draft.components.iter().filter_map(|written| base.components.get_key_value(&*written.name));
+        let inherited = draft
+            .components
+            .iter()
+            .filter_map(|written| base.components.get_key_value(&*written.name));
         let mut own: Components = inherited.map(|(&name, merged)| (name, merged.clone())).collect();
         let whole = self.write(&mut own, draft.components);
         self.build(&own, place, whole && !base.flawed && !base.is_abstract)?;
@@ -246,13 +303,27 @@ impl<'a, 'p> Resolver<'a, 'p> {
         self.charge(8 * (base.components.len() + base.ancestors.len()) as u64, place)?;
         let (spawned, spawned_bytes) = (self.spawned + count, self.spawned_bytes + count * each);
         if spawned > limits::SPAWNS {
-            self.report.add(count_place, format_args!("this makes more than {} spawns in all", limits::SPAWNS));
+            self.report.add(
+                count_place,
+                format_args!("this makes more than {} spawns in all", limits::SPAWNS),
+            );
         } else if spawned_bytes > limits::SPAWNED_BYTES {
             let limit = limits::SPAWNED_BYTES >> 30;
-            self.report.add(count_place, format_args!("with this, the spawns hold more than {limit} GiB of values"));
+            self.report.add(
+                count_place,
+                format_args!("with this, the spawns hold more than {limit} GiB of values"),
+            );
         } else {
             (self.spawned, self.spawned_bytes) = (spawned, spawned_bytes);
         }
-        (!base.flawed).then(|| (Overridden { base: DescriptorId::named(&name), parts: parts(&own).collect() }, count))
+        (!base.flawed).then(|| {
+            (
+                Overridden {
+                    base: DescriptorId::named(&name),
+                    parts: parts(&own).collect(),
+                },
+                count,
+            )
+        })
     }
 }

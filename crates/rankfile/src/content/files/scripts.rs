@@ -22,9 +22,16 @@ impl<'p> Scripts<'p> {
             return report.duplicate(place, "script", stem, first);
         }
         if world.has_rust_script(stem) {
-            report.add(place, format_args!("the name `{name}` belongs to a Rust script: rename this file"));
+            report.add(
+                place,
+                format_args!("the name `{name}` belongs to a Rust script: rename this file"),
+            );
         }
-        let compiled = match world.languages.iter().find(|known| known.extension.eq_ignore_ascii_case(extension)) {
+        let compiled = match world
+            .languages
+            .iter()
+            .find(|known| known.extension.eq_ignore_ascii_case(extension))
+        {
             Some(language) => (language.compile)(name, path, text).map_err(|diagnostics| {
                 if diagnostics.is_empty() {
                     report.add(place, "the script does not compile");
@@ -33,7 +40,10 @@ impl<'p> Scripts<'p> {
             }),
             None => {
                 let advice = "add one with `World::register_language`";
-                report.add(place, format_args!("no language reads files that end in {}: {advice}", Quoted(extension)));
+                report.add(
+                    place,
+                    format_args!("no language reads files that end in {}: {advice}", Quoted(extension)),
+                );
                 Err(())
             }
         };

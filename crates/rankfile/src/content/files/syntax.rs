@@ -36,17 +36,31 @@ pub fn parse(report: &mut Report<'_>, file: usize, mut visit: impl FnMut(&mut Re
         }
         let span = error.span().unwrap_or_default();
         // Text pasted from a web page brings spaces that look like any other.
-        let mut near = text.get(span.start..).unwrap_or("").chars().take_while(|&c| c != '\n').take(64);
+        let mut near = text
+            .get(span.start..)
+            .unwrap_or("")
+            .chars()
+            .take_while(|&c| c != '\n')
+            .take(64);
         let odd = near.find(|c| c.is_whitespace() && !c.is_ascii());
         let hint = odd.map(|odd| format!("; replace U+{:04X} on this line with a plain space", u32::from(odd)));
-        report.add_syntax(Place::new(file, span), format_args!("{}{}", error.message(), hint.unwrap_or_default()));
+        report.add_syntax(
+            Place::new(file, span),
+            format_args!("{}{}", error.message(), hint.unwrap_or_default()),
+        );
     }
     // As a rule the report is full by now. Whatever it holds, a part must never pass for the whole.
     if let Some(at) = cutoff {
-        report.add(Place::new(file, at..at), "there are too many syntax errors to read past here");
+        report.add(
+            Place::new(file, at..at),
+            "there are too many syntax errors to read past here",
+        );
     }
     let mut reader = Reader { report, file };
-    reader.entries_of(root.get_ref()).into_iter().for_each(|entry| visit(&mut reader, entry));
+    reader
+        .entries_of(root.get_ref())
+        .into_iter()
+        .for_each(|entry| visit(&mut reader, entry));
     // Dotted keys within inline tables nest thousands deep, which a plain drop would recurse through.
     let mut rest = vec![DeValue::Table(root.into_inner())];
     while let Some(value) = rest.pop() {
@@ -66,7 +80,11 @@ impl Reader<'_, '_> {
     fn entries_of<'a>(&self, table: &'a DeTable<'a>) -> Vec<Entry<'a>> {
         let entries = table.iter();
         entries
-            .map(|(key, item)| Entry { key: key.get_ref(), place: Place::new(self.file, key.span()), item })
+            .map(|(key, item)| Entry {
+                key: key.get_ref(),
+                place: Place::new(self.file, key.span()),
+                item,
+            })
             .collect()
     }
 
@@ -82,7 +100,10 @@ impl Reader<'_, '_> {
                 DeValue::Array(_) => "a list",
                 DeValue::Table(_) => "a table",
             };
-            self.report.add(self.place(item), format_args!("{} takes {expected}, but this is {kind}", Quoted(key)));
+            self.report.add(
+                self.place(item),
+                format_args!("{} takes {expected}, but this is {kind}", Quoted(key)),
+            );
         }
         found
     }
@@ -105,7 +126,9 @@ impl Reader<'_, '_> {
         for item in items.into_iter().flat_map(|items| items.iter()) {
             match self.expect(item, entry.key, EXPECTED, item.get_ref().as_str()) {
                 Some(name) if seen.insert(name) => names.push((name.to_owned(), self.place(item))),
-                Some(name) => self.report.add(self.place(item), format_args!("{} is listed twice", Quoted(name))),
+                Some(name) => self
+                    .report
+                    .add(self.place(item), format_args!("{} is listed twice", Quoted(name))),
                 None => {}
             }
         }
@@ -114,7 +137,8 @@ impl Reader<'_, '_> {
 
     pub fn unknown_key(&mut self, entry: &Entry<'_>, known: &[&str]) {
         let advice = format_args!("expected one of `{}`", known.join("`, `"));
-        self.report.unknown(entry.place, "key", entry.key, known.iter().copied(), advice);
+        self.report
+            .unknown(entry.place, "key", entry.key, known.iter().copied(), advice);
     }
 
     /// A value that lies within `depth` lists and tables.
@@ -139,8 +163,9 @@ impl Reader<'_, '_> {
                 return items.into_iter().collect::<Option<_>>().map(Value::List);
             }
             DeValue::Table(table) => {
-                let entries =
-                    table.iter().map(|(key, item)| Some((key.get_ref().to_string(), self.value(item, depth + 1)?)));
+                let entries = table
+                    .iter()
+                    .map(|(key, item)| Some((key.get_ref().to_string(), self.value(item, depth + 1)?)));
                 let entries: Vec<_> = entries.collect();
                 return entries.into_iter().collect::<Option<_>>().map(Value::Map);
             }
@@ -159,6 +184,10 @@ impl Reader<'_, '_> {
             }
             _ => Shape::Leaf(Arc::new(self.value(entry.item, depth)?)),
         };
-        Some(Node { places: Some((entry.place, self.place(entry.item))), owner, shape })
+        Some(Node {
+            places: Some((entry.place, self.place(entry.item))),
+            owner,
+            shape,
+        })
     }
 }

@@ -58,7 +58,11 @@ impl Watcher {
         });
         let events = events.and_then(|mut events| events.watch(&folder, RecursiveMode::Recursive).map(|()| events));
         let _events = events.map_err(io::Error::other).map_err(Error::io("watch", given))?;
-        Ok(Self { folder, changed, _events })
+        Ok(Self {
+            folder,
+            changed,
+            _events,
+        })
     }
 
     /// The project as it now is, if its files have changed and then been left alone for a tenth of
@@ -67,17 +71,28 @@ impl Watcher {
     /// # Errors
     /// As for [`Project::read`]. The watch goes on.
     pub fn poll(&mut self) -> Option<Result<Project, Error>> {
-        self.changed.lock().unwrap_or_else(PoisonError::into_inner).take_if(|at| at.elapsed() >= SETTLE)?;
+        self.changed
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take_if(|at| at.elapsed() >= SETTLE)?;
         Some(Project::read(&self.folder))
     }
 }
 
 fn matters(root: &Path, event: &Event) -> bool {
     // What has gone may have been a folder.
-    let left = matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
-    let came = matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
+    let left = matches!(
+        event.kind,
+        EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
+    );
+    let came = matches!(
+        event.kind,
+        EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_))
+    );
     let counts = |path: &PathBuf| {
-        let hidden = path.strip_prefix(root).is_ok_and(|relative| relative.ancestors().any(is_hidden));
+        let hidden = path
+            .strip_prefix(root)
+            .is_ok_and(|relative| relative.ancestors().any(is_hidden));
         !hidden && (is_source(path) || came && path.is_dir() || left && !path.exists())
     };
     event.need_rescan() || !event.kind.is_access() && event.paths.iter().any(counts)
@@ -85,6 +100,8 @@ fn matters(root: &Path, event: &Event) -> bool {
 
 impl fmt::Debug for Watcher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Watcher").field("folder", &self.folder).finish_non_exhaustive()
+        f.debug_struct("Watcher")
+            .field("folder", &self.folder)
+            .finish_non_exhaustive()
     }
 }

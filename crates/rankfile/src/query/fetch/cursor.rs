@@ -30,7 +30,11 @@ impl<'w, T: 'static> Cursor<'w, T> {
             Some(column) => (column, column.data()),
             None => (Column::empty(), std::ptr::dangling_mut()),
         };
-        Self { flat: column.table().flat(), data, column }
+        Self {
+            flat: column.table().flat(),
+            data,
+            column,
+        }
     }
 
     #[inline(always)]

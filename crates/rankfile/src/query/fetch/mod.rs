@@ -101,7 +101,11 @@ pub trait Blind: ReadOnly {}
 
 #[inline(always)]
 fn subject<T: Component>() -> Subject {
-    Subject { id: TypeId::of::<T>(), name: bare_name::<T>, register: |store| store.register(&info_of::<T>()?) }
+    Subject {
+        id: TypeId::of::<T>(),
+        name: bare_name::<T>,
+        register: |store| store.register(&info_of::<T>()?),
+    }
 }
 
 /// The methods of a fetch that follows one column, whose cursor is at `$path` in its state.

@@ -106,7 +106,13 @@ unsafe impl<T: Component> Fetch for Track<T> {
 
     #[inline(always)]
     fn state(source: Source<'_>) -> Self::State<'_> {
-        (Write::state(source), source.store.stored::<T>().map_or(Touched::none(), |stored| &stored.touched))
+        (
+            Write::state(source),
+            source
+                .store
+                .stored::<T>()
+                .map_or(Touched::none(), |stored| &stored.touched),
+        )
     }
 
     #[inline(always)]

@@ -28,7 +28,10 @@ impl<T: Event> Param for EventWriter<'_, T> {
         binder.writes::<Self>(&format!("the events `{}`", T::name()), true)?;
         let log = binder.world.event_log::<T>()?;
         binder.eventful = true;
-        binder.claim.single(log, true, T::name(), bare_name::<Self>()).map(|()| Vec::new())
+        binder
+            .claim
+            .single(log, true, T::name(), bare_name::<Self>())
+            .map(|()| Vec::new())
     }
 
     fn fetch<'w>(kept: &'w mut Vec<T>, lease: &mut Lease<'w>) -> Self::Item<'w> {

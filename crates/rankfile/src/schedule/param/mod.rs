@@ -59,8 +59,12 @@ impl Binder<'_> {
     /// The name under which a parameter of type `P` keeps its state.
     fn system_name<P>(&self) -> Result<Name, Error> {
         self.writes::<P>("its own state", false)?;
-        let reason =
-            || format!("`{}` keeps state under the system's name: add it as `system.named(\"..\")`", bare_name::<P>());
+        let reason = || {
+            format!(
+                "`{}` keeps state under the system's name: add it as `system.named(\"..\")`",
+                bare_name::<P>()
+            )
+        };
         self.name.ok_or_else(|| refusal(reason()))
     }
 
@@ -81,7 +85,9 @@ impl Binder<'_> {
         if writes {
             self.writes::<P>(&format!("the resource `{name}`"), is_state)?;
         }
-        self.claim.single(id, writes, name.to_string(), bare_name::<P>()).map(|()| id)
+        self.claim
+            .single(id, writes, name.to_string(), bare_name::<P>())
+            .map(|()| id)
     }
 }
 

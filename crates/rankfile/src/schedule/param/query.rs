@@ -28,18 +28,25 @@ impl<V: View + 'static, F: Filter> Param for Query<'_, V, F> {
             let id = (subject.register)(&mut binder.world.store)?;
             let info = binder.world.store.columns[id].info.clone();
             binder.locals.extend(Some(info.name).filter(|_| !info.is_state()));
-            if access.borrows.iter().any(|borrow| borrow.0.id == subject.id && borrow.1) {
+            if access
+                .borrows
+                .iter()
+                .any(|borrow| borrow.0.id == subject.id && borrow.1)
+            {
                 binder.writes::<Self>(&format!("the component `{}`", info.name), info.is_state())?;
             }
             if access.changed.iter().any(|changed| changed.id == subject.id) {
                 let system = binder.system_name::<Self>()?;
                 let backlog = match binder.presentation || !info.is_state() {
-                    true => {
-                        Arc::new(Info::local::<()>(Name::new(&format!("$seen:{system}:{}", info.name)), Role::Backlog))
-                    }
+                    true => Arc::new(Info::local::<()>(
+                        Name::new(&format!("$seen:{system}:{}", info.name)),
+                        Role::Backlog,
+                    )),
                     false => Info::marks(Name::new(&format!("{BACKLOG}{system}:{}", info.name)), Role::Backlog),
                 };
-                backlogs.by_type.push((subject.id, binder.world.store.register(&backlog)?));
+                backlogs
+                    .by_type
+                    .push((subject.id, binder.world.store.register(&backlog)?));
                 backlogs.tracked.push(id);
                 binder.eventful = true;
             }
@@ -56,7 +63,10 @@ impl<V: View + 'static, F: Filter> Param for Query<'_, V, F> {
     }
 
     fn stop(kept: &mut Backlogs, world: &mut World) {
-        kept.tracked.iter().zip(&kept.by_type).for_each(|(&id, &(_, backlog))| world.store.remove_reader(id, backlog));
+        kept.tracked
+            .iter()
+            .zip(&kept.by_type)
+            .for_each(|(&id, &(_, backlog))| world.store.remove_reader(id, backlog));
     }
 
     #[inline(always)]
@@ -65,7 +75,9 @@ impl<V: View + 'static, F: Filter> Param for Query<'_, V, F> {
     }
 
     fn after(kept: &mut Backlogs, world: &mut World) -> bool {
-        kept.by_type.iter().for_each(|&(_, backlog)| world.store.clear_backlog(backlog));
+        kept.by_type
+            .iter()
+            .for_each(|&(_, backlog)| world.store.clear_backlog(backlog));
         false
     }
 }

@@ -97,10 +97,13 @@ impl<T: State + Default> Param for Memory<'_, T> {
     fn bind(binder: &mut Binder<'_>) -> Result<usize, Error> {
         let system = binder.system_name::<Self>()?;
         // A second `Memory` in one system is told from the first by its position.
-        let earlier = binder
-            .claim
-            .singles()
-            .filter(|&id| binder.world.store.resources.all[id].info.name.as_str().contains("memory:"));
+        let earlier = binder.claim.singles().filter(|&id| {
+            binder.world.store.resources.all[id]
+                .info
+                .name
+                .as_str()
+                .contains("memory:")
+        });
         let suffix = Some(earlier.count())
             .filter(|&count| count != 0)
             .map(|count| format!("#{}", count + 1))
@@ -111,7 +114,10 @@ impl<T: State + Default> Param for Memory<'_, T> {
         };
         let id = binder.world.store.resources.register(&Arc::new(info))?;
         binder.eventful = true;
-        binder.claim.single(id, true, format!("the memory of {system}"), bare_name::<Self>()).map(|()| id)
+        binder
+            .claim
+            .single(id, true, format!("the memory of {system}"), bare_name::<Self>())
+            .map(|()| id)
     }
 
     fn start(&mut id: &mut usize, world: &mut World) {

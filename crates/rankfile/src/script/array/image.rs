@@ -24,7 +24,10 @@ pub(crate) struct ScriptImage {
 impl Clone for ScriptImage {
     fn clone(&self) -> Self {
         let copy = |it: &Stored| Stored {
-            attached: Attached { kind: it.attached.kind, script: it.attached.script.copy(None) },
+            attached: Attached {
+                kind: it.attached.kind,
+                script: it.attached.script.copy(None),
+            },
             ..*it
         };
         Self {
@@ -38,8 +41,13 @@ impl Clone for ScriptImage {
 impl Scripts {
     /// Copies all scripts out, after `seal`, reusing the image's boxes.
     pub fn export(&self, image: &mut ScriptImage) {
-        image.spares.resize_with(self.records.len().max(image.generations.len()), || None);
-        image.scripts.drain(..).for_each(|old| image.spares[old.id as usize] = Some(old.attached.script));
+        image
+            .spares
+            .resize_with(self.records.len().max(image.generations.len()), || None);
+        image
+            .scripts
+            .drain(..)
+            .for_each(|old| image.spares[old.id as usize] = Some(old.attached.script));
         image.generations.clear();
         image.generations.extend(self.generations());
         for entry in self.entries() {
@@ -47,7 +55,12 @@ impl Scripts {
                 kind: self.kind(entry.slot),
                 script: entry.script.copy(image.spares[entry.slot as usize].take()),
             };
-            image.scripts.push(Stored { id: entry.slot, entity: entry.entity, started: entry.started(), attached });
+            image.scripts.push(Stored {
+                id: entry.slot,
+                entity: entry.entity,
+                started: entry.started(),
+                attached,
+            });
         }
     }
 
@@ -57,7 +70,8 @@ impl Scripts {
         spares.resize_with(self.records.len().max(image.generations.len()), || None);
         self.forget_all(|entry| spares[entry.slot as usize] = Some(entry.script));
         self.records.clear();
-        self.records.extend(image.generations.iter().copied().map(Record::vacant));
+        self.records
+            .extend(image.generations.iter().copied().map(Record::vacant));
         self.places.resize(self.records.len(), NONE);
         let mut scripts = scopeguard::guard(&mut *self, Self::list_free);
         for stored in &image.scripts {
@@ -66,7 +80,13 @@ impl Scripts {
                 script: stored.attached.script.copy(spares[stored.id as usize].take()),
             };
             scripts.records[stored.id as usize].generation &= !VACANT;
-            scripts.link(stored.id, stored.entity, attached, stored.started, is_disabled(stored.entity));
+            scripts.link(
+                stored.id,
+                stored.entity,
+                attached,
+                stored.started,
+                is_disabled(stored.entity),
+            );
         }
         drop(scripts);
         spares.clear();

@@ -69,7 +69,12 @@ struct Record {
 
 impl Record {
     fn vacant(generation: u32) -> Self {
-        Self { generation: generation | VACANT, next: NONE, previous: NONE, kind: None }
+        Self {
+            generation: generation | VACANT,
+            next: NONE,
+            previous: NONE,
+            kind: None,
+        }
     }
 }
 
@@ -113,7 +118,10 @@ impl Scripts {
     }
 
     pub fn id_at(&self, slot: u32) -> ScriptId {
-        ScriptId { slot, generation: self.records[slot as usize].generation }
+        ScriptId {
+            slot,
+            generation: self.records[slot as usize].generation,
+        }
     }
 
     #[inline]
@@ -133,24 +141,37 @@ impl Scripts {
 
     fn is_attached(&self, id: ScriptId) -> bool {
         id.generation < VACANT
-            && self.records.get(id.slot as usize).is_some_and(|record| record.generation == id.generation)
+            && self
+                .records
+                .get(id.slot as usize)
+                .is_some_and(|record| record.generation == id.generation)
     }
 
     /// `None` while the active scripts are lent out.
     fn entry(&self, slot: u32) -> Option<&Entry> {
         let place = self.places[slot as usize];
-        let entries = if place & PARKED == 0 { &self.active } else { &self.parked };
+        let entries = if place & PARKED == 0 {
+            &self.active
+        } else {
+            &self.parked
+        };
         entries.get((place & !PARKED) as usize)
     }
 
     fn entry_mut(&mut self, slot: u32) -> &mut Entry {
         let place = self.places[slot as usize];
-        let entries = if place & PARKED == 0 { &mut self.active } else { &mut self.parked };
+        let entries = if place & PARKED == 0 {
+            &mut self.active
+        } else {
+            &mut self.parked
+        };
         &mut entries[(place & !PARKED) as usize]
     }
 
     pub fn get(&self, id: ScriptId) -> Option<&dyn AnyScript> {
-        self.is_attached(id).then(|| self.entry(id.slot))?.map(|entry| &*entry.script)
+        self.is_attached(id)
+            .then(|| self.entry(id.slot))?
+            .map(|entry| &*entry.script)
     }
 
     pub fn get_mut(&mut self, id: ScriptId) -> Option<&mut dyn AnyScript> {
@@ -161,7 +182,12 @@ impl Scripts {
 
     /// Clones of an entity's scripts.
     pub fn copies(&self, entity: usize) -> Vec<Attached> {
-        let copy = |id| Some(Attached { script: self.get(id)?.copy(None), kind: self.kind(id.slot) });
+        let copy = |id| {
+            Some(Attached {
+                script: self.get(id)?.copy(None),
+                kind: self.kind(id.slot),
+            })
+        };
         self.all_on(entity).filter_map(copy).collect()
     }
 
@@ -196,7 +222,15 @@ impl Scripts {
         }
         let record = &mut self.records[slot as usize];
         (record.previous, record.next, record.kind) = (last, NONE, Some(attached.kind));
-        self.push(Entry { script: attached.script, entity, slot, order: rank << 1 | u32::from(started) }, parked);
+        self.push(
+            Entry {
+                script: attached.script,
+                entity,
+                slot,
+                order: rank << 1 | u32::from(started),
+            },
+            parked,
+        );
     }
 
     /// Ranks the scripts of a list from zero, in the order that they have, and returns their number.
@@ -319,7 +353,9 @@ impl Scripts {
     pub fn list_free(&mut self) {
         self.free.clear();
         let reusable = |record: &Record| (VACANT..u32::MAX).contains(&record.generation);
-        (0..self.records.len()).filter(|&slot| reusable(&self.records[slot])).for_each(|slot| self.free.insert(slot));
+        (0..self.records.len())
+            .filter(|&slot| reusable(&self.records[slot]))
+            .for_each(|slot| self.free.insert(slot));
     }
 
     pub fn shrink_to_fit(&mut self) {
@@ -346,9 +382,20 @@ impl Scripts {
         }
         let listed = (0..self.heads.len()).flat_map(|entity| self.all_on(entity).map(move |id| (entity, id.slot)));
         let listed = listed.filter(|&(entity, slot)| self.entry(slot).is_some_and(|it| it.entity.index() == entity));
-        assert_eq!(listed.count(), self.entries().count(), "an entity does not list its script");
-        let settled = self.active.iter().enumerate().filter(|(place, _)| !self.loose.contains(*place));
-        assert!(settled.map(|(_, entry)| entry.key()).is_sorted(), "scripts are out of order");
+        assert_eq!(
+            listed.count(),
+            self.entries().count(),
+            "an entity does not list its script"
+        );
+        let settled = self
+            .active
+            .iter()
+            .enumerate()
+            .filter(|(place, _)| !self.loose.contains(*place));
+        assert!(
+            settled.map(|(_, entry)| entry.key()).is_sorted(),
+            "scripts are out of order"
+        );
         assert_eq!(
             self.generations().filter(|&generation| generation < VACANT).count(),
             self.entries().count(),

@@ -37,12 +37,27 @@ impl AnyScript for Hole {
 impl Scripts {
     /// Sorts the loose entries and merges them back. Only the stretches whose place changes are moved.
     pub(super) fn settle(&mut self) {
-        let Self { active, places, taken, shifts, .. } = self;
+        let Self {
+            active,
+            places,
+            taken,
+            shifts,
+            ..
+        } = self;
         for place in self.loose.slots() {
             // A hole has the key of the entry before it, so the array can still be searched.
-            let (entity, order) =
-                place.checked_sub(1).map_or((Entity::FIRST, 0), |before| (active[before].entity, active[before].order));
-            taken.push(mem::replace(&mut active[place], Entry { script: Box::new(Hole), entity, slot: NONE, order }));
+            let (entity, order) = place.checked_sub(1).map_or((Entity::FIRST, 0), |before| {
+                (active[before].entity, active[before].order)
+            });
+            taken.push(mem::replace(
+                &mut active[place],
+                Entry {
+                    script: Box::new(Hole),
+                    entity,
+                    slot: NONE,
+                    order,
+                },
+            ));
         }
         taken.sort_unstable_by_key(Entry::key);
 
@@ -77,7 +92,10 @@ impl Scripts {
             stretch.clone().zip(*to..).for_each(|(from, to)| shift(from, to));
         }
         for (stretch, to) in shifts.drain(..).rev().filter(|(stretch, to)| *to > stretch.start) {
-            stretch.clone().rev().for_each(|from| shift(from, from + (to - stretch.start)));
+            stretch
+                .clone()
+                .rev()
+                .for_each(|from| shift(from, from + (to - stretch.start)));
         }
         for entry in taken.drain(..) {
             let place = places[entry.slot as usize] as usize;

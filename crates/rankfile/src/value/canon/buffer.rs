@@ -75,6 +75,10 @@ impl serde::ser::Error for Stop {
     fn custom<T: Display>(message: T) -> Self {
         let message = message.to_string();
         // A `Serialize` may pass our error on as text. Hashing that would make checksums depend on the buffer's size.
-        if message.contains(FULL_MESSAGE) { Stop::FULL } else { Stop(xxh3_64(message.as_bytes()) | 1) }
+        if message.contains(FULL_MESSAGE) {
+            Stop::FULL
+        } else {
+            Stop(xxh3_64(message.as_bytes()) | 1)
+        }
     }
 }

@@ -27,7 +27,10 @@ impl<'a, B: Buffer + ?Sized> Cursor<'a, B> {
 
     #[inline(always)]
     fn add<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
-        self.at = value.serialize(Cursor { buffer: &mut *self.buffer, at: self.at })?;
+        self.at = value.serialize(Cursor {
+            buffer: &mut *self.buffer,
+            at: self.at,
+        })?;
         Ok(())
     }
 
@@ -41,12 +44,21 @@ impl<'a, B: Buffer + ?Sized> Cursor<'a, B> {
     fn counted(mut self) -> Result<Counted<'a, B>> {
         let start = self.at;
         self.put(&[0; 8])?;
-        Ok(Counted { cursor: self, start, count: 0 })
+        Ok(Counted {
+            cursor: self,
+            start,
+            count: 0,
+        })
     }
 
     #[inline]
     fn unordered(self) -> Unordered<'a, B> {
-        Unordered { start: self.at, cursor: self, count: 0, sum: 0 }
+        Unordered {
+            start: self.at,
+            cursor: self,
+            count: 0,
+            sum: 0,
+        }
     }
 }
 
@@ -106,7 +118,10 @@ impl<'a, B: Buffer + ?Sized> Serializer for Cursor<'a, B> {
     }
 
     fn collect_str<T: Display + ?Sized>(self, text: &T) -> Result {
-        let mut writer = TextWriter { text: self.counted()?, full: false };
+        let mut writer = TextWriter {
+            text: self.counted()?,
+            full: false,
+        };
         let written = write!(writer, "{text}");
         if writer.full {
             return Err(Stop::FULL);
@@ -268,7 +283,11 @@ impl<B: Buffer + ?Sized> ser::SerializeSeq for Counted<'_, B> {
 
     #[inline]
     fn end(self) -> Result {
-        Cursor { buffer: &mut *self.cursor.buffer, at: self.start }.serialize_u64(self.count)?;
+        Cursor {
+            buffer: &mut *self.cursor.buffer,
+            at: self.start,
+        }
+        .serialize_u64(self.count)?;
         Ok(self.cursor.at)
     }
 }
@@ -306,7 +325,9 @@ impl<B: Buffer + ?Sized> ser::SerializeMap for Unordered<'_, B> {
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<()> {
         self.cursor.add(value)?;
-        self.sum = self.sum.wrapping_add(xxh3_128(self.cursor.buffer.written(self.start..self.cursor.at)?));
+        self.sum = self
+            .sum
+            .wrapping_add(xxh3_128(self.cursor.buffer.written(self.start..self.cursor.at)?));
         self.count += 1;
         self.cursor.at = self.start;
         Ok(())

@@ -34,7 +34,10 @@ impl Canon {
     #[inline]
     pub(crate) fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
         loop {
-            match value.serialize(Cursor { buffer: &mut self.buffer[..], at: self.len }) {
+            match value.serialize(Cursor {
+                buffer: &mut self.buffer[..],
+                at: self.len,
+            }) {
                 Ok(end) => return self.len = end,
                 Err(Stop::FULL) => self.grow(),
                 Err(Stop(message)) => return self.failure(message),
@@ -89,8 +92,15 @@ fn write_small<T: Serialize>(buffer: &mut [u8], len: &mut usize, values: &[T]) -
     let mut done = 0;
     // Eight small values at a time make straight-line code, which the compiler vectorises.
     for eight in values.as_chunks::<8>().0.iter().filter(|_| size_of::<T>() <= 16) {
-        let Some(window) = buffer.get_mut(at..).and_then(|rest| rest.first_chunk_mut()) else { break };
-        let write = |at, value: &T| value.serialize(Cursor::<Window> { buffer: &mut *window, at });
+        let Some(window) = buffer.get_mut(at..).and_then(|rest| rest.first_chunk_mut()) else {
+            break;
+        };
+        let write = |at, value: &T| {
+            value.serialize(Cursor::<Window> {
+                buffer: &mut *window,
+                at,
+            })
+        };
         match eight.iter().try_fold(0, write) {
             Ok(end) if end <= WINDOW => (at, done) = (at + end, done + 8),
             _ => break,

@@ -23,7 +23,11 @@ const MAX_SIZE_HINT: usize = 256;
 
 #[inline]
 fn all_read(read: usize, stored: usize) -> Result<()> {
-    if read == stored { Ok(()) } else { Err(too_many(read, stored)) }
+    if read == stored {
+        Ok(())
+    } else {
+        Err(too_many(read, stored))
+    }
 }
 
 #[cold]
@@ -67,7 +71,9 @@ impl<'de, const SET: bool> SeqAccess<'de> for Items<'_, 'de, SET> {
             return Ok(None);
         }
         self.read += 1;
-        seed.deserialize(&mut *self.decoder).map(Some).map_err(|error| error.within(index))
+        seed.deserialize(&mut *self.decoder)
+            .map(Some)
+            .map_err(|error| error.within(index))
     }
 
     #[inline]
@@ -84,7 +90,11 @@ pub(super) fn fields_in_order<'de, V: Visitor<'de>>(
     visitor: V,
 ) -> Result<V::Value> {
     decoder.nested(|decoder| {
-        let mut access = FieldsInOrder { decoder, fields, read: 0 };
+        let mut access = FieldsInOrder {
+            decoder,
+            fields,
+            read: 0,
+        };
         let value = visitor.visit_seq(&mut access)?;
         all_read(access.read, fields.len()).map(|()| value)
     })
@@ -105,7 +115,9 @@ impl<'de> SeqAccess<'de> for FieldsInOrder<'_, 'de> {
             return Ok(None);
         };
         self.read += 1;
-        seed.deserialize(&mut *self.decoder).map(Some).map_err(|error| error.within(name))
+        seed.deserialize(&mut *self.decoder)
+            .map(Some)
+            .map_err(|error| error.within(name))
     }
 }
 
@@ -139,7 +151,15 @@ fn visit_entries<'de, V: Visitor<'de>>(
     visitor: V,
 ) -> Result<V::Value> {
     decoder.nested(|decoder| {
-        let mut entries = Entries { decoder, keys, known, read: 0, len, name: None, key_ignored: false };
+        let mut entries = Entries {
+            decoder,
+            keys,
+            known,
+            read: 0,
+            len,
+            name: None,
+            key_ignored: false,
+        };
         let value = visitor.visit_map(&mut entries)?;
         all_read(entries.read, len).map(|()| value)
     })
@@ -187,7 +207,9 @@ impl<'de> MapAccess<'de> for Entries<'_, 'de> {
             }
             Keys::Inline { paired } => {
                 if *paired && !(decoder.eat(tag::LIST) && decoder.eat(2)) {
-                    return Err(ValueError::new("expected a map or a list of [key, value] pairs, found another list"));
+                    return Err(ValueError::new(
+                        "expected a map or a list of [key, value] pairs, found another list",
+                    ));
                 }
                 self.name = None;
                 if self.known.is_some() || matches!(decoder.rest.first(), Some(&(tag::TEXT | tag::NAME))) {
@@ -233,7 +255,9 @@ impl<'de> Variant<'_, 'de> {
     fn data<T>(self, read: impl FnOnce(&mut Decoder<'de>) -> Result<T>) -> Result<T> {
         let name = self.name;
         if !self.has_data {
-            return Err(ValueError::new(format_args!("variant `{name}` needs data, as in {{ {name} = .. }}")));
+            return Err(ValueError::new(format_args!(
+                "variant `{name}` needs data, as in {{ {name} = .. }}"
+            )));
         }
         self.decoder.nested(read).map_err(|error| error.within(name))
     }
@@ -245,7 +269,8 @@ impl<'de> EnumAccess<'de> for Variant<'_, 'de> {
 
     #[inline]
     fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self)> {
-        seed.deserialize(BorrowedStrDeserializer::new(self.name)).map(|variant| (variant, self))
+        seed.deserialize(BorrowedStrDeserializer::new(self.name))
+            .map(|variant| (variant, self))
     }
 }
 
@@ -254,7 +279,11 @@ impl<'de> VariantAccess<'de> for Variant<'_, 'de> {
 
     #[inline]
     fn unit_variant(self) -> Result<()> {
-        if self.has_data { self.data(|data| <()>::deserialize(data)) } else { Ok(()) }
+        if self.has_data {
+            self.data(|data| <()>::deserialize(data))
+        } else {
+            Ok(())
+        }
     }
 
     #[inline]

@@ -74,7 +74,9 @@ impl<'de> Decoder<'de> {
     fn narrowed_float(&mut self) -> Result<f32> {
         let wide = self.float()?;
         if wide.is_finite() && (wide as f32).is_infinite() {
-            return Err(ValueError::new(format_args!("{wide:?} is too large for a 32-bit float")));
+            return Err(ValueError::new(format_args!(
+                "{wide:?} is too large for a 32-bit float"
+            )));
         }
         Ok(wide as f32)
     }
@@ -191,7 +193,11 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
 
     #[inline]
     fn deserialize_f64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        visitor.visit_f64(if self.eat(tag::F64) { f64::from_le_bytes(self.array()?) } else { self.float()? })
+        visitor.visit_f64(if self.eat(tag::F64) {
+            f64::from_le_bytes(self.array()?)
+        } else {
+            self.float()?
+        })
     }
 
     #[inline]
@@ -305,6 +311,10 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
             tag::MAP => return Err(not_one()),
             other => return Err(mismatch("the name of a variant", other)),
         };
-        visitor.visit_enum(Variant { decoder: self, name, has_data })
+        visitor.visit_enum(Variant {
+            decoder: self,
+            name,
+            has_data,
+        })
     }
 }

@@ -37,7 +37,13 @@ struct Shape {
 impl<'a> Decoder<'a> {
     /// Splits one section off the front of `input`.
     pub(crate) fn section(input: &mut &'a [u8]) -> Result<Decoder<'a>> {
-        let mut decoder = Decoder { body: &[], rest: input, names: Vec::new(), shapes: Vec::new(), depth: 0 };
+        let mut decoder = Decoder {
+            body: &[],
+            rest: input,
+            names: Vec::new(),
+            shapes: Vec::new(),
+            depth: 0,
+        };
         let section = decoder.bytes()?;
         let after = std::mem::replace(&mut decoder.rest, section);
         for _ in 0..decoder.count()? {
@@ -49,7 +55,11 @@ impl<'a> Decoder<'a> {
                 }
                 decoder.names.push(name);
             }
-            decoder.shapes.push(Shape { start, end: decoder.names.len(), equal: None });
+            decoder.shapes.push(Shape {
+                start,
+                end: decoder.names.len(),
+                equal: None,
+            });
         }
         decoder.body = decoder.rest;
         *input = after;

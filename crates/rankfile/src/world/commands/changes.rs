@@ -19,7 +19,11 @@ impl Commands {
         work: impl FnOnce(Entity, &mut World) -> Result<(), Error> + Send + Sync + 'static,
     ) {
         let target = target.into();
-        self.push(move |world, spawned| spawned.resolve(target, world)?.map_or(Ok(()), |entity| work(entity, world)));
+        self.push(move |world, spawned| {
+            spawned
+                .resolve(target, world)?
+                .map_or(Ok(()), |entity| work(entity, world))
+        });
     }
 
     /// Queues a spawn.
@@ -45,7 +49,10 @@ impl Commands {
             result.map(drop)
         });
         let pending = self.spawned.promise();
-        QueuedSpawn { commands: self, pending }
+        QueuedSpawn {
+            commands: self,
+            pending,
+        }
     }
 
     /// Queues a despawn. Queueing it again takes no more memory.
@@ -55,7 +62,9 @@ impl Commands {
 
     /// Queues a despawn that fails unless the entity is a `B`.
     pub fn despawn_as<B: Base>(&mut self, target: impl Into<Target>) {
-        self.push_despawn(target.into(), type_key::<B>(), |entity, world| world.despawn_as::<B>(entity));
+        self.push_despawn(target.into(), type_key::<B>(), |entity, world| {
+            world.despawn_as::<B>(entity)
+        });
     }
 
     /// Queues a despawn that fails unless the entity was built from `base`.
@@ -126,8 +135,12 @@ impl Commands {
     pub fn set_parent(&mut self, child: impl Into<Target>, parent: impl Into<Target>) {
         let (child, parent) = (child.into(), parent.into());
         self.push(move |world, spawned| {
-            let Some(child) = spawned.resolve(child, world)? else { return Ok(()) };
-            spawned.handle(parent)?.map_or(Ok(()), |parent| world.insert(child, crate::Parent(parent)))
+            let Some(child) = spawned.resolve(child, world)? else {
+                return Ok(());
+            };
+            spawned
+                .handle(parent)?
+                .map_or(Ok(()), |parent| world.insert(child, crate::Parent(parent)))
         });
     }
 

@@ -119,7 +119,9 @@ impl Commands {
             self.lanes.len() - 1
         });
         let lane: &mut dyn Any = &mut *self.lanes[index];
-        lane.downcast_mut::<VecDeque<C>>().expect("a lane is found by its type").push_back(command);
+        lane.downcast_mut::<VecDeque<C>>()
+            .expect("a lane is found by its type")
+            .push_back(command);
         self.order.push(index as u32);
         self.weight += 1;
     }
@@ -182,6 +184,8 @@ impl Commands {
 
 impl fmt::Debug for Commands {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Commands").field("len", &self.len()).finish_non_exhaustive()
+        f.debug_struct("Commands")
+            .field("len", &self.len())
+            .finish_non_exhaustive()
     }
 }

@@ -57,7 +57,10 @@ impl Spawned {
             self.batch = next_epoch();
         }
         self.queued += 1;
-        Pending { batch: self.batch, index: self.queued - 1 }
+        Pending {
+            batch: self.batch,
+            index: self.queued - 1,
+        }
     }
 
     /// Records the result of the next spawn to apply.

@@ -37,8 +37,20 @@ impl Trial {
         let observers = list((0..5).filter(|_| !seed.is_multiple_of(3) && rng.chance(0.7)));
         let (mut model, real) = (Model::default(), Real::new(&observers));
         model.observers = observers;
-        let dice = Dice { rng, bulk, clusters, seen: vec!["0v1".parse().unwrap()] };
-        Self { seed, dice, model, real, sums: [None; RING], op: None }
+        let dice = Dice {
+            rng,
+            bulk,
+            clusters,
+            seen: vec!["0v1".parse().unwrap()],
+        };
+        Self {
+            seed,
+            dice,
+            model,
+            real,
+            sums: [None; RING],
+            op: None,
+        }
     }
 
     fn draw(&mut self) -> Op {
@@ -114,20 +126,34 @@ impl Trial {
 /// What holds of any world, whatever has happened to it.
 fn assert_sound(world: &World, shrunk: bool) {
     world.assert_invariants();
-    KINDS.into_iter().for_each(|kind| with_kind!(kind, T => assert_layout::<T>(world, shrunk)));
+    KINDS
+        .into_iter()
+        .for_each(|kind| with_kind!(kind, T => assert_layout::<T>(world, shrunk)));
     assert_layout::<Parent>(world, shrunk);
     assert_layout::<TypeName>(world, shrunk);
-    let tokens = world.read::<(Option<&Owned>, Option<&Local>)>().include_disabled().into_iter();
-    let held = tokens.flat_map(|(owned, local)| [owned.map(Owned::number), local.map(Local::number)]).flatten().count();
+    let tokens = world
+        .read::<(Option<&Owned>, Option<&Local>)>()
+        .include_disabled()
+        .into_iter();
+    let held = tokens
+        .flat_map(|(owned, local)| [owned.map(Owned::number), local.map(Local::number)])
+        .flatten()
+        .count();
     assert!(held <= live_tokens());
 }
 
 fn assert_entities(world: &World, model: &Model) {
     let state = &model.state;
     assert_eq!(list(world.read::<Entity>().include_disabled()), model.select(|_| true));
-    assert_eq!((world.tick(), world.resource::<Score>().ok().map(|it| it.0)), (state.tick, state.score));
+    assert_eq!(
+        (world.tick(), world.resource::<Score>().ok().map(|it| it.0)),
+        (state.tick, state.score)
+    );
     for kind in KINDS {
-        let expected = state.entities.iter().filter_map(|(&entity, body)| Some((entity, *body.values.get(&kind)?)));
+        let expected = state
+            .entities
+            .iter()
+            .filter_map(|(&entity, body)| Some((entity, *body.values.get(&kind)?)));
         let mut found = Vec::new();
         with_kind!(kind, T => {
             world.read::<(Entity, &T)>().include_disabled().for_each(|it| found.push((it.0, it.1.number())));
@@ -137,7 +163,10 @@ fn assert_entities(world: &World, model: &Model) {
     for (&entity, body) in &state.entities {
         assert_eq!(world.get::<Parent>(entity).map(|it| it.0), body.parent);
         assert_eq!(world.get::<TypeName>(entity).map(TypeName::as_str), body.name);
-        assert_eq!((world.group_of(entity), world.is_enabled(entity)), (Some(body.group), !body.disabled));
+        assert_eq!(
+            (world.group_of(entity), world.is_enabled(entity)),
+            (Some(body.group), !body.disabled)
+        );
         let scripts = world.scripts_of(entity);
         assert_eq!(scripts.len(), body.scripts.len());
         for (id, brain) in scripts.into_iter().zip(&body.scripts) {
@@ -155,18 +184,37 @@ fn assert_queries(world: &World, model: &Model) {
     }
     let all = || world.read::<Entity>();
     let key = |body: &Body| body.values.get(&Kind::Keyed).copied();
-    same(model, all().with::<Small>().without::<Mark>(), |it| it.has(Kind::Small) && !it.has(Kind::Mark));
-    same(model, all().with::<Or<(Large, Heat)>>(), |it| it.has(Kind::Large) || it.has(Kind::Heat));
-    same(model, all().with::<IsA<Unit>>().in_group(RED), |it| it.is_unit() && it.group == RED);
-    same(model, all().in_groups([BLUE, Group::DEFAULT]), |it| [BLUE, Group::DEFAULT].contains(&it.group));
-    same(model, all().built_from(world.descriptor("Ghost").unwrap()), |it| it.ancestry.contains(&"Ghost"));
+    same(model, all().with::<Small>().without::<Mark>(), |it| {
+        it.has(Kind::Small) && !it.has(Kind::Mark)
+    });
+    same(model, all().with::<Or<(Large, Heat)>>(), |it| {
+        it.has(Kind::Large) || it.has(Kind::Heat)
+    });
+    same(model, all().with::<IsA<Unit>>().in_group(RED), |it| {
+        it.is_unit() && it.group == RED
+    });
+    same(model, all().in_groups([BLUE, Group::DEFAULT]), |it| {
+        [BLUE, Group::DEFAULT].contains(&it.group)
+    });
+    same(model, all().built_from(world.descriptor("Ghost").unwrap()), |it| {
+        it.ancestry.contains(&"Ghost")
+    });
     same(model, world.find(&Keyed(1)), |it| key(it) == Some(1));
-    same(model, world.find_range(Keyed(2)..Keyed(6)), |it| key(it).is_some_and(|key| (2..6).contains(&key)));
+    same(model, world.find_range(Keyed(2)..Keyed(6)), |it| {
+        key(it).is_some_and(|key| (2..6).contains(&key))
+    });
     let base = TypeName::new(NAMES[0]).unwrap();
-    same(model, world.find_derived(&base), |it| it.name.is_some_and(|name| name.starts_with(NAMES[0])));
+    same(model, world.find_derived(&base), |it| {
+        it.name.is_some_and(|name| name.starts_with(NAMES[0]))
+    });
     if let Some((&entity, body)) = model.state.entities.iter().rfind(|(_, body)| body.parent.is_some()) {
-        same(model, world.children(body.parent.unwrap()), |it| it.parent == body.parent);
-        assert_eq!(list(world.ancestry(entity).into_iter().map(DescriptorId::name)), body.ancestry);
+        same(model, world.children(body.parent.unwrap()), |it| {
+            it.parent == body.parent
+        });
+        assert_eq!(
+            list(world.ancestry(entity).into_iter().map(DescriptorId::name)),
+            body.ancestry
+        );
     }
     let groups: BTreeSet<_> = model.state.entities.values().map(|body| body.group).collect();
     assert_eq!(world.groups(), list(groups));
@@ -209,5 +257,8 @@ fn a_panic_in_any_callback_leaves_the_world_sound() {
         (0..80).for_each(|_| trial.step_with_panics(&mut blown));
     }
     use Callback::*;
-    assert_eq!(list(blown), [Drop, Clone, Compare, Serialise, Deserialise, Observer, System, Script]);
+    assert_eq!(
+        list(blown),
+        [Drop, Clone, Compare, Serialise, Deserialise, Observer, System, Script]
+    );
 }

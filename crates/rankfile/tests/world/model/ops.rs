@@ -15,8 +15,16 @@ pub enum Kind {
     Heat,
 }
 
-pub const KINDS: [Kind; 8] =
-    [Kind::Small, Kind::Mark, Kind::Wide, Kind::Large, Kind::Owned, Kind::Local, Kind::Keyed, Kind::Heat];
+pub const KINDS: [Kind; 8] = [
+    Kind::Small,
+    Kind::Mark,
+    Kind::Wide,
+    Kind::Large,
+    Kind::Owned,
+    Kind::Local,
+    Kind::Keyed,
+    Kind::Heat,
+];
 
 pub const NAMES: [&str; 4] = ["Car", "Car.Red", "Carrot", "Van"];
 
@@ -139,7 +147,11 @@ impl Dice {
 
     /// Mostly a live one.
     fn entity(&mut self, live: &[Entity]) -> Entity {
-        let from = if live.is_empty() || self.rng.chance(0.05) { &self.seen[..] } else { live };
+        let from = if live.is_empty() || self.rng.chance(0.05) {
+            &self.seen[..]
+        } else {
+            live
+        };
         let entity = *self.rng.pick(from).unwrap();
         self.seen.push(entity);
         entity
@@ -163,7 +175,11 @@ impl Dice {
     fn spawn(&mut self, live: &[Entity]) -> Spawn {
         let parent = self.rng.chance(0.2).then(|| self.entity(live));
         let groups = [None, None, Some((self.group(), false)), self.cluster()];
-        Spawn { form: self.form(parent), value: self.below(1000), group: self.pick(&groups) }
+        Spawn {
+            form: self.form(parent),
+            value: self.below(1000),
+            group: self.pick(&groups),
+        }
     }
 
     fn edit(&mut self, live: &[Entity]) -> Edit {
@@ -190,7 +206,11 @@ impl Dice {
     /// A stretch of neighbours, upward or downward, or a random few.
     fn targets(&mut self, live: &[Entity]) -> Vec<Entity> {
         let count = 1 + self.below(self.bulk) as usize;
-        let stretch = live.iter().copied().skip(self.below(live.len() as u32) as usize).take(count);
+        let stretch = live
+            .iter()
+            .copied()
+            .skip(self.below(live.len() as u32) as usize)
+            .take(count);
         match self.below(4) {
             0 => list(stretch),
             1 => list(stretch.rev()),
@@ -214,7 +234,10 @@ impl Dice {
         let (index, coin) = (self.below(RING as u32) as usize, self.rng.chance(0.3));
         match self.below(100) {
             0..8 => Op::Spawn(vec![self.spawn(&live)]),
-            8..12 => Op::Spawn(list((0..self.clusters).map(|_| Spawn { group: self.cluster(), ..self.spawn(&live) }))),
+            8..12 => Op::Spawn(list((0..self.clusters).map(|_| Spawn {
+                group: self.cluster(),
+                ..self.spawn(&live)
+            }))),
             12..18 => Op::Batch(self.form(None), self.below(self.bulk)),
             18..52 => Op::Edit(self.targets(&live), self.edit(&live)),
             52..60 => Op::Apply(self.queue(&live)),

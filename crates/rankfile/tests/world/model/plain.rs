@@ -122,8 +122,16 @@ pub struct Model {
 impl Model {
     pub fn apply(&mut self, op: &Op) -> Outcome {
         match *op {
-            Op::Spawn(ref spawns) => spawns.iter().for_each(|&spawn| self.call(|model| model.spawn(spawn).is_some())),
-            Op::Batch(form, count) => (0..count).for_each(|value| _ = self.spawn(Spawn { form, value, group: None })),
+            Op::Spawn(ref spawns) => spawns
+                .iter()
+                .for_each(|&spawn| self.call(|model| model.spawn(spawn).is_some())),
+            Op::Batch(form, count) => (0..count).for_each(|value| {
+                _ = self.spawn(Spawn {
+                    form,
+                    value,
+                    group: None,
+                })
+            }),
             Op::Edit(ref targets, edit) => targets.iter().for_each(|&at| self.call(|model| model.edit(at, edit))),
             Op::Apply(ref queued) => {
                 // A despawn queued twice is kept once. That shows if a restore has undone the entity's
@@ -138,7 +146,9 @@ impl Model {
             }
             Op::Sweep(_) => {
                 let enabled = self.state.entities.values_mut().filter(|body| !body.disabled);
-                enabled.filter_map(|body| body.values.get_mut(&Kind::Small)).for_each(|value| *value += 1);
+                enabled
+                    .filter_map(|body| body.values.get_mut(&Kind::Small))
+                    .for_each(|value| *value += 1);
             }
             Op::MoveGroup(from, to) => self.edit_all(|body| body.group == from, Edit::Move(to)),
             Op::DespawnGroup(group) | Op::DespawnBatch(group) => {
@@ -155,7 +165,10 @@ impl Model {
                 self.rewind(index, false);
                 // A save does not say which very entities it holds.
                 self.births += 1;
-                self.state.entities.values_mut().for_each(|body| body.birth = self.births);
+                self.state
+                    .entities
+                    .values_mut()
+                    .for_each(|body| body.birth = self.births);
             }
         }
         self.drain();
@@ -163,7 +176,13 @@ impl Model {
     }
 
     pub fn select(&self, test: impl Fn(&Body) -> bool) -> Vec<Entity> {
-        list(self.state.entities.iter().filter(|(_, body)| test(body)).map(|(&entity, _)| entity))
+        list(
+            self.state
+                .entities
+                .iter()
+                .filter(|(_, body)| test(body))
+                .map(|(&entity, _)| entity),
+        )
     }
 
     fn body(&mut self, entity: Entity) -> &mut Body {
@@ -180,7 +199,9 @@ impl Model {
     }
 
     fn edit_all(&mut self, test: impl Fn(&Body) -> bool, edit: Edit) {
-        self.select(test).into_iter().for_each(|entity| assert!(self.edit(entity, edit)));
+        self.select(test)
+            .into_iter()
+            .for_each(|entity| assert!(self.edit(entity, edit)));
     }
 
     fn drain(&mut self) {
@@ -210,9 +231,13 @@ impl Model {
     fn rewind(&mut self, index: usize, keep_locals: bool) {
         let now = std::mem::replace(&mut self.state, self.ring[index].clone());
         for (entity, body) in &mut self.state.entities {
-            let survivor = now.entities.get(entity).filter(|now| keep_locals && now.birth == body.birth);
+            let survivor = now
+                .entities
+                .get(entity)
+                .filter(|now| keep_locals && now.birth == body.birth);
             body.values.remove(&Kind::Local);
-            body.values.extend(survivor.and_then(|now| now.values.get_key_value(&Kind::Local)));
+            body.values
+                .extend(survivor.and_then(|now| now.values.get_key_value(&Kind::Local)));
         }
     }
 
@@ -226,12 +251,25 @@ impl Model {
                 &["Boss", "Cargo", "Unit"],
                 None,
             ),
-            Form::Dynamic => (vec![(Small, value), (Keyed, 1), (Owned, 2), (Heat, 3)], &["Ghost", "Unit"], None),
+            Form::Dynamic => (
+                vec![(Small, value), (Keyed, 1), (Owned, 2), (Heat, 3)],
+                &["Ghost", "Unit"],
+                None,
+            ),
         };
         let dynamic = matches!(form, Form::Dynamic);
         let (group, clustered) = group.unwrap_or((if dynamic { RED } else { Group::DEFAULT }, false));
-        let values = values.into_iter().map(|(kind, value)| (kind, kind.stored(value))).collect();
-        let body = Body { values, parent, group, ancestry, ..Body::default() };
+        let values = values
+            .into_iter()
+            .map(|(kind, value)| (kind, kind.stored(value)))
+            .collect();
+        let body = Body {
+            values,
+            parent,
+            group,
+            ancestry,
+            ..Body::default()
+        };
         self.place(body, clustered, dynamic.into())
     }
 
@@ -240,21 +278,41 @@ impl Model {
             return None;
         }
         let kinds = list(body.values.keys().copied().filter(|&kind| kind != Kind::Local));
-        let key = (kinds, body.parent.is_some(), body.name.is_some(), clustered.then_some(body.group));
+        let key = (
+            kinds,
+            body.parent.is_some(),
+            body.name.is_some(),
+            clustered.then_some(body.group),
+        );
         let blocks = &mut self.state.blocks;
-        let open = blocks.iter().position(|block| block.alive != 0 && block.alive != !0 && block.key == key);
-        let index = open.or_else(|| blocks.iter().position(|block| block.alive == 0)).unwrap_or(blocks.len());
+        let open = blocks
+            .iter()
+            .position(|block| block.alive != 0 && block.alive != !0 && block.key == key);
+        let index = open
+            .or_else(|| blocks.iter().position(|block| block.alive == 0))
+            .unwrap_or(blocks.len());
         if index == blocks.len() {
-            blocks.push(Block { key: Key::default(), alive: 0, generations: [0; 64] });
+            blocks.push(Block {
+                key: Key::default(),
+                alive: 0,
+                generations: [0; 64],
+            });
         }
         let block = &mut blocks[index];
         let free = block.alive.trailing_ones() as usize;
         (block.key, block.alive) = (key, block.alive | 1 << free);
         block.generations[free] += 1;
-        let entity = format!("{}v{}", index * 64 + free, block.generations[free]).parse().unwrap();
+        let entity = format!("{}v{}", index * 64 + free, block.generations[free])
+            .parse()
+            .unwrap();
 
         self.births += 1;
-        let body = Body { changed: body.has(Kind::Heat), birth: self.births, scripts: Vec::new(), ..body };
+        let body = Body {
+            changed: body.has(Kind::Heat),
+            birth: self.births,
+            scripts: Vec::new(),
+            ..body
+        };
         self.state.entities.insert(entity, body.clone());
         (0..scripts).for_each(|_| self.attach(entity));
         self.outcome.spawned.push(entity);
@@ -269,16 +327,20 @@ impl Model {
             list(observers.filter(|&it| matches(one, it) && (!matches(other, it) || rekeyed && it == 1)))
         };
         let (losers, gainers) = (only_in(before, after), only_in(after, before));
-        self.calls.extend(losers.into_iter().map(|observer| Call::Removed(observer, entity)));
+        self.calls
+            .extend(losers.into_iter().map(|observer| Call::Removed(observer, entity)));
         for observer in gainers {
             self.calls.push(Call::Added(observer, entity));
-            self.queue.extend(reaction(observer, entity).map(|edit| Work::Queued(Queued::Edit(entity, edit))));
+            self.queue
+                .extend(reaction(observer, entity).map(|edit| Work::Queued(Queued::Edit(entity, edit))));
         }
     }
 
     /// Returns whether the call succeeds.
     fn edit(&mut self, entity: Entity, edit: Edit) -> bool {
-        let Some(before) = self.state.entities.get(&entity).cloned() else { return false };
+        let Some(before) = self.state.entities.get(&entity).cloned() else {
+            return false;
+        };
         match edit {
             Edit::Insert(kind, value) => {
                 self.body(entity).values.insert(kind, kind.stored(value));
@@ -292,8 +354,12 @@ impl Model {
             Edit::Despawn | Edit::DespawnAsUnit => self.despawn(entity),
             Edit::Move(to) | Edit::MoveAsUnit(to) => {
                 self.body(entity).group = to;
-                let observers = self.observers.iter().filter(|&&it| before.matches(it) && before.group != to);
-                self.calls.extend(observers.map(|&observer| Call::Moved(observer, entity, before.group, to)));
+                let observers = self
+                    .observers
+                    .iter()
+                    .filter(|&&it| before.matches(it) && before.group != to);
+                self.calls
+                    .extend(observers.map(|&observer| Call::Moved(observer, entity, before.group, to)));
             }
             Edit::Enable(enabled) => self.body(entity).disabled = !enabled,
             Edit::SetParent(parent) => {
@@ -315,7 +381,12 @@ impl Model {
             }
         }
         let after = self.state.entities.get(&entity).cloned();
-        self.notify(entity, Some(&before), after.as_ref(), matches!(edit, Edit::Insert(Kind::Keyed, _)));
+        self.notify(
+            entity,
+            Some(&before),
+            after.as_ref(),
+            matches!(edit, Edit::Insert(Kind::Keyed, _)),
+        );
         true
     }
 
@@ -324,7 +395,11 @@ impl Model {
             self.detach(entity, 0);
         }
         let children = self.select(|body| body.parent == Some(entity));
-        self.queue.extend(children.into_iter().map(|child| Work::Queued(Queued::Edit(child, Edit::Despawn))));
+        self.queue.extend(
+            children
+                .into_iter()
+                .map(|child| Work::Queued(Queued::Edit(child, Edit::Despawn))),
+        );
         self.state.entities.remove(&entity);
         self.state.blocks[entity.slot() as usize / 64].alive &= !(1 << (entity.slot() % 64));
     }
@@ -341,7 +416,8 @@ impl Model {
     fn detach(&mut self, entity: Entity, position: usize) {
         let brain = self.body(entity).scripts.remove(position);
         self.state.script_slots[brain.slot].1 = false;
-        self.calls.extend((brain.updates != 0).then_some(Call::Stop(entity, brain.id)));
+        self.calls
+            .extend((brain.updates != 0).then_some(Call::Stop(entity, brain.id)));
     }
 
     fn tick(&mut self) {
@@ -354,11 +430,13 @@ impl Model {
         for (&entity, body) in &mut self.state.entities {
             body.changed = false;
             for brain in body.scripts.iter_mut().filter(|_| !body.disabled) {
-                self.calls.extend((brain.updates == 0).then(|| Call::Start(entity, brain.id.clone())));
+                self.calls
+                    .extend((brain.updates == 0).then(|| Call::Start(entity, brain.id.clone())));
                 brain.updates += 1;
                 self.calls.push(Call::Update(entity, brain.id.clone(), brain.updates));
                 body.values.entry(Kind::Small).and_modify(|value| *value += 1);
-                self.queue.extend((brain.updates == LAST_UPDATE).then(|| Work::Detach(entity, brain.id.clone())));
+                self.queue
+                    .extend((brain.updates == LAST_UPDATE).then(|| Work::Detach(entity, brain.id.clone())));
             }
         }
         self.state.tick += 1;

@@ -108,7 +108,9 @@ fn tuple(kinds: &[Kind], parent: Option<Entity>, value: u32) -> impl Descriptor 
 }
 
 fn group_of(spawn: Spawn) -> Option<Group> {
-    spawn.group.map(|(group, clustered)| if clustered { group.clustered() } else { group })
+    spawn
+        .group
+        .map(|(group, clustered)| if clustered { group.clustered() } else { group })
 }
 
 struct Watcher<V>(usize, PhantomData<fn() -> V>);
@@ -117,7 +119,9 @@ impl<V: ReadView + 'static> Observer for Watcher<V> {
     type View = V;
 
     fn added(&self, entity: Entity, _: Item<V>, cx: &mut ObserverContext) {
-        reaction(self.0, entity).into_iter().for_each(|edit| queue_edit(cx.commands, entity.into(), edit));
+        reaction(self.0, entity)
+            .into_iter()
+            .for_each(|edit| queue_edit(cx.commands, entity.into(), edit));
         record(Callback::Observer, Call::Added(self.0, entity));
     }
 
@@ -147,12 +151,18 @@ impl Script for Counter {
 
     fn update(&mut self, cx: &mut ScriptContext, _: f32) {
         self.0 = Token::new(self.0.get() + 1);
-        cx.world.get_mut::<Small>(cx.entity).into_iter().for_each(|small| small.0 += 1);
+        cx.world
+            .get_mut::<Small>(cx.entity)
+            .into_iter()
+            .for_each(|small| small.0 += 1);
         if self.0.get() == LAST_UPDATE {
             let id = cx.id();
             cx.commands.detach(id);
         }
-        record(Callback::Script, Call::Update(cx.entity, cx.id().to_string(), self.0.get()));
+        record(
+            Callback::Script,
+            Call::Update(cx.entity, cx.id().to_string(), self.0.get()),
+        );
     }
 
     fn stop(&mut self, cx: &mut ScriptContext) {
@@ -175,7 +185,15 @@ fn write(world: &mut World, entity: Entity, path: u32, value: u32) -> Result<(),
     match path % 7 {
         0 => world.get_mut::<Small>(entity).unwrap().0 = value,
         1 => world.query_one::<&mut Small>(entity).unwrap().0 = value,
-        2 => world.query::<Option<&mut Small>>().include_disabled().get_mut(entity).flatten().unwrap().0 = value,
+        2 => {
+            world
+                .query::<Option<&mut Small>>()
+                .include_disabled()
+                .get_mut(entity)
+                .flatten()
+                .unwrap()
+                .0 = value
+        }
         3 => world.query::<&mut Small>().include_disabled().get_many_mut([entity])?[0].0 = value,
         4 => world.set_field(entity, "Small", "", Value::Int(value.into()))?,
         5 => world.insert_named(entity, "Small", Value::Int(value.into()))?,
@@ -189,10 +207,16 @@ fn sweep(world: &mut World, path: u32) {
     match path % 8 {
         0 => world.query::<&mut Small>().for_each(bump),
         1 => list(world.query::<&mut Small>()).into_iter().for_each(bump),
-        2 => world.query::<&mut Small>().for_each_slice(|slice| slice.iter_mut().for_each(bump)),
+        2 => world
+            .query::<&mut Small>()
+            .for_each_slice(|slice| slice.iter_mut().for_each(bump)),
         3 => world.query::<&mut Small>().par_for_each(bump),
-        4 => world.query::<Option<&mut Small>>().for_each(|small| small.into_iter().for_each(bump)),
-        5 => world.query::<&mut Small>().par_reduce(|| (), |(), small| bump(small), |(), ()| ()),
+        4 => world
+            .query::<Option<&mut Small>>()
+            .for_each(|small| small.into_iter().for_each(bump)),
+        5 => world
+            .query::<&mut Small>()
+            .par_reduce(|| (), |(), small| bump(small), |(), ()| ()),
         6 => {
             let mut query = world.query::<&mut Small>();
             let mut rest = query.iter_mut();
@@ -200,8 +224,14 @@ fn sweep(world: &mut World, path: u32) {
             rest.for_each(bump);
         }
         _ => {
-            let (marked, unmarked) = world.query_pair::<(&mut Small, &Mark), (&mut Small, Without<Mark>)>().unwrap();
-            marked.into_iter().map(|it| it.0).chain(unmarked.into_iter().map(|it| it.0)).for_each(bump);
+            let (marked, unmarked) = world
+                .query_pair::<(&mut Small, &Mark), (&mut Small, Without<Mark>)>()
+                .unwrap();
+            marked
+                .into_iter()
+                .map(|it| it.0)
+                .chain(unmarked.into_iter().map(|it| it.0))
+                .for_each(bump);
         }
     }
 }
@@ -250,7 +280,9 @@ fn queue_edit(commands: &mut Commands, target: Target, edit: Edit) {
 fn new_world(observers: &[usize]) -> (World, Schedule) {
     let (mut world, mut schedule) = (World::new(), Schedule::new());
     world.set_threads(1);
-    super::ops::KINDS.into_iter().for_each(|kind| with_kind!(kind, T => world.register::<T>().unwrap()));
+    super::ops::KINDS
+        .into_iter()
+        .for_each(|kind| with_kind!(kind, T => world.register::<T>().unwrap()));
     world.register_resource::<Score>().unwrap();
     world.register_script(counter).unwrap();
     let ghost = world.define("Ghost").with(unit(1)).with((Owned::make(2), Heat(3)));
@@ -284,7 +316,13 @@ impl Real {
         let ring = std::array::from_fn(|_| (world.snapshot(), world.save().unwrap()));
         // The ring is of another world, so that this one starts with no record of changes.
         let world = new_world(observers).0;
-        Self { world, schedule, observers: observers.into(), commands: Commands::new(), ring }
+        Self {
+            world,
+            schedule,
+            observers: observers.into(),
+            commands: Commands::new(),
+            ring,
+        }
     }
 
     fn move_house(&mut self) {
@@ -317,10 +355,15 @@ impl Real {
                 SPAWNED.set(with_form!(form, ghost, make => world.spawn_batch((0..count).map(make))))
             }
             Op::Edit(ref targets, edit) => {
-                failures = targets.iter().filter(|&&entity| edit_now(world, entity, edit).is_err()).count();
+                failures = targets
+                    .iter()
+                    .filter(|&&entity| edit_now(world, entity, edit).is_err())
+                    .count();
             }
             Op::Apply(ref queued) => {
-                queued.iter().for_each(|queued| enqueue(&mut self.commands, queued, ghost));
+                queued
+                    .iter()
+                    .for_each(|queued| enqueue(&mut self.commands, queued, ghost));
                 world.apply(&mut self.commands);
             }
             Op::Sweep(path) => sweep(world, path),
@@ -350,7 +393,11 @@ impl Real {
             Op::Restore { index, .. } => world.restore(&self.ring[index].0).unwrap(),
             Op::Load { index, .. } => world.load(&self.ring[index].1).unwrap(),
         }
-        Outcome { spawned: SPAWNED.take(), failures, queue_failed: !world.take_errors().is_empty() }
+        Outcome {
+            spawned: SPAWNED.take(),
+            failures,
+            queue_failed: !world.take_errors().is_empty(),
+        }
     }
 }
 
@@ -364,7 +411,9 @@ fn enqueue(commands: &mut Commands, queued: &Queued, ghost: DescriptorId) {
                 None => commands.spawn(make(spawn.value)),
             });
             let pending = queued.then(|entity, _| spawned(entity)).id();
-            edits.iter().for_each(|&edit| queue_edit(commands, pending.into(), edit));
+            edits
+                .iter()
+                .for_each(|&edit| queue_edit(commands, pending.into(), edit));
         }
     }
 }
