@@ -109,6 +109,6 @@ impl Serialize for DescriptorId {
 
 impl<'de> Deserialize<'de> for DescriptorId {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer).map(|name| Self::named(&name))
+        String::deserialize(deserializer).map(|name| crate::descriptor_mentions::note(Self::named(&name)))
     }
 }

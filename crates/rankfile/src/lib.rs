@@ -75,6 +75,7 @@ mod value;
 
 mod ancestry;
 mod component;
+mod descriptor_mentions;
 mod record;
 mod rng;
 #[allow(missing_debug_implementations, reason = "users cannot name these types")]
@@ -99,7 +100,7 @@ pub use ancestry::{Base, DescriptorId};
 pub use component::{Component, ComponentSpec, Indexed, Resource, ResourceSpec, State, Tracked, Writable};
 #[cfg(feature = "watch")]
 pub use content::Watcher;
-pub use content::{Content, Language, Project};
+pub use content::{Content, KnownNames, Language, Project};
 #[cfg(feature = "files")]
 pub use content::{Description, Origin};
 pub use descriptor::{Descriptor, DescriptorBuilder, Outline, Overridden, Writer};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::name::Name;
 use crate::script::{Attached, Factory};
-use crate::{Diagnostic, Entity, Error, Script, World};
+use crate::{Diagnostic, Entity, Error, KnownNames, Script, World};
 
 /// A language in which a project's files can define scripts, such as that of `rankfile-rhai`.
 ///
@@ -29,6 +29,12 @@ pub trait Language: Send + Sync + 'static {
 
     /// Makes the script of this name for an entity.
     fn create(&self, name: &'static str, entity: Entity) -> Self::Script;
+
+    /// What is probably wrong with this language's scripts in a world, for [`World::warnings`]. By default, nothing.
+    fn warnings(&self, names: KnownNames<'_>) -> Vec<Diagnostic> {
+        _ = names;
+        Vec::new()
+    }
 }
 
 pub(crate) struct ScriptFile {
@@ -42,6 +48,7 @@ pub(crate) struct Compiler {
     pub extension: &'static str,
     /// Takes the script's name, its path and its text.
     pub compile: Box<dyn Fn(Name, &str, &str) -> Result<ScriptFile, Vec<Diagnostic>> + Send + Sync>,
+    pub warnings: Box<dyn Fn(KnownNames<'_>) -> Vec<Diagnostic> + Send + Sync>,
 }
 
 impl World {
@@ -52,6 +59,7 @@ impl World {
     pub fn register_language<L: Language>(&mut self, language: L) -> Result<(), Error> {
         let kind = self.script_kind::<L::Script>()?;
         let language = Arc::new(language);
+        let checker = language.clone();
         let compile = Box::new(move |name: Name, path: &str, text: &str| {
             let (code, language) = (Arc::new(language.compile(path, text)?), language.clone());
             let factory = Arc::new(move |entity| Attached {
@@ -64,6 +72,7 @@ impl World {
         self.languages.push(Compiler {
             extension: L::EXTENSION,
             compile,
+            warnings: Box::new(move |names| checker.warnings(names)),
         });
         Ok(())
     }

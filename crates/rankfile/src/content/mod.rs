@@ -2,12 +2,14 @@
 //! changes it only between ticks.
 #![forbid(unsafe_code)]
 
+mod field_path;
 #[cfg(feature = "files")]
 mod files;
 mod language;
 mod project;
 mod reload;
 mod schema;
+mod warnings;
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -22,6 +24,7 @@ pub(crate) use language::{Compiler, ScriptFile};
 pub use project::Project;
 pub(crate) use reload::Reload;
 pub(crate) use schema::Schema;
+pub use warnings::KnownNames;
 
 use crate::Checksum;
 use crate::descriptor::Prepared;
@@ -37,6 +40,8 @@ pub(crate) struct Loaded {
     pub schemas: BTreeMap<&'static str, Schema>,
     pub descriptors: BTreeMap<&'static str, Arc<Prepared>>,
     pub scripts: BTreeMap<&'static str, ScriptFile>,
+    /// What the TOML files gave cause to doubt.
+    pub warnings: Vec<crate::Diagnostic>,
     /// Each `[[spawn]]` entry with its count, in the order in which they apply.
     #[cfg(feature = "files")]
     pub spawns: Vec<(crate::Overridden, u64)>,

@@ -11,7 +11,7 @@ use crate::value::MAX_DEPTH;
 use crate::{Error, Value, ValueError, World};
 
 /// Leaves room below the limit of saves for what wraps a field there.
-const MAX_NESTING: usize = MAX_DEPTH / 2;
+pub(super) const MAX_NESTING: usize = MAX_DEPTH / 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(not(feature = "files"), allow(dead_code, reason = "only the loader declares fields"))]
@@ -63,7 +63,7 @@ pub(crate) struct Field {
     pub default: Value,
 }
 
-fn nests_within(value: &Value, levels: usize) -> bool {
+pub(super) fn nests_within(value: &Value, levels: usize) -> bool {
     match value {
         Value::List(items) => levels > 0 && items.iter().all(|item| nests_within(item, levels - 1)),
         Value::Map(entries) => levels > 0 && entries.values().all(|item| nests_within(item, levels - 1)),

@@ -5,6 +5,7 @@ mod dynamic;
 mod overridden;
 mod plan;
 mod stamp;
+pub(crate) mod variants;
 
 pub use dynamic::DescriptorBuilder;
 pub(crate) use dynamic::{Part, Prepared};

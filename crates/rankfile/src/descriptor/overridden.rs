@@ -35,6 +35,7 @@ impl fmt::Debug for Overridden {
 impl World {
     /// What `(base, overrides..)` is for typed values: a descriptor in which each named component
     /// is merged, field by field, over the one that `base` has, or else over its defaults.
+    /// An enum's variant replaces any other variant whole.
     ///
     /// # Errors
     /// If a name is unknown, or a value does not fit its component.
@@ -46,7 +47,10 @@ impl World {
         let prepared = self.prepared(base)?;
         let part = |(name, value): (&str, Value)| {
             let inherited = prepared.parts.iter().find(|part| part.info.name.as_str() == name);
-            let inherited = inherited.and_then(|part| part.info.codec.as_ref()?.read_prototype(&*part.value).ok());
+            let inherited = inherited.and_then(|part| {
+                let base = part.info.codec.as_ref()?.read_prototype(&*part.value).ok()?;
+                Some(super::variants::without_replaced_variants(&part.info, &base, &value).unwrap_or(base))
+            });
             let mut merged = inherited.unwrap_or_default();
             merged.merge(value);
             self.part(self.state_column(name)?, merged)

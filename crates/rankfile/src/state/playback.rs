@@ -147,7 +147,7 @@ fn input(world: &World, mut section: &[u8]) -> Parse<(usize, Boxed)> {
 
 #[cfg(feature = "files")]
 fn compile(world: &mut World, project: &crate::Project) -> Result<Content, Error> {
-    world.compile(project)
+    world.compile_recorded(project)
 }
 
 #[cfg(not(feature = "files"))]

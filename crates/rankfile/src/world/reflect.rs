@@ -224,6 +224,10 @@ impl World {
                 .set(index, value);
             return Ok(());
         }
+        if let Some(part) = self.declared_part_mut(entity, component, path, &value) {
+            *part = value;
+            return Ok(());
+        }
         let mut whole = self.read_whole(id, entity)?;
         *descend(&mut whole, component, path)? = value;
         self.insert_part(entity, id, &self.part(id, whole)?)

@@ -4,10 +4,12 @@
 mod folder;
 mod hash;
 mod limits;
+mod mentions;
 mod merge;
 mod mistakes;
 mod reload;
 mod rust_types;
+mod variants;
 #[cfg(feature = "watch")]
 mod watch;
 

@@ -11,7 +11,7 @@ use crate::content::Schema;
 use crate::descriptor::Part;
 use crate::record::Record;
 use crate::storage::{Info, Role};
-use crate::{DescriptorId, Parent, Value, ValueError, World};
+use crate::{DescriptorId, Parent, Value, ValueError, World, descriptor_mentions};
 
 /// One component of a descriptor. Descriptors that inherit it unchanged share it.
 pub struct Merged {
@@ -26,6 +26,8 @@ pub struct Built {
     pub part: Result<Part, ValueError>,
     pub hash: u128,
     pub weight: u64,
+    /// The descriptors that its fields name.
+    pub mentions: Vec<DescriptorId>,
 }
 
 impl Merged {
@@ -36,6 +38,7 @@ impl Merged {
             part: Ok(part.clone()),
             hash: hash::value(&value),
             weight: limits::weight(&value),
+            mentions: Vec::new(),
         };
         Self {
             info: part.info.clone(),
@@ -119,11 +122,11 @@ impl<'w> Catalog<'w> {
         }
         if let Some((schema, fields)) = self.schemas.get(&*name).zip(node.table_mut()) {
             fields.retain(|key, node| {
-                let (key_place, value_place) = node.places.expect("a file wrote it");
+                let places = node.places.expect("a file wrote it");
                 let Some((_, field)) = schema.field(key) else {
                     let advice = format_args!("component {} declares no such field", Quoted(&name));
                     report.unknown(
-                        key_place,
+                        places.key,
                         "field",
                         key,
                         schema.fields.iter().map(|field| field.name),
@@ -131,7 +134,7 @@ impl<'w> Catalog<'w> {
                     );
                     return false;
                 };
-                let misfit = |error| report.add(value_place, format_args!("component {}: {error}", Quoted(&name)));
+                let misfit = |error| report.add(places.value, format_args!("component {}: {error}", Quoted(&name)));
                 field.accept(node.to_value()).map_err(misfit).is_ok()
             });
         }
@@ -161,7 +164,7 @@ impl<'w> Catalog<'w> {
     /// Makes the component, and reports each value that does not fit, at `fallback` if no file wrote it.
     /// A missing field is left to the caller: an abstract descriptor may lack some.
     pub fn build(&self, merged: &Merged, fallback: Place, report: &mut Report<'_>) -> Built {
-        let part = self.part(&merged.info, merged.node.to_value());
+        let (part, mentions) = descriptor_mentions::during(|| self.part(&merged.info, merged.node.to_value()));
         let (mut rest, mut error) = (merged.node.clone(), part.as_ref().err().cloned());
         // A conversion stops at its first error, so the next is found by leaving the culprit out.
         for _ in 0..limits::MISFITS {
@@ -186,6 +189,7 @@ impl<'w> Catalog<'w> {
             part,
             hash: hash::value(&value),
             weight: limits::weight(&value),
+            mentions,
         }
     }
 }
@@ -210,9 +214,9 @@ fn remove_culprit(root: &mut Node, error: &ValueError) -> (Option<Place>, bool) 
     let place = match unknown {
         Some((key, field)) => {
             path.push(key.clone());
-            field.places.map(|places| places.0)
+            field.places.map(|places| places.key)
         }
-        None => node.places.map(|places| places.1),
+        None => node.places.map(|places| places.value),
     };
     let removed = path.pop().and_then(|last| {
         path.iter()

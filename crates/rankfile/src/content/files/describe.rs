@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::mentions::Misspelling;
 use super::node::Node;
 use super::report::Place;
 use super::resolve::Resolved;
@@ -55,7 +56,7 @@ impl World {
     /// # Errors
     /// As for [`compile`](Self::compile).
     pub fn describe(&self, project: &Project) -> Result<Vec<Description>, Error> {
-        let descriptors = self.resolve_project(project)?.descriptors;
+        let descriptors = self.resolve_project(project, Misspelling::IsMistake)?.descriptors;
         let starts = |text: &str| text.match_indices('\n').map(|(at, _)| at as u32 + 1).collect();
         let lines = Arc::new(
             project
@@ -142,7 +143,7 @@ impl Description {
                 }
             }
             value => {
-                let source = node.and_then(|node| node.places).map(|places| self.locate(places.0));
+                let source = node.and_then(|node| node.places).map(|places| self.locate(places.key));
                 let source = source.map(|(path, line)| (path.into(), line));
                 all.push(Origin {
                     component,

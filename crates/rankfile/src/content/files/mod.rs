@@ -7,6 +7,7 @@ mod declare;
 mod describe;
 mod hash;
 mod limits;
+mod mentions;
 mod node;
 mod noise;
 mod order;
@@ -18,7 +19,7 @@ mod syntax;
 #[cfg(feature = "watch")]
 mod watch;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 pub use describe::{Description, Origin};
@@ -27,12 +28,13 @@ pub use watch::Watcher;
 
 use self::catalog::Catalog;
 use self::declare::Declarations;
+use self::mentions::Misspelling;
 use self::report::{Place, Report};
 use self::resolve::{Resolved, Resolver};
 use self::scripts::Scripts;
 use super::{Loaded, Schema};
 use crate::descriptor::Probe;
-use crate::{Content, Diagnostic, Error, Overridden, Project, World};
+use crate::{Content, DescriptorId, Diagnostic, Error, Overridden, Project, World};
 
 /// A project in which nothing is wrong.
 struct Resolution<'p> {
@@ -40,6 +42,7 @@ struct Resolution<'p> {
     descriptors: BTreeMap<&'static str, Arc<Resolved>>,
     scripts: Scripts<'p>,
     spawns: Vec<(Overridden, u64)>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl World {
@@ -71,12 +74,22 @@ impl World {
     /// # Errors
     /// [`Error::Content`], with all of the project's mistakes in the order of its files.
     pub fn compile(&self, project: &Project) -> Result<Content, Error> {
+        self.compile_with(project, Misspelling::IsMistake)
+    }
+
+    /// Compiles a project that a replay embeds. It has run, so what is only likely to be wrong does not stop it.
+    pub(crate) fn compile_recorded(&self, project: &Project) -> Result<Content, Error> {
+        self.compile_with(project, Misspelling::IsWarning)
+    }
+
+    fn compile_with(&self, project: &Project, misspelling: Misspelling) -> Result<Content, Error> {
         let Resolution {
             schemas,
             descriptors,
             scripts,
             spawns,
-        } = self.resolve_project(project)?;
+            warnings,
+        } = self.resolve_project(project, misspelling)?;
         Ok(Content(Arc::new(Loaded {
             hash: hash::content(&schemas, &descriptors, &scripts.texts),
             project: project.clone(),
@@ -91,6 +104,7 @@ impl World {
                 .filter_map(|(name, file)| Some((name, file?)))
                 .collect(),
             spawns,
+            warnings,
         })))
     }
 
@@ -112,7 +126,7 @@ impl World {
         })
     }
 
-    fn resolve_project<'p>(&self, project: &'p Project) -> Result<Resolution<'p>, Error> {
+    fn resolve_project<'p>(&self, project: &'p Project, misspelling: Misspelling) -> Result<Resolution<'p>, Error> {
         let mut total = 0;
         for (earlier, (path, text)) in project.files().enumerate() {
             total += text.len() as u64;
@@ -145,17 +159,27 @@ impl World {
             .into_iter()
             .filter_map(|draft| resolver.spawn(draft))
             .collect();
+        let mentions = resolver.mentions;
+        let mut known: BTreeSet<&str> = resolver.descriptors.keys().copied().collect();
+        // A typed descriptor that code merely uses cannot be spawned by name, but `is_built_from` knows it.
+        for stored in self.store.columns.iter() {
+            if stored.claimed_by.is_some() {
+                known.insert(DescriptorId::of_column(stored.info.name).name());
+            }
+        }
         let resolved = resolver
             .descriptors
             .into_iter()
             .filter_map(|(name, resolved)| Some((name, resolved?)));
         let descriptors = resolved.filter(|(_, resolved)| resolved.place.is_some()).collect();
-        report.finish()?;
+        mentions::check(&mentions, &known, misspelling, &mut report);
+        let warnings = report.finish()?;
         Ok(Resolution {
             schemas: catalog.schemas,
             descriptors,
             scripts,
             spawns,
+            warnings,
         })
     }
 }

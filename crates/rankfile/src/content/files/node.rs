@@ -10,10 +10,16 @@ use crate::{DescriptorId, Value};
 #[derive(Clone)]
 pub struct Node {
     /// Where its key and its value stand, unless code set it.
-    pub places: Option<(Place, Place)>,
+    pub places: Option<Places>,
     /// The descriptor that set it, unless a `[[spawn]]` did.
     pub owner: Option<DescriptorId>,
     pub shape: Shape,
+}
+
+#[derive(Clone, Copy)]
+pub struct Places {
+    pub key: Place,
+    pub value: Place,
 }
 
 #[derive(Clone)]
@@ -69,6 +75,17 @@ impl Node {
                 (self.places, self.owner) = (over.places, over.owner);
             }
             _ => self.clone_from(over),
+        }
+    }
+
+    /// Drops the keys, at any depth, that `kept` lacks.
+    pub fn keep_only(&mut self, kept: &Value) {
+        let (Some(entries), Some(kept)) = (self.table_mut(), kept.as_map()) else {
+            return;
+        };
+        entries.retain(|key, _| kept.contains_key(key));
+        for (key, node) in entries {
+            node.keep_only(&kept[key]);
         }
     }
 

@@ -49,6 +49,7 @@ impl Display for Quoted<'_> {
 pub struct Report<'p> {
     pub files: Vec<(&'p str, &'p str)>,
     diagnostics: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
     seen: BTreeSet<(Place, String)>,
     /// The file and line of each syntax error. Whatever else seems wrong there follows from it.
     garbled: BTreeSet<(u32, usize)>,
@@ -61,6 +62,7 @@ impl<'p> Report<'p> {
         Self {
             files: project.files().collect(),
             diagnostics: Vec::new(),
+            warnings: Vec::new(),
             seen: BTreeSet::new(),
             garbled: BTreeSet::new(),
             hint_effort: 0,
@@ -75,6 +77,13 @@ impl<'p> Report<'p> {
 
     pub fn add(&mut self, place: Place, message: impl Display) {
         self.add_at(place, message);
+    }
+
+    /// Notes something that is probably wrong, but lets the project load.
+    pub fn warn(&mut self, place: Place, message: impl Display) {
+        let (path, text) = self.files[place.file as usize];
+        let span = place.start as usize..place.end as usize;
+        self.warnings.push(Diagnostic::new(path, text, span, message));
     }
 
     pub fn add_syntax(&mut self, place: Place, message: impl Display) {
@@ -110,18 +119,22 @@ impl<'p> Report<'p> {
         known: impl IntoIterator<Item = &'a str>,
         advice: impl Display,
     ) {
-        if self.is_full() {
-            return;
+        if !self.is_full() {
+            let hint = self.hint(name, known, advice);
+            self.add(place, format_args!("unknown {kind} {}{hint}", Quoted(name)));
         }
+    }
+
+    /// The end of a message about an unknown name: the nearest known one, or else `advice`.
+    pub fn hint<'a>(&mut self, name: &str, known: impl IntoIterator<Item = &'a str>, advice: impl Display) -> String {
         let affordable = known.into_iter().take_while(|known| {
             self.hint_effort += name.len() as u64 * known.len() as u64;
             self.hint_effort < HINT_EFFORT
         });
-        let hint = match nearest(name, affordable) {
+        match nearest(name, affordable) {
             Some(near) => format!("; did you mean {}?", Quoted(near)),
             None => format!(": {advice}"),
-        };
-        self.add(place, format_args!("unknown {kind} {}{hint}", Quoted(name)));
+        }
     }
 
     /// Reports the second of two things that have one name.
@@ -144,7 +157,8 @@ impl<'p> Report<'p> {
         Name::checked(text).map_err(|error| self.add(place, error)).ok()
     }
 
-    pub fn finish(mut self) -> Result<(), Error> {
+    /// The warnings, or else the mistakes.
+    pub fn finish(mut self) -> Result<Vec<Diagnostic>, Error> {
         let last = self.diagnostics.last().filter(|_| self.is_full()).cloned();
         self.diagnostics.truncate(limits::DIAGNOSTICS);
         self.diagnostics
@@ -155,7 +169,7 @@ impl<'p> Report<'p> {
             ..last
         }));
         if self.diagnostics.is_empty() {
-            Ok(())
+            Ok(self.warnings)
         } else {
             Err(Error::Content {
                 diagnostics: self.diagnostics,

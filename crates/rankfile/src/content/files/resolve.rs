@@ -1,18 +1,21 @@
 //! The merge rule: bases from left to right, then `remove`, then a descriptor's own values, and
 //! defaults last. Each descriptor is resolved once, from its bases' results.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::catalog::{Catalog, Merged};
 use super::declare::{Draft, SpawnDraft, Written};
 use super::limits::{self, UNIT};
+use super::mentions;
 use super::order::bases_first;
 use super::report::{Place, Report};
 use crate::content::ScriptFile;
+use crate::descriptor::variants::without_replaced_variants;
 use crate::descriptor::{Part, Prepared};
 use crate::name::Name;
+use crate::record::Record;
 use crate::{DescriptorId, Group, Overridden, World};
 
 pub type Components = BTreeMap<&'static str, Arc<Merged>>;
@@ -79,6 +82,11 @@ fn lay(components: &mut Components, over: &Arc<Merged>) -> u64 {
         Some(fields) if fields.is_empty() => UNIT,
         Some(_) if under.get().node.table().is_some() => {
             let mut node = under.get().node.clone();
+            if !Record::fills(&over.info)
+                && let Some(kept) = without_replaced_variants(&over.info, &node.to_value(), &over.node.to_value())
+            {
+                node.keep_only(&kept);
+            }
             node.merge(&over.node);
             under.insert(Arc::new(Merged {
                 info: over.info.clone(),
@@ -102,6 +110,8 @@ pub struct Resolver<'a, 'p> {
     report: &'a mut Report<'p>,
     /// Every descriptor that can be named; `None` until it is resolved, and if it passes a limit.
     pub descriptors: BTreeMap<&'static str, Option<Arc<Resolved>>>,
+    /// The descriptors that components name, each where it is written.
+    pub mentions: BTreeSet<(Place, DescriptorId)>,
     resolved_bytes: u64,
     spawned: u64,
     spawned_bytes: u64,
@@ -127,6 +137,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             scripts,
             report,
             descriptors,
+            mentions: BTreeSet::new(),
             resolved_bytes: 0,
             spawned: 0,
             spawned_bytes: 0,
@@ -222,7 +233,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
         new.group = draft.group.or(new.group);
         new.scripts
             .extend(draft.scripts.iter().filter_map(|(script, at)| self.script(script, *at)));
-        let mut seen = std::collections::BTreeSet::new();
+        let mut seen = BTreeSet::new();
         new.scripts.retain(|&script| seen.insert(script));
         new.ancestors.push(draft.id);
         new.ancestors.sort();
@@ -262,11 +273,12 @@ impl<'a, 'p> Resolver<'a, 'p> {
                 let built = merged
                     .built
                     .get_or_init(|| self.catalog.build(merged, place, self.report));
+                mentions::locate(&merged.node, &built.mentions, &mut self.mentions);
                 self.charge(built.weight, place)?;
             }
             let error = merged.built.get().and_then(|built| built.part.as_ref().err());
             if let Some(error) = error.filter(|error| must_be_complete && error.is_missing_field()) {
-                let at = merged.node.places.map_or(place, |places| places.0);
+                let at = merged.node.places.map_or(place, |places| places.key);
                 let advice = "give it a value, or implement `Default` for the type";
                 self.report
                     .add(at, format_args!("component `{name}`: {error}: {advice}"));

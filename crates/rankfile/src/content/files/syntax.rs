@@ -6,7 +6,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::limits;
-use super::node::{Node, Shape};
+use super::node::{Node, Places, Shape};
 use super::report::{Place, Quoted, Report};
 use crate::{DescriptorId, Value};
 
@@ -185,7 +185,10 @@ impl Reader<'_, '_> {
             _ => Shape::Leaf(Arc::new(self.value(entry.item, depth)?)),
         };
         Some(Node {
-            places: Some((entry.place, self.place(entry.item))),
+            places: Some(Places {
+                key: entry.place,
+                value: self.place(entry.item),
+            }),
             owner,
             shape,
         })
