@@ -1,75 +1,123 @@
 //! Where parallel work runs. The thread count changes speed, never results.
+//!
+//! A rayon scope ends only when each of its tasks has had a thread. So the work stays off the game's
+//! own pools, where it would queue behind jobs of any length.
 #![forbid(unsafe_code)]
 
-/// By default, the global pool.
-#[derive(Default)]
-pub(crate) struct Threads {
-    #[cfg(feature = "parallel")]
-    choice: Choice,
-}
+#[cfg(feature = "parallel")]
+pub(crate) use pooled::Threads;
+#[cfg(not(feature = "parallel"))]
+pub(crate) use serial::Threads;
 
 #[cfg(feature = "parallel")]
-#[derive(Default)]
-enum Choice {
-    #[default]
-    Global,
-    Serial,
-    Own(rayon_core::ThreadPool),
-}
+mod pooled {
+    use std::sync::{LazyLock, Mutex};
 
-#[cfg(feature = "parallel")]
-impl Threads {
-    pub fn new(count: usize) -> Self {
-        let own = |count| rayon_core::ThreadPoolBuilder::new().num_threads(count).build();
-        let choice = match count {
-            0 => Choice::Global,
-            1 => Choice::Serial,
-            // A platform without threads gets the same results from one.
-            _ => own(count).map_or(Choice::Serial, Choice::Own),
-        };
-        Self { choice }
+    use rayon_core::{ThreadPool, ThreadPoolBuilder};
+
+    /// It takes its size from rayon, so that a program which limits rayon limits this pool too.
+    static SHARED_POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| start_pool(rayon_core::current_num_threads()));
+
+    /// Gives no pool for one thread, nor on a platform without threads. The caller then does all the work.
+    fn start_pool(count: usize) -> Option<ThreadPool> {
+        if count == 1 {
+            return None;
+        }
+        let builder = ThreadPoolBuilder::new().thread_name(|index| format!("rankfile-{index}"));
+        builder.num_threads(count).build().ok()
     }
 
-    pub fn count(&self) -> usize {
-        match &self.choice {
-            Choice::Global => rayon_core::current_num_threads(),
-            Choice::Serial => 1,
-            Choice::Own(pool) => pool.current_num_threads(),
+    #[derive(Default)]
+    pub(crate) enum Threads {
+        /// One pool for all worlds that have no thread count of their own.
+        #[default]
+        Shared,
+        Serial,
+        Own(ThreadPool),
+    }
+
+    impl Threads {
+        pub fn new(count: usize) -> Self {
+            if count == 0 {
+                return Self::Shared;
+            }
+            start_pool(count).map_or(Self::Serial, Self::Own)
+        }
+
+        fn pool(&self) -> Option<&ThreadPool> {
+            match self {
+                Self::Shared => SHARED_POOL.as_ref(),
+                Self::Serial => None,
+                Self::Own(pool) => Some(pool),
+            }
+        }
+
+        pub fn count(&self) -> usize {
+            self.pool().map_or(1, ThreadPool::current_num_threads)
+        }
+
+        /// Runs `work` on every job, in any order. The calling thread takes part, so that the work
+        /// starts before any other thread has woken.
+        pub fn for_each<T: Send>(&self, jobs: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+            let threads = self.count().min(jobs.len());
+            match self.pool() {
+                Some(pool) if threads > 1 => {
+                    let jobs = Mutex::new(jobs);
+                    let next_job = || jobs.lock().ok()?.next();
+                    run_on_threads(pool, threads, &|| {
+                        while let Some(job) = next_job() {
+                            work(job);
+                        }
+                    });
+                }
+                _ => jobs.for_each(work),
+            }
         }
     }
 
-    /// Runs `work` on every job, in any order. The calling thread takes part, so that the work
-    /// starts before any other thread has woken.
-    pub fn for_each<T: Send>(&self, jobs: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) + Sync) {
-        let helpers = self.count().min(jobs.len()).saturating_sub(1);
-        if helpers == 0 {
-            return jobs.for_each(work);
+    /// Calls `task` once on each of `threads` threads, of which the caller is one.
+    fn run_on_threads(pool: &ThreadPool, threads: usize, task: &(dyn Fn() + Sync)) {
+        let in_another_pool = rayon_core::current_thread_index().is_some() && pool.current_thread_index().is_none();
+        if !in_another_pool {
+            return run_in_scope(pool, threads, task);
         }
-        let jobs = std::sync::Mutex::new(jobs);
-        let next = || jobs.lock().ok()?.next();
-        let drain = || std::iter::from_fn(next).for_each(&work);
-        fn share<'s>(scope: &rayon_core::Scope<'s>, helpers: usize, drain: &'s (impl Fn() + Sync)) {
-            (0..helpers).for_each(|_| scope.spawn(|_| drain()));
-            drain();
-        }
-        match &self.choice {
-            Choice::Own(pool) => pool.in_place_scope(|scope| share(scope, helpers, &drain)),
-            _ => rayon_core::in_place_scope(|scope| share(scope, helpers, &drain)),
-        }
+        // A rayon thread that waits for a scope takes up its own pool's jobs meanwhile, and finishes them
+        // first. So a plain thread waits in its place.
+        std::thread::scope(|scope| {
+            let stand_in = scope.spawn(|| run_in_scope(pool, threads - 1, task));
+            task();
+            if let Err(panic) = stand_in.join() {
+                std::panic::resume_unwind(panic);
+            }
+        });
+    }
+
+    fn run_in_scope(pool: &ThreadPool, threads: usize, task: &(dyn Fn() + Sync)) {
+        pool.in_place_scope(|scope| {
+            for _ in 1..threads {
+                scope.spawn(|_| task());
+            }
+            task();
+        });
     }
 }
 
 #[cfg(not(feature = "parallel"))]
-impl Threads {
-    pub fn new(_count: usize) -> Self {
-        Self {}
-    }
+mod serial {
+    #[derive(Default)]
+    pub(crate) struct Threads {}
 
-    pub fn count(&self) -> usize {
-        1
-    }
+    impl Threads {
+        pub fn new(_count: usize) -> Self {
+            Self {}
+        }
 
-    pub fn for_each<T: Send>(&self, jobs: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) + Sync) {
-        jobs.for_each(work);
+        pub fn count(&self) -> usize {
+            1
+        }
+
+        pub fn for_each<T: Send>(&self, jobs: impl ExactSizeIterator<Item = T> + Send, work: impl Fn(T) + Sync) {
+            jobs.for_each(work);
+        }
     }
 }

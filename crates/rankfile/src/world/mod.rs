@@ -120,8 +120,9 @@ impl World {
         result
     }
 
-    /// Sets how many threads systems and parallel queries may use; 0, the default, shares rayon's
-    /// global pool. Results never depend on it. Without the `parallel` feature it does nothing.
+    /// Sets how many threads systems and parallel queries may use. With 0, the default, worlds share
+    /// a pool of the size of rayon's global one. Results never depend on it.
+    /// Without the `parallel` feature it does nothing.
     pub fn set_threads(&mut self, count: usize) {
         self.store.threads = Threads::new(count);
     }

@@ -4,6 +4,7 @@ mod common;
 mod fuse;
 
 mod api;
+mod busy_pool;
 mod commands;
 mod descriptors;
 mod entities;
