@@ -2,6 +2,8 @@
 //!
 //! The test runs it on several thread counts; `.ci/cross` runs it in both profiles and on other targets.
 
+pub mod maths;
+
 use std::time::Duration;
 
 use rankfile::prelude::*;
@@ -152,12 +154,13 @@ pub fn run(threads: usize) -> Result<u128, Error> {
     Ok(world.checksum().into())
 }
 
-/// For a wasm host: 1 if the scene reaches the pinned checksum, else 0.
+/// For a wasm host: 1 if the scene reaches the pinned checksum and the maths gives its pinned bits, else 0.
 #[cfg(target_family = "wasm")]
 #[allow(unsafe_code, reason = "an export needs `no_mangle`")]
 #[unsafe(no_mangle)]
 pub extern "C" fn reaches_pinned_checksum() -> u32 {
-    run(1).is_ok_and(|checksum| checksum == PINNED).into()
+    let scene_agrees = run(1).is_ok_and(|checksum| checksum == PINNED);
+    (scene_agrees && maths::changed_functions().is_empty()).into()
 }
 
 #[test]

@@ -2,7 +2,8 @@
 //!
 //! The standard library's `sin`, `powf` and the like call the platform, whose results differ
 //! between native code and wasm on a few percent of inputs. Its arithmetic, `sqrt`, `abs`, `floor`,
-//! `ceil`, `round` and `mul_add` are exact everywhere, and need no replacement.
+//! `ceil`, `round` and `mul_add` are exact everywhere, and need no replacement. Its `min` and
+//! `max` may return either of 0.0 and -0.0, which have different checksums: use [`min`] and [`max`].
 //!
 //! ```
 //! use rankfile::math;
@@ -16,14 +17,18 @@ macro_rules! functions {
     ($($doc:literal $name:ident($($arg:ident),*) $single:ident $double:ident;)*) => {
         mod sealed {
             pub trait Libm: Copy {
+                /// The same number, exactly.
+                fn widened(x: Self) -> f64;
                 $(fn $name($($arg: Self),*) -> Self;)*
             }
 
             impl Libm for f32 {
+                #[inline] fn widened(x: Self) -> f64 { x.into() }
                 $(#[inline] fn $name($($arg: Self),*) -> Self { libm::$single($($arg),*) })*
             }
 
             impl Libm for f64 {
+                #[inline] fn widened(x: Self) -> f64 { x }
                 $(#[inline] fn $name($($arg: Self),*) -> Self { libm::$double($($arg),*) })*
             }
         }
@@ -62,4 +67,28 @@ functions! {
     "`x` to the power `y`." pow(x, y) powf pow;
     "The cube root." cbrt(x) cbrtf cbrt;
     "The length of the vector `(x, y)`." hypot(x, y) hypotf hypot;
+}
+
+/// The lesser of two numbers, where -0.0 is less than 0.0. If one is NaN, it gives the other.
+///
+/// ```
+/// assert!(rankfile::math::min(0.0_f32, -0.0).is_sign_negative());
+/// assert_eq!(rankfile::math::min(f64::NAN, 2.0), 2.0);
+/// ```
+#[inline]
+pub fn min<F: Float>(x: F, y: F) -> F {
+    if F::widened(x).is_nan() || is_less(y, x) { y } else { x }
+}
+
+/// The greater of two numbers, where 0.0 is greater than -0.0. If one is NaN, it gives the other.
+#[inline]
+pub fn max<F: Float>(x: F, y: F) -> F {
+    if F::widened(x).is_nan() || is_less(x, y) { y } else { x }
+}
+
+/// `x < y`, but true also of -0.0 and 0.0.
+#[inline]
+fn is_less<F: Float>(x: F, y: F) -> bool {
+    let (x, y) = (F::widened(x), F::widened(y));
+    x < y || (x == y && x.is_sign_negative() && y.is_sign_positive())
 }

@@ -71,6 +71,40 @@ fn the_maths_is_right_and_its_bits_are_pinned() {
     );
 }
 
+#[test]
+fn min_and_max_order_the_zeros_and_pass_over_nan() {
+    macro_rules! check {
+        ($float:ident) => {
+            let ascending = [
+                -$float::INFINITY,
+                -1.0,
+                -0.0,
+                0.0,
+                $float::from_bits(1),
+                $float::INFINITY,
+            ];
+            for (i, &low) in ascending.iter().enumerate() {
+                for &high in &ascending[i..] {
+                    for (x, y) in [(low, high), (high, low)] {
+                        assert_eq!(math::min(x, y).to_bits(), low.to_bits(), "min({x}, {y})");
+                        assert_eq!(math::max(x, y).to_bits(), high.to_bits(), "max({x}, {y})");
+                    }
+                }
+                for nan in [$float::NAN, -$float::NAN] {
+                    for (x, y) in [(low, nan), (nan, low)] {
+                        assert_eq!(math::min(x, y).to_bits(), low.to_bits(), "min({x}, {y})");
+                        assert_eq!(math::max(x, y).to_bits(), low.to_bits(), "max({x}, {y})");
+                    }
+                }
+            }
+            assert!(math::min($float::NAN, $float::NAN).is_nan());
+            assert!(math::max($float::NAN, $float::NAN).is_nan());
+        };
+    }
+    check!(f32);
+    check!(f64);
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 struct Idle(u8);
 
