@@ -4,6 +4,9 @@
 
 pub mod maths;
 
+pub mod names;
+pub mod saves;
+
 use std::time::Duration;
 
 use rankfile::prelude::*;
@@ -154,13 +157,16 @@ pub fn run(threads: usize) -> Result<u128, Error> {
     Ok(world.checksum().into())
 }
 
-/// For a wasm host: 1 if the scene reaches the pinned checksum and the maths gives its pinned bits, else 0.
+/// For a wasm host: 1 if the scene reaches the pinned checksum, and the maths, names and saves are
+/// as pinned, else 0.
 #[cfg(target_family = "wasm")]
 #[allow(unsafe_code, reason = "an export needs `no_mangle`")]
 #[unsafe(no_mangle)]
 pub extern "C" fn reaches_pinned_checksum() -> u32 {
     let scene_agrees = run(1).is_ok_and(|checksum| checksum == PINNED);
-    (scene_agrees && maths::changed_functions().is_empty()).into()
+    let saves_agree =
+        names::changed_spellings().is_empty() && saves::load_needs_no_registration() && saves::writing_is_refused();
+    (scene_agrees && saves_agree && maths::changed_functions().is_empty()).into()
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Derive macros for `rankfile`, which re-exports and documents them. They emit no unsafe code.
+//! Derive macros for `rankfile`, which re-exports and documents them. They work under `forbid(unsafe_code)`.
 #![forbid(unsafe_code)]
 
 mod descriptor;
@@ -30,6 +30,14 @@ pub fn resource(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Event, attributes(event))]
 pub fn event(input: TokenStream) -> TokenStream {
     expand(input, stored::event)
+}
+
+/// Lets a save that holds this `Script` load in a world that has not met the type.
+///
+/// Attaching a script by name needs a function that creates it, and so `World::register_script`.
+#[proc_macro_derive(ListedScript)]
+pub fn listed_script(input: TokenStream) -> TokenStream {
+    expand(input, stored::listed_script)
 }
 
 /// Implements `Descriptor` and `Base` for a struct of components and `#[extends]` bases.

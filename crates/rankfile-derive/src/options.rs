@@ -7,6 +7,8 @@ use syn::{Data, DeriveInput, Fields, LitStr, ext::IdentExt};
 pub struct Options {
     /// An expression for the type's stable name.
     pub name: TokenStream,
+    /// The name itself, unless the type is generic.
+    pub plain_name: Option<String>,
     flags: Vec<&'static str>,
 }
 
@@ -30,12 +32,17 @@ impl Options {
                 Ok(())
             })?;
         }
+        let plain_name = input.generics.params.is_empty().then(|| name.clone());
         let name = if input.generics.params.is_empty() {
             quote!(::std::string::String::from(#name))
         } else {
             quote!(::rankfile::__private::generic_name::<Self>(#name))
         };
-        Ok(Self { name, flags })
+        Ok(Self {
+            name,
+            plain_name,
+            flags,
+        })
     }
 
     pub fn has(&self, flag: &str) -> bool {

@@ -1,4 +1,4 @@
-//! Components, resources and events: the types whose values a world stores.
+//! Components, resources, events and scripts: the types whose values a world stores.
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -26,6 +26,15 @@ fn implement(input: &DeriveInput, name: TokenStream, body: TokenStream) -> Token
     let ident = &input.ident;
     let (params, arguments, predicates) = input.generics.split_for_impl();
     quote!(#[automatically_derived] impl #params ::rankfile::#name for #ident #arguments #predicates { #body })
+}
+
+/// Enters a type in the program's list of its kind. A generic type has no one name to enter.
+fn list(input: &DeriveInput, options: &Options, kind: TokenStream, more: TokenStream) -> TokenStream {
+    let Some(name) = &options.plain_name else {
+        return TokenStream::new();
+    };
+    let ident = &input.ident;
+    quote!(::rankfile::__private::submit! { ::rankfile::__private::#kind::<#ident>(#name, #more) })
 }
 
 /// Starts a spec, and hands it the type's `Default` if there is one.
@@ -77,6 +86,8 @@ pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let body = quote!(fn spec() -> ::rankfile::ComponentSpec<Self> { #body #finish });
     let mut output = implement(&input, quote!(Component), body);
     output.extend(implement(&input, marker, quote!()));
+    let is_state = !options.has("local");
+    output.extend(list(&input, &options, quote!(component), quote!(#is_state)));
     Ok(output)
 }
 
@@ -85,16 +96,30 @@ pub fn resource(mut input: DeriveInput) -> syn::Result<TokenStream> {
     bound(&mut input, &options);
     let body = spec(&input, &options, quote!(ResourceSpec));
     let body = quote!(fn spec() -> ::rankfile::ResourceSpec<Self> { #body let _ = probe; spec });
-    Ok(implement(&input, quote!(Resource), body))
+    let mut output = implement(&input, quote!(Resource), body);
+    if !options.has("local") {
+        output.extend(list(&input, &options, quote!(resource), quote!()));
+    }
+    Ok(output)
 }
 
 pub fn event(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let options = Options::parse(&input, "event", &[])?;
     bound(&mut input, &options);
     let name = &options.name;
-    Ok(implement(
-        &input,
-        quote!(Event),
-        quote!(fn name() -> ::std::string::String { #name }),
+    let body = quote!(fn name() -> ::std::string::String { #name });
+    let mut output = implement(&input, quote!(Event), body);
+    output.extend(list(&input, &options, quote!(event), quote!()));
+    Ok(output)
+}
+
+pub fn listed_script(input: DeriveInput) -> syn::Result<TokenStream> {
+    if !input.generics.params.is_empty() {
+        let message = "a generic script cannot be listed: call `World::register_script` for each of its forms";
+        return Err(syn::Error::new_spanned(&input.generics, message));
+    }
+    let ident = &input.ident;
+    Ok(quote!(
+        ::rankfile::__private::submit! { ::rankfile::__private::script::<#ident>() }
     ))
 }

@@ -162,13 +162,14 @@ pub enum Error {
     #[non_exhaustive]
     Value { what: String, cause: ValueError },
 
-    /// A save, a replay or a snapshot cannot be used.
+    /// A save, a replay or a snapshot cannot be used. Match on `kind` to tell why.
     #[error("cannot read the {what}{}: {reason}", path.as_ref().map(|path| format!(" {path:?}")).unwrap_or_default())]
     #[non_exhaustive]
     Unreadable {
         what: &'static str,
         path: Option<Box<std::path::Path>>,
         reason: String,
+        kind: LoadFailure,
     },
 
     /// A project's files have mistakes.
@@ -210,6 +211,52 @@ pub enum Error {
         path: Box<std::path::Path>,
         cause: Arc<std::io::Error>,
     },
+
+    /// Several derived types have a name that was looked up, and the world has registered none of them.
+    #[error("the {kind} `{}` could be any of `{}`: `register` the one that is meant", name.escape_debug(), types.join("`, `"))]
+    #[non_exhaustive]
+    Ambiguous {
+        kind: &'static str,
+        name: String,
+        types: Vec<&'static str>,
+    },
+
+    /// Two schedules on one world keep state under one system name. Only [`Verify`](crate::Verify) fails on it.
+    #[error("two schedules have a system named `{system}`, and so share {data}: give one of them another name")]
+    #[non_exhaustive]
+    SharedSystemName { system: &'static str, data: String },
+
+    /// A reader's schedule was dropped. Only [`Verify`](crate::Verify) fails on it.
+    #[error(
+        "no schedule runs the system `{system}`, so {data} pile up for it: call `Schedule::remove` before dropping its schedule"
+    )]
+    #[non_exhaustive]
+    AbandonedReader { system: &'static str, data: String },
+}
+
+/// Why a save, a replay or a snapshot is [`Error::Unreadable`].
+///
+/// ```
+/// use rankfile::{Error, LoadFailure, Save};
+///
+/// let error = Save::from_bytes(b"RANKSAVE".to_vec()).unwrap_err();
+/// assert!(matches!(error, Error::Unreadable { kind: LoadFailure::Damaged, .. }));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LoadFailure {
+    /// It is truncated, altered or malformed, or is another kind of file.
+    Damaged,
+    /// A newer release wrote it, or a program with more [`Migrations`](crate::Migrations).
+    NewerFormat,
+    /// It names a type or a system that this program lacks, or has more than one of.
+    UnknownName,
+    /// A migration refused a value, or made something that does not fit.
+    FailedMigration,
+    /// A value no longer fits its type, and no migration converts it.
+    ChangedType,
+    /// It needs a Cargo feature that this build lacks.
+    Unsupported,
 }
 
 /// The message, since this is what `unwrap` and a `main` that returns the error print.

@@ -90,6 +90,7 @@ mod schedule;
 mod script;
 
 mod content;
+mod listed;
 mod state;
 
 #[doc(hidden)]
@@ -107,10 +108,10 @@ pub use descriptor::{Descriptor, DescriptorBuilder, Outline, Overridden, Writer}
 pub use diagnostic::Diagnostic;
 pub use difference::Difference;
 pub use entity::Entity;
-pub use error::Error;
+pub use error::{Error, LoadFailure};
 pub use group::Group;
 pub use query::{Changed, Filter, IsA, Item, Iter, Mut, Or, Query, ReadView, SliceView, View, With, Without};
-pub use rankfile_derive::{Component, Descriptor, Event, Resource, View};
+pub use rankfile_derive::{Component, Descriptor, Event, ListedScript, Resource, View};
 pub use rng::{Rng, Uniform};
 pub use schedule::{
     EventReader, EventWriter, FixedTimestep, IntoCondition, IntoSystem, Memory, Res, ResMut, Schedule, System,

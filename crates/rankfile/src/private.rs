@@ -4,6 +4,9 @@
 
 use std::marker::PhantomData;
 
+pub use inventory::submit;
+
+pub use crate::listed::{component, event, resource, script};
 pub use crate::name::generic_name;
 pub use crate::query::Raw;
 

@@ -10,7 +10,7 @@ impl World {
     /// `None` if the entity has no such component or field. A Rust component holds no `Value` to borrow.
     pub fn declared_field(&self, entity: Entity, component: &str, field: &str) -> Option<&Value> {
         let (index, _) = self.content.as_ref()?.0.schemas.get(component)?.field(field)?;
-        let column = &self.store.columns[self.state_column(component).ok()?].column;
+        let column = &self.store.columns[self.store.id_of_text(component)?].column;
         if !self.contains(entity) {
             return None;
         }
@@ -32,7 +32,7 @@ impl World {
             return None;
         }
         let (index, _) = self.schema(component).ok()?.field(field)?;
-        let column = self.state_column(component).ok()?;
+        let column = self.store.id_of_text(component)?;
         let record = self.store.columns[column].column.get_mut::<Record>(entity.index())?;
         record.values[index].get_mut(within)
     }

@@ -53,7 +53,7 @@ impl World {
             });
             let mut merged = inherited.unwrap_or_default();
             merged.merge(value);
-            self.part(self.state_column(name)?, merged)
+            self.part(self.state_info(name)?, merged)
         };
         Ok(Overridden {
             base,

@@ -17,6 +17,7 @@ pub use param::{EventReader, EventWriter, Memory, Res, ResMut, SystemParam};
 pub use system::{IntoCondition, IntoSystem, System, SystemResult, script_pass};
 pub use timestep::FixedTimestep;
 
+use crate::world::Roster;
 use crate::{Error, World};
 use lease::Team;
 use system::Bound;
@@ -103,6 +104,8 @@ pub struct Schedule {
     presentation: bool,
     /// The world that the systems are bound to.
     world: Option<u64>,
+    /// That world's roster.
+    roster: Roster,
     /// That world's era when the systems were last started.
     era: u64,
     threshold: Duration,
@@ -120,6 +123,7 @@ impl Schedule {
             stages: Vec::new(),
             presentation: false,
             world: None,
+            roster: Roster::default(),
             era: 0,
             threshold,
             profiling: false,
@@ -258,6 +262,7 @@ impl Schedule {
         }
         self.start(world);
         self.world = Some(world.id);
+        self.roster = world.roster.clone();
         Ok(())
     }
 }

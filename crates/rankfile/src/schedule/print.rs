@@ -7,7 +7,8 @@ use super::Schedule;
 
 impl fmt::Display for Schedule {
     /// Lists each stage's waves. The systems of a wave can run together; beside each stands the
-    /// earlier system that keeps it out of the wave before, and the data that they share.
+    /// earlier system that keeps it out of the wave before, and the data that they share. Warnings
+    /// follow, for a system name that two schedules share and for a reader that no schedule runs.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (number, stage) in (1..).zip(self.stages.iter().filter(|stage| !stage.order.is_empty())) {
             writeln!(f, "stage {number}")?;
@@ -27,6 +28,9 @@ impl fmt::Display for Schedule {
                     writeln!(f, "{}", if bound.is_exclusive() { " (exclusive)" } else { "" })?;
                 }
             }
+        }
+        for mistake in self.roster.mistakes() {
+            writeln!(f, "warning: {mistake}")?;
         }
         Ok(())
     }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use super::lease::{Claim, Lease, Team};
 use super::param::{Binder, Param};
 use crate::name::{Name, bare_name};
+use crate::world::Presence;
 use crate::{Error, SystemParam, World};
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -265,6 +266,7 @@ pub(super) struct Bound {
     /// One for each run condition.
     conditions: Vec<(Arc<Claim>, Team)>,
     pub locals: Vec<Name>,
+    presence: Presence,
     eventful: bool,
     /// Whether it runs in the current wave.
     pub due: bool,
@@ -280,6 +282,7 @@ impl Bound {
             claim: Arc::default(),
             conditions: Vec::new(),
             locals: Vec::new(),
+            presence: Presence::default(),
             eventful: false,
             due: false,
             cost,
@@ -302,6 +305,7 @@ impl Bound {
             world,
             claim: Claim::default(),
             name,
+            presence: self.presence.clone(),
             presentation,
             condition: false,
             locals: Vec::new(),

@@ -15,7 +15,7 @@ pub use context::{ScriptContext, ScriptWorld};
 
 use crate::name::{Name, bare_name};
 use crate::storage::{DISABLED, decode_filling};
-use crate::value::{Canon, Decoder, Encoder};
+use crate::value::{Canon, Decoder, Encoder, ReadBack};
 use crate::{Commands, Entity, Error, ScriptId, State, Target, Value, ValueError, World};
 
 /// An entity's brain. Its fields are state, like a component's.
@@ -71,6 +71,8 @@ pub(crate) trait AnyScript: Any + Send + Sync {
     fn copy(&self, spare: Option<Box<dyn AnyScript>>) -> Box<dyn AnyScript>;
     fn hash(&self, canon: &mut Canon);
     fn encode(&self, encoder: &mut Encoder) -> Result<(), ValueError>;
+    /// Checks that what `encode` wrote loads as the same value.
+    fn read_back(&self, decoder: &mut Decoder<'_>, read_back: &mut ReadBack) -> Result<(), ValueError>;
     fn value(&self) -> Result<Value, ValueError>;
 }
 
@@ -103,6 +105,10 @@ impl<S: Script> AnyScript for S {
 
     fn encode(&self, encoder: &mut Encoder) -> Result<(), ValueError> {
         encoder.value(self)
+    }
+
+    fn read_back(&self, decoder: &mut Decoder<'_>, read_back: &mut ReadBack) -> Result<(), ValueError> {
+        read_back.check(self, decoder, |decoder| decode_filling(decoder, None))
     }
 
     fn value(&self) -> Result<Value, ValueError> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::envelope::SAVE;
 use super::parse::{Parse, Parsed};
+use super::read_back::SCRIPTS;
 use crate::ancestry::ANCESTOR;
 use crate::bits::{BLOCK, ones};
 use crate::{Entity, Error, Save, Value, World};
@@ -38,8 +39,6 @@ pub struct Dump {
     /// What decides future handles: generations, block keys and script ids.
     pub(super) bookkeeping: Items,
 }
-
-const SCRIPTS: &str = "$scripts";
 
 impl Dump {
     fn of(parsed: &Parsed<'_>) -> Parse<Self> {
@@ -168,8 +167,8 @@ impl World {
     /// All state in readable form, as a save would hold it.
     ///
     /// # Errors
-    /// Where [`save`](Self::save) fails.
+    /// If a value's `Serialize` fails, or the state passes the limits of a [`save`](Self::save).
     pub fn dump(&mut self) -> Result<Dump, Error> {
-        self.save()?.dump()
+        self.write_state()?.save.dump()
     }
 }

@@ -1,13 +1,13 @@
-//! What saves and replays share: a header, a trailing hash, and atomic writing. A payload is
+//! What saves and replays share: a header and a trailing hash. A payload is
 //! looked at only once its length and hash are right.
 
-use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::Error;
+use crate::{Error, LoadFailure};
 
 /// The format that is written, and the newest that is read.
 const VERSION: u32 = 1;
@@ -31,8 +31,14 @@ pub(super) const REPLAY: Envelope = Envelope {
 };
 
 impl Envelope {
+    /// The error for a damaged file.
     pub fn refuse(self, reason: impl std::fmt::Display) -> Error {
+        self.refuse_as(LoadFailure::Damaged, reason)
+    }
+
+    pub fn refuse_as(self, kind: LoadFailure, reason: impl std::fmt::Display) -> Error {
         Error::Unreadable {
+            kind,
             what: self.what,
             path: None,
             reason: reason.to_string(),
@@ -68,7 +74,7 @@ impl Envelope {
             None => Err(self.refuse(format_args!("it is truncated: it ends after {} bytes", bytes.len()))),
             Some((VERSION, length)) => Ok(length.saturating_add((HEADER + TRAILER) as u64)),
             Some((0, _)) => Err(self.refuse("it is damaged: its format version is 0")),
-            Some((version, _)) => Err(self.refuse(format_args!(
+            Some((version, _)) => Err(self.refuse_as(LoadFailure::NewerFormat, format_args!(
                 "it has format {version}, which is newer than this program's {VERSION}: open it with a newer release"
             ))),
         }
@@ -104,15 +110,4 @@ impl Envelope {
             .map_err(failed())?;
         Ok(bytes)
     }
-}
-
-/// Writes beside `path`, flushes to disk, and renames: a crash leaves the old file or the new one.
-pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let temporary = path.with_added_extension(format!("{}-{}.tmp", std::process::id(), crate::bits::next_epoch()));
-    let written = File::create(&temporary)
-        .and_then(|mut file| file.write_all(bytes).and_then(|()| file.sync_all()))
-        .and_then(|()| fs::rename(&temporary, path));
-    written
-        .inspect_err(|_| _ = fs::remove_file(&temporary))
-        .map_err(Error::io("write", path))
 }

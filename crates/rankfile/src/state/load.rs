@@ -1,15 +1,16 @@
 //! Loading. A save is first turned into a snapshot, without touching the world, so a load is all
 //! or nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::envelope::SAVE;
 use super::migrate::{Fate, Kind};
-use super::parse::{Parse, Parsed, ensure};
+use super::parse::{Parse, Parsed, ensure, malformed};
 use crate::ancestry::ANCESTOR;
 use crate::bits::{BLOCK, next_epoch, ones};
 use crate::entity::Key;
+use crate::listed;
 use crate::name::Name;
 use crate::record::Record;
 use crate::schedule::{BACKLOG, MEMORY};
@@ -18,17 +19,17 @@ use crate::storage::{Boxed, Column, Info, Membership, ResourceInfo, Role};
 use crate::text::nearest;
 use crate::value::Decoder;
 use crate::world::{LOG, recode};
-use crate::{Content, Error, Group, Parent, Save, Snapshot, Value, ValueError, World};
+use crate::{Content, Error, Group, LoadFailure, Parent, Save, Snapshot, Value, ValueError, World};
 
 impl World {
     /// Replaces all state with a save's. No observer runs, and all local components are dropped.
     ///
-    /// Set the world up as for a new game first: its types registered or used, its systems added,
-    /// and its content set, which may be newer than the save.
+    /// Set the world up as for a new game first: its systems added, and its content set, which may
+    /// be newer than the save. Derived types need registering only if they are generic or share a name.
     ///
     /// # Errors
     /// If the save is malformed, or holds anything that this world has no place for. The error
-    /// names it, and the world is untouched.
+    /// names it and has a [`LoadFailure`], and the world is untouched.
     pub fn load(&mut self, save: &Save) -> Result<(), Error> {
         self.load_under(save, self.content.clone())
     }
@@ -37,16 +38,19 @@ impl World {
         let parsed = Parsed::of(save).map_err(|cause| SAVE.refuse(cause))?;
         if parsed.version > self.migrations.version() {
             let (theirs, ours) = (parsed.version, self.migrations.version());
-            return Err(SAVE.refuse(format_args!(
-                "a newer program wrote it, which had {theirs} migrations where this one has {ours}"
-            )));
+            let reason = format!("a newer program wrote it, which had {theirs} migrations where this one has {ours}");
+            return Err(SAVE.refuse_as(LoadFailure::NewerFormat, reason));
         }
-        let mut snapshot = Loader {
+        let mut loader = Loader {
             world: self,
             parsed: &parsed,
             content: content.as_ref(),
+            listed_scripts: BTreeMap::new(),
+        };
+        let mut snapshot = loader.snapshot()?;
+        for listed in loader.listed_scripts.into_values() {
+            (listed.register)(self)?;
         }
-        .snapshot()?;
         (snapshot.content, snapshot.blocks) = (content, self.place_blocks(parsed));
         self.restore(&snapshot)?;
         self.reloads.clear();
@@ -80,6 +84,8 @@ struct Loader<'a> {
     world: &'a World,
     parsed: &'a Parsed<'a>,
     content: Option<&'a Content>,
+    /// The script types that the world has yet to meet.
+    listed_scripts: BTreeMap<Name, &'static listed::ScriptType>,
 }
 
 /// The error is reported under the `stored` name, and repeats that only where it has come to mean another.
@@ -101,6 +107,12 @@ fn unknown<'n>(
     ValueError::new(format_args!(
         "this world has no {what}{hint}: {fix} before loading, or add a migration that renames or discards it"
     ))
+    .because(LoadFailure::UnknownName)
+}
+
+/// For a name that several derived types have, or that is invalid.
+pub(super) fn unusable_name(error: Error) -> ValueError {
+    ValueError::new(error).because(LoadFailure::UnknownName)
 }
 
 /// Reads a value with `decode`, by way of the fate's conversions if there are any.
@@ -114,7 +126,7 @@ fn converted<T>(
     }
     let mut value = decoder.value()?;
     fate.convert(&mut value)?;
-    recode(&value, decode)
+    recode(&value, decode).map_err(|cause| fate.blame(cause))
 }
 
 impl<'a> Loader<'a> {
@@ -123,8 +135,10 @@ impl<'a> Loader<'a> {
     }
 
     /// All but the blocks and the content.
-    fn snapshot(&self) -> Result<Snapshot, Error> {
-        let within = |name: &'a str| move |cause| SAVE.refuse(format_args!("`{}`: {cause}", name.escape_debug()));
+    fn snapshot(&mut self) -> Result<Snapshot, Error> {
+        let within = |name: &'a str| {
+            move |cause: ValueError| SAVE.refuse_as(cause.failure(), format_args!("`{}`: {cause}", name.escape_debug()))
+        };
         let mut snapshot = Snapshot {
             tick: self.parsed.tick,
             complete: true,
@@ -136,6 +150,7 @@ impl<'a> Loader<'a> {
                 names.insert((is_column, name)),
                 "migrations give it the name of something else in the save",
             )
+            .map_err(|cause| cause.because(LoadFailure::FailedMigration))
         };
         for (name, section) in &self.parsed.columns {
             if let Some(loaded) = self.column(name, section).map_err(within(name))? {
@@ -149,7 +164,9 @@ impl<'a> Loader<'a> {
                 snapshot.resources.push((info, Some(value)));
             }
         }
-        self.scripts(&mut snapshot).map_err(|cause| SAVE.refuse(cause))?;
+        self.listed_scripts = self
+            .scripts(&mut snapshot)
+            .map_err(|cause| SAVE.refuse_as(cause.failure(), cause))?;
         Ok(snapshot)
     }
 
@@ -183,7 +200,7 @@ impl<'a> Loader<'a> {
             let Some(fate) = self.follow(Kind::Descriptor, descriptor) else {
                 return Ok(None);
             };
-            Name::checked(fate.name).map_err(ValueError::new)?;
+            Name::checked(fate.name).map_err(unusable_name)?;
             return Ok(Some((
                 Info::marks(Name::new(&format!("{ANCESTOR}{}", fate.name)), Role::Ancestor),
                 None,
@@ -214,7 +231,11 @@ impl<'a> Loader<'a> {
         let declared = schemas
             .and_then(|schemas| schemas.get(fate.name))
             .map(|schema| schema.info.clone());
-        match declared.or_else(|| known(fate.name).filter(|info| !Record::fills(info))) {
+        let mut info = declared.or_else(|| known(fate.name).filter(|info| !Record::fills(info)));
+        if info.is_none() {
+            info = self.world.listed_state_component(fate.name).map_err(unusable_name)?;
+        }
+        match info {
             Some(info) => Ok(Some((info, Some(fate)))),
             None => {
                 let infos = store
@@ -247,7 +268,7 @@ impl<'a> Loader<'a> {
                 (Some(fate), Some(schema)) => column.fill(block, word, || {
                     let mut value = decoder.value()?;
                     fate.convert(&mut value)?;
-                    schema.conform(value)
+                    schema.conform(value).map_err(|cause| fate.blame(cause))
                 }),
                 (Some(fate), None) if fate.converts() => ones(0, word).try_for_each(|index| {
                     converted(fate, decoder, |decoder| {
@@ -308,10 +329,9 @@ impl<'a> Loader<'a> {
             return Ok(None);
         };
         let resources = &self.world.store.resources;
-        let info = resources
-            .id_named(&format!("{prefix}{}{suffix}", fate.name))
-            .map(|id| &resources.all[id].info);
-        let Some((info, codec)) = info.and_then(|info| Some((info, info.codec.as_ref()?))) else {
+        let full_name = format!("{prefix}{}{suffix}", fate.name);
+        let info = self.world.resource_info_named(&full_name).map_err(unusable_name)?;
+        let Some((info, codec)) = info.as_ref().and_then(|info| Some((info, info.codec.as_ref()?))) else {
             let known = resources
                 .all
                 .iter()
@@ -339,10 +359,7 @@ impl<'a> Loader<'a> {
         decode: impl FnOnce(&mut Decoder<'_>) -> Parse<Boxed>,
     ) -> Parse<Option<Boxed>> {
         let mut log: Value = section.clone().value()?;
-        let stored: Vec<(String, u64)> = log
-            .get("readers")
-            .ok_or_else(|| ValueError::new("it has no readers"))?
-            .to()?;
+        let stored: Vec<(String, u64)> = log.get("readers").ok_or_else(|| malformed("it has no readers"))?.to()?;
         let follow = |(name, seen): &(String, u64)| Some((self.follow(Kind::System, name)?.name.to_owned(), *seen));
         let mut readers: Vec<_> = stored.iter().filter_map(follow).collect();
         readers.sort_unstable();
@@ -371,10 +388,12 @@ impl<'a> Loader<'a> {
             events.iter_mut().try_for_each(|event| fate.convert(event))?;
         }
         log.merge(Value::Map([("readers".into(), Value::of(&readers)?)].into()));
-        recode(&log, decode).map(Some)
+        recode(&log, decode).map(Some).map_err(|cause| fate.blame(cause))
     }
 
-    fn scripts(&self, snapshot: &mut Snapshot) -> Parse<()> {
+    /// Returns the types that were found only in the program's list.
+    fn scripts(&self, snapshot: &mut Snapshot) -> Parse<BTreeMap<Name, &'static listed::ScriptType>> {
+        let mut from_list = BTreeMap::<&str, (Name, &listed::ScriptType)>::new();
         let (image, types) = (&mut snapshot.scripts, &self.world.scripts.types);
         image.generations.clone_from(&self.parsed.script_generations);
         self.parsed.each_script(|stored, decoder| {
@@ -382,22 +401,29 @@ impl<'a> Loader<'a> {
                 image.generations[stored.id as usize] |= VACANT;
                 return decoder.value::<Value>().map(drop);
             };
-            let known = types
-                .get(fate.name)
-                .ok_or_else(|| unknown("", "script type", fate.name, "register it", types.keys().copied()))?;
-            let script = converted(&fate, decoder, known.decode).map_err(|cause| {
-                ValueError::new(format_args!("script `{}` on {}: {cause}", known.name, stored.entity))
+            let (kind, decode) = if let Some(known) = types.get(fate.name) {
+                (known.name, known.decode)
+            } else if let Some(&(name, listed)) = from_list.get(fate.name) {
+                (name, listed.decode)
+            } else {
+                let fix = "derive `ListedScript` for it, or register it";
+                let listed = listed::script_named(fate.name).map_err(unusable_name)?;
+                let listed = listed.ok_or_else(|| unknown("", "script type", fate.name, fix, types.keys().copied()))?;
+                let name = Name::checked(fate.name).map_err(unusable_name)?;
+                from_list.insert(name.as_str(), (name, listed));
+                (name, listed.decode)
+            };
+            let script = converted(&fate, decoder, decode).map_err(|cause| {
+                ValueError::new(format_args!("script `{kind}` on {}: {cause}", stored.entity)).because(cause.failure())
             })?;
             image.scripts.push(Stored {
                 id: stored.id,
                 entity: stored.entity,
                 started: stored.started,
-                attached: Attached {
-                    kind: known.name,
-                    script,
-                },
+                attached: Attached { kind, script },
             });
             Ok(())
-        })
+        })?;
+        Ok(from_list.into_values().collect())
     }
 }

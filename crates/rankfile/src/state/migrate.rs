@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Value, World};
+use crate::{LoadFailure, Value, ValueError, World};
 
 /// The kinds of thing that a save knows by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -74,9 +74,18 @@ impl Fate<'_> {
         !self.conversions.is_empty()
     }
 
-    pub fn convert(&self, value: &mut Value) -> Result<(), crate::ValueError> {
+    pub fn convert(&self, value: &mut Value) -> Result<(), ValueError> {
         let converted = self.conversions.iter().try_for_each(|convert| convert(value));
-        converted.map_err(|reason| crate::ValueError::new(format_args!("a migration failed: {reason}")))
+        converted.map_err(|reason| self.blame(ValueError::new(format_args!("a migration failed: {reason}"))))
+    }
+
+    /// Puts a value's failure down to its conversions, if it had any.
+    pub fn blame(&self, cause: ValueError) -> ValueError {
+        if self.converts() {
+            cause.because(LoadFailure::FailedMigration)
+        } else {
+            cause
+        }
     }
 }
 

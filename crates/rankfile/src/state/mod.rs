@@ -2,6 +2,7 @@
 //! be enrolled, and nothing can be forgotten.
 #![forbid(unsafe_code)]
 
+mod atomic;
 mod checksum;
 mod diff;
 mod dump;
@@ -10,6 +11,7 @@ mod load;
 mod migrate;
 mod parse;
 mod playback;
+mod read_back;
 mod recorder;
 mod replay;
 mod restore;

@@ -8,7 +8,7 @@ use crate::bits::BLOCK;
 use crate::entity::{BlockImage, DEAD, MAX_SLOTS};
 use crate::script::VACANT;
 use crate::value::Decoder;
-use crate::{Entity, Save, ValueError};
+use crate::{Entity, LoadFailure, Save, ValueError};
 
 /// Bookkeeping grows with columns times pages of 4,096 slots. Past this product, the file must be
 /// large enough to account for it.
@@ -16,8 +16,12 @@ const FREE_COLUMN_PAGES: usize = 1 << 20;
 
 pub(super) type Parse<T> = Result<T, ValueError>;
 
+pub(super) fn malformed(reason: &str) -> ValueError {
+    ValueError::new(reason).because(LoadFailure::Damaged)
+}
+
 pub(super) fn ensure(holds: bool, otherwise: &str) -> Parse<()> {
-    if holds { Ok(()) } else { Err(ValueError::new(otherwise)) }
+    if holds { Ok(()) } else { Err(malformed(otherwise)) }
 }
 
 pub(super) fn check_spread(columns: usize, blocks: usize, file_bytes: usize) -> Parse<()> {
@@ -47,7 +51,7 @@ fn generation(decoder: &mut Decoder<'_>) -> Parse<NonZeroU32> {
     let generation = u32::try_from(decoder.varint()?)
         .ok()
         .and_then(|stored| NonZeroU32::new(stored.rotate_right(1)));
-    generation.ok_or_else(|| ValueError::new("a generation is out of range"))
+    generation.ok_or_else(|| malformed("a generation is out of range"))
 }
 
 pub(super) struct StoredKey<'a> {
@@ -76,7 +80,8 @@ pub(super) struct Parsed<'a> {
     pub columns: Vec<(&'a str, Decoder<'a>)>,
     pub resources: Vec<(&'a str, Decoder<'a>)>,
     pub script_generations: Vec<u32>,
-    scripts: Decoder<'a>,
+    /// From the first script on.
+    pub scripts: Decoder<'a>,
 }
 
 fn named_sections<'a>(input: &mut &'a [u8], count: u64) -> Parse<Vec<(&'a str, Decoder<'a>)>> {
@@ -95,6 +100,20 @@ fn named_sections<'a>(input: &mut &'a [u8], count: u64) -> Parse<Vec<(&'a str, D
 
 impl<'a> Parsed<'a> {
     pub fn of(save: &'a Save) -> Parse<Self> {
+        let (mut parsed, mut header) = Self::split(save)?;
+        parsed.read_slots(&mut header)?;
+        ensure(header.remaining() == 0, "it has bytes that belong to nothing")?;
+        check_spread(parsed.columns.len(), parsed.blocks.len(), save.as_bytes().len())?;
+        Ok(parsed)
+    }
+
+    /// All but the slots and their keys.
+    pub fn sections_of(save: &'a Save) -> Parse<Self> {
+        Self::split(save).map(|(parsed, _)| parsed)
+    }
+
+    /// The sections, and the part of the header that holds the slots.
+    fn split(save: &'a Save) -> Parse<(Self, Decoder<'a>)> {
         let mut input = Envelope::payload(save.as_bytes());
         let mut header = Decoder::section(&mut input)?;
         let (tick, version, columns, resources) =
@@ -108,7 +127,7 @@ impl<'a> Parsed<'a> {
             .map(|_| generation(&mut scripts).map(NonZeroU32::get))
             .collect::<Parse<_>>()?;
         let (keys, blocks, block_keys, alive) = Default::default();
-        let mut parsed = Self {
+        let parsed = Self {
             tick,
             version,
             keys,
@@ -120,13 +139,8 @@ impl<'a> Parsed<'a> {
             script_generations,
             scripts,
         };
-        parsed.read_slots(&mut header)?;
-        ensure(
-            input.is_empty() && header.remaining() == 0,
-            "it has bytes that belong to nothing",
-        )?;
-        check_spread(parsed.columns.len(), parsed.blocks.len(), save.as_bytes().len())?;
-        Ok(parsed)
+        ensure(input.is_empty(), "it has bytes that belong to nothing")?;
+        Ok((parsed, header))
     }
 
     fn read_slots(&mut self, header: &mut Decoder<'a>) -> Parse<()> {
@@ -206,7 +220,7 @@ impl<'a> Parsed<'a> {
                 "a script's id is vacant or used twice",
             )?;
             let entity = self.entity(below(&mut decoder, MAX_SLOTS, "a script's entity is out of range")?);
-            let entity = entity.ok_or_else(|| ValueError::new("a script belongs to an entity that is not alive"))?;
+            let entity = entity.ok_or_else(|| malformed("a script belongs to an entity that is not alive"))?;
             let started = below(&mut decoder, 2, "a script is malformed")? == 1;
             read(
                 StoredScript {

@@ -1,10 +1,13 @@
 //! Playing a replay. Every tick is checked against its recorded checksum.
 
+use std::sync::Arc;
+
 use super::envelope::REPLAY;
+use super::load::unusable_name;
 use super::parse::Parse;
-use crate::storage::Boxed;
+use crate::storage::{Boxed, ResourceInfo};
 use crate::value::Decoder;
-use crate::{Content, Error, Replay, Schedule, Snapshot, ValueError, World};
+use crate::{Content, Error, LoadFailure, Replay, Schedule, Snapshot, ValueError, World};
 
 /// How many snapshots are kept for seeking. When there are more, every other one goes.
 const KEYFRAMES: usize = 32;
@@ -71,14 +74,15 @@ impl Playback {
             .map(|section| input(world, section));
         let inputs: Vec<_> = inputs
             .collect::<Parse<_>>()
-            .map_err(|cause| REPLAY.refuse(format_args!("an input of tick {tick}: {cause}")))?;
+            .map_err(|cause| REPLAY.refuse_as(cause.failure(), format_args!("an input of tick {tick}: {cause}")))?;
         let content = self.content(self.replay.ticks[index].project, world)?;
         if let Some(content) = content.filter(|content| world.content().map(Content::hash) != Some(content.hash())) {
             world.set_content(content)?;
         }
-        inputs
-            .into_iter()
-            .for_each(|(id, value)| *world.store.resources.all[id].value_mut() = Some(value));
+        for (info, value) in inputs {
+            let id = world.store.resources.register(&info)?;
+            *world.store.resources.all[id].value_mut() = Some(value);
+        }
 
         let result = schedule.run(world);
         if world.checksum() != self.replay.ticks[index].checksum {
@@ -128,21 +132,20 @@ impl Playback {
     }
 }
 
-/// A recorded input, with the id of its resource.
-fn input(world: &World, mut section: &[u8]) -> Parse<(usize, Boxed)> {
+/// A recorded input, with its resource.
+fn input(world: &World, mut section: &[u8]) -> Parse<(Arc<ResourceInfo>, Boxed)> {
     let mut decoder = Decoder::section(&mut section)?;
     let name = decoder.text()?;
-    let resources = &world.store.resources;
-    let found = resources
-        .id_named(name)
-        .and_then(|id| Some((id, resources.all[id].info.codec.as_ref()?)));
-    let (id, codec) = found.ok_or_else(|| {
+    let info = world.resource_info_named(name).map_err(unusable_name)?;
+    let found = info.as_ref().and_then(|info| Some((info, info.codec.as_ref()?)));
+    let (info, codec) = found.ok_or_else(|| {
         ValueError::new(format_args!(
             "this world has no resource `{}`: register it",
             name.escape_debug()
         ))
+        .because(LoadFailure::UnknownName)
     })?;
-    Ok((id, codec.decode(&mut decoder)?))
+    Ok((info.clone(), codec.decode(&mut decoder)?))
 }
 
 #[cfg(feature = "files")]
@@ -152,5 +155,8 @@ fn compile(world: &mut World, project: &crate::Project) -> Result<Content, Error
 
 #[cfg(not(feature = "files"))]
 fn compile(_: &mut World, _: &crate::Project) -> Result<Content, Error> {
-    Err(REPLAY.refuse("it embeds a project, which needs rankfile's `files` feature"))
+    Err(REPLAY.refuse_as(
+        LoadFailure::Unsupported,
+        "it embeds a project, which needs rankfile's `files` feature",
+    ))
 }

@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 
-use super::envelope::{Envelope, REPLAY, write_atomically};
+use super::atomic::write_atomically;
+use super::envelope::{Envelope, REPLAY};
 use super::parse::{Parse, below, count, ensure};
 use crate::value::{Decoder, Encoder};
 use crate::{Checksum, Error, Project, Save};
@@ -129,7 +130,7 @@ impl Replay {
             .map_err(|error| error.in_file(path.as_ref()))
     }
 
-    /// Writes a file atomically.
+    /// Writes a file atomically, as [`Save::write`] does.
     ///
     /// # Errors
     /// If the file system refuses.

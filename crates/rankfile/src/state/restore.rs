@@ -5,7 +5,7 @@ use scopeguard::ScopeGuard;
 use super::snapshot::copy_single;
 use crate::bits::{BLOCK, next_epoch, ones};
 use crate::storage::{Column, DISABLED, GROUP, Store};
-use crate::{Error, Snapshot, World};
+use crate::{Error, LoadFailure, Snapshot, World};
 
 impl World {
     /// Brings back the state of a snapshot, of this world or another. No observer runs, and no
@@ -19,6 +19,7 @@ impl World {
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
         if !snapshot.complete {
             return Err(Error::Unreadable {
+                kind: LoadFailure::Damaged,
                 what: "snapshot",
                 path: None,
                 reason: "it is blank, or a panic interrupted taking it".into(),
@@ -54,6 +55,7 @@ impl World {
         }
         let world = ScopeGuard::into_inner(world);
         world.tick = snapshot.tick;
+        world.review_readers();
         world.adopt_content(snapshot.content.as_ref());
         Ok(())
     }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use super::envelope::{Envelope, SAVE, write_atomically};
+use super::atomic::write_atomically;
+use super::envelope::{Envelope, SAVE};
+use super::read_back::{SCRIPTS, Written, unsavable};
 use crate::bits::BLOCK;
 use crate::storage::Stored;
 use crate::value::{Decoder, Encoder};
@@ -23,7 +25,6 @@ use crate::{Error, ValueError, World};
 /// let bytes = world.save()?.into_bytes();
 ///
 /// let mut other = World::new();
-/// other.register::<Health>()?;
 /// other.load(&Save::from_bytes(bytes)?)?;
 /// assert_eq!(other.checksum(), world.checksum());
 /// # Ok::<(), rankfile::Error>(())
@@ -59,10 +60,11 @@ impl Save {
             .map_err(|error| error.in_file(path.as_ref()))
     }
 
-    /// Writes a file atomically: if the process dies meanwhile, the old file stays whole.
+    /// Writes a file atomically: if the process dies meanwhile, the old file stays whole. A symbolic
+    /// link is followed, and on Unix the file keeps its mode.
     ///
     /// # Errors
-    /// If the file system refuses.
+    /// If the file system refuses, or there is none, as in a browser.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         write_atomically(path.as_ref(), &self.bytes)
     }
@@ -92,29 +94,44 @@ impl fmt::Debug for Save {
     }
 }
 
-/// Appends a section that starts with a name.
-fn section(
-    out: &mut Vec<u8>,
-    name: &str,
-    body: impl FnOnce(&mut Encoder) -> Result<(), ValueError>,
-) -> Result<(), Error> {
-    let mut encoder = Encoder::new();
-    encoder.text(name);
-    body(&mut encoder).map_err(|cause| Error::Value {
-        what: format!("cannot save `{name}`"),
-        cause,
-    })?;
-    encoder.finish(out);
-    Ok(())
+/// The bytes of a save so far.
+struct Sections {
+    bytes: Vec<u8>,
+    with_skipped_fields: Vec<&'static str>,
+}
+
+impl Sections {
+    /// Appends a section that starts with a name.
+    fn add(
+        &mut self,
+        name: &'static str,
+        body: impl FnOnce(&mut Encoder) -> Result<(), ValueError>,
+    ) -> Result<(), Error> {
+        let mut encoder = Encoder::new();
+        encoder.text(name);
+        body(&mut encoder).map_err(unsavable(name))?;
+        if encoder.skipped_fields() {
+            self.with_skipped_fields.push(name);
+        }
+        encoder.finish(&mut self.bytes);
+        Ok(())
+    }
 }
 
 impl World {
     /// Captures all state in a form that can be stored. Call it between ticks.
     ///
     /// # Errors
-    /// If a value's `Serialize` fails, it nests more than 128 deep, or the world passes the limit on
-    /// types times slots, so that the save could not be loaded.
+    /// If the save could not be loaded as the same state: a value's `Serialize` fails, its
+    /// `Deserialize` refuses or alters what was written, it nests more than 128 deep, or the world
+    /// passes the limit on types times slots.
     pub fn save(&mut self) -> Result<Save, Error> {
+        let written = self.write_state()?;
+        self.read_back(&written, false)?;
+        Ok(written.save)
+    }
+
+    pub(super) fn write_state(&mut self) -> Result<Written, Error> {
         self.settle();
         let store = &self.store;
         let columns = store
@@ -148,8 +165,12 @@ impl World {
         header.finish(&mut bytes);
 
         let column_count = columns.len();
+        let mut sections = Sections {
+            bytes,
+            with_skipped_fields: Vec::new(),
+        };
         for (stored, codec) in columns {
-            section(&mut bytes, stored.info.name.as_str(), |encoder| {
+            sections.add(stored.info.name.as_str(), |encoder| {
                 encoder.reserve(guess(stored));
                 stored.column.table().entries().try_for_each(|(block, entry)| {
                     encoder.varint(block as u64);
@@ -159,15 +180,23 @@ impl World {
             })?;
         }
         for (name, codec, value) in singles {
-            section(&mut bytes, name.as_str(), |encoder| codec.encode(value, encoder))?;
+            sections.add(name.as_str(), |encoder| codec.encode(value, encoder))?;
         }
-        section(&mut bytes, "$scripts", |encoder| self.encode_scripts(encoder))?;
+        sections.add(SCRIPTS, |encoder| self.encode_scripts(encoder))?;
+        let Sections {
+            mut bytes,
+            with_skipped_fields,
+        } = sections;
         Envelope::close(&mut bytes);
         super::parse::check_spread(column_count, store.slots.blocks(), bytes.len()).map_err(|cause| Error::Value {
             what: "cannot save".into(),
             cause,
         })?;
-        Ok(Save { bytes, tick: self.tick })
+        let save = Save { bytes, tick: self.tick };
+        Ok(Written {
+            save,
+            with_skipped_fields,
+        })
     }
 
     fn encode_slots(&self, encoder: &mut Encoder) {

@@ -9,6 +9,9 @@ use crate::{Checksum, Error, Rng, Schedule, Snapshot, World};
 const LISTED: usize = 10;
 /// A rollback starts at every this many ticks, and mispredicts up to as many.
 const WINDOW: u64 = 4;
+/// How often a state is read back to find a type with no stable checksum. A hash set of two items
+/// keeps its order every other time.
+const READINGS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Trial {
@@ -114,7 +117,9 @@ impl<'a> Verify<'a> {
     ///
     /// # Errors
     /// [`Error::Diverged`] names the first tick and field that differ, and [`Error::LocalData`] a
-    /// system whose parameters name local data. Any error of the straight run is passed on.
+    /// system whose parameters name local data. [`Error::SharedSystemName`] and
+    /// [`Error::AbandonedReader`] tell of other schedules on the world. Any error of the straight run,
+    /// or of saving it, is passed on.
     pub fn run(self) -> Result<Checksum, Error> {
         let mut straight = self.start(1)?;
         if let Some((system, data)) = straight.schedule.local_uses().next() {
@@ -123,6 +128,7 @@ impl<'a> Verify<'a> {
                 data,
             });
         }
+        check_roster(&straight.world)?;
         let trials = [
             Trial::Threads(1),
             Trial::Threads(2),
@@ -158,21 +164,34 @@ impl<'a> Verify<'a> {
                 compare(tick, &mut straight, *trial, run).and(result)?;
             }
         }
+        check_roster(&straight.world)?;
         Ok(straight.world.checksum())
     }
 }
 
 fn compare(tick: u64, straight: &mut Run, trial: Trial, run: &mut Run) -> Result<(), Error> {
-    if straight.world.checksum() == run.world.checksum() {
+    let checksums_agree = straight.world.checksum() == run.world.checksum();
+    // A checksum holds no names, so it takes two variants of an untagged enum for one.
+    let (ours, theirs) = (straight.world.write_state()?, run.world.write_state()?);
+    if checksums_agree && ours.save.as_bytes() == theirs.save.as_bytes() {
         return Ok(());
     }
-    let mut differences = straight.world.dump()?.diff(&run.world.dump()?);
+    let mut differences = ours.save.dump()?.diff(&theirs.save.dump()?);
+    if checksums_agree && differences.is_empty() {
+        return Ok(());
+    }
     differences.truncate(LISTED);
-    Err(Error::Diverged {
-        tick,
-        run: trial.to_string(),
-        differences,
-    })
+    let unstable = (0..READINGS).find_map(|_| straight.world.read_back(&ours, true).err());
+    let run = match unstable {
+        Some(Error::Value { cause, .. }) => format!("a copy ({cause})"),
+        _ => trial.to_string(),
+    };
+    Err(Error::Diverged { tick, run, differences })
+}
+
+/// Fails on a system name that two schedules share, and on a reader that no schedule runs.
+fn check_roster(world: &World) -> Result<(), Error> {
+    world.roster.mistakes().into_iter().next().map_or(Ok(()), Err)
 }
 
 impl fmt::Debug for Verify<'_> {

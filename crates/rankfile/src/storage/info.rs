@@ -8,7 +8,7 @@ use super::{Column, Element, Index, Row, Store};
 use crate::State;
 use crate::bits::has_long_runs;
 use crate::name::Name;
-use crate::value::{Canon, Decoder, Defaults, Encoder, Value, ValueError};
+use crate::value::{Canon, Decoder, Defaults, Encoder, ReadBack, Value, ValueError};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Role {
@@ -116,6 +116,14 @@ pub(crate) trait Codec: Send + Sync {
         word: u64,
         decoder: &mut Decoder<'_>,
     ) -> Result<(), ValueError>;
+    /// Checks that what `encode_block` wrote loads as the same values.
+    fn read_back_block(
+        &self,
+        column: &Column,
+        block: usize,
+        decoder: &mut Decoder<'_>,
+        read_back: &mut ReadBack,
+    ) -> Result<(), ValueError>;
     /// The value in a slot, which must have one.
     fn read(&self, column: &Column, slot: usize) -> Result<Value, ValueError>;
     /// The value of one of this type's prototypes.
@@ -152,6 +160,17 @@ impl<T: State> Codec for Serde<T> {
         decoder: &mut Decoder<'_>,
     ) -> Result<(), ValueError> {
         column.fill(block, word, || decode_filling(decoder, self.0))
+    }
+
+    fn read_back_block(
+        &self,
+        column: &Column,
+        block: usize,
+        decoder: &mut Decoder<'_>,
+        read_back: &mut ReadBack,
+    ) -> Result<(), ValueError> {
+        let mut values = column.values::<T>(block);
+        values.try_for_each(|value| read_back.check(value, decoder, |decoder| decode_filling(decoder, self.0)))
     }
 
     fn read(&self, column: &Column, slot: usize) -> Result<Value, ValueError> {
@@ -195,6 +214,9 @@ pub(crate) trait BoxCodec: Send + Sync {
     fn hash(&self, value: &dyn Any, canon: &mut Canon);
     fn encode(&self, value: &dyn Any, encoder: &mut Encoder) -> Result<(), ValueError>;
     fn decode(&self, decoder: &mut Decoder<'_>) -> Result<Boxed, ValueError>;
+    /// Checks that what `encode` wrote loads as the same value.
+    fn read_back(&self, value: &dyn Any, decoder: &mut Decoder<'_>, read_back: &mut ReadBack)
+    -> Result<(), ValueError>;
     fn read(&self, value: &dyn Any) -> Result<Value, ValueError>;
 }
 
@@ -220,6 +242,15 @@ impl<T: State> BoxCodec for Serde<T> {
 
     fn decode(&self, decoder: &mut Decoder<'_>) -> Result<Boxed, ValueError> {
         Ok(Box::new(decode_filling(decoder, self.0)?))
+    }
+
+    fn read_back(
+        &self,
+        value: &dyn Any,
+        decoder: &mut Decoder<'_>,
+        read_back: &mut ReadBack,
+    ) -> Result<(), ValueError> {
+        read_back.check(downcast::<T>(value), decoder, |decoder| decode_filling(decoder, self.0))
     }
 
     fn read(&self, value: &dyn Any) -> Result<Value, ValueError> {

@@ -15,6 +15,7 @@ pub(crate) struct Encoder {
     body: Vec<u8>,
     shapes: Shapes,
     depth: usize,
+    skipped_fields: bool,
 }
 
 impl Encoder {
@@ -23,6 +24,7 @@ impl Encoder {
             body: Vec::new(),
             shapes: Shapes::new(),
             depth: 0,
+            skipped_fields: false,
         }
     }
 
@@ -56,6 +58,23 @@ impl Encoder {
     #[inline]
     pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         put_bytes(&mut self.body, bytes);
+    }
+
+    /// Whether two values are written as the same bytes. It appends nothing.
+    pub(super) fn writes_alike<T: Serialize>(&mut self, first: &T, second: &T) -> Result<bool> {
+        let start = self.body.len();
+        self.value(first)?;
+        let middle = self.body.len();
+        let alike = self
+            .value(second)
+            .map(|()| self.body[start..middle] == self.body[middle..]);
+        self.body.truncate(start);
+        alike
+    }
+
+    /// Whether `skip_serializing_if` has left a field out of any value.
+    pub(crate) fn skipped_fields(&self) -> bool {
+        self.skipped_fields
     }
 
     /// Appends the section to `out`.
@@ -412,6 +431,15 @@ macro_rules! compound {
             fn $method<T: Serialize + ?Sized>(&mut self, $($name: &'static str,)? value: &T) -> Result {
                 self.$add($($name,)? value)
             }
+
+            $(
+                #[inline]
+                fn skip_field(&mut self, $name: &'static str) -> Result {
+                    _ = $name;
+                    self.encoder.skipped_fields = true;
+                    Ok(())
+                }
+            )?
 
             #[inline]
             fn end(self) -> Result {

@@ -6,6 +6,7 @@ use serde::de::{Expected, Unexpected};
 
 use super::display::Escaped;
 use super::{MAX_DEPTH, MAX_NAME_LEN};
+use crate::LoadFailure;
 use crate::text::nearest;
 
 /// A value that does not fit a type, or that cannot be written or read.
@@ -24,6 +25,7 @@ struct Details {
     message: String,
     path: Vec<String>,
     missing_field: bool,
+    failure: LoadFailure,
 }
 
 impl ValueError {
@@ -47,7 +49,18 @@ impl ValueError {
             message: message.to_string(),
             path: Vec::new(),
             missing_field: false,
+            failure: LoadFailure::ChangedType,
         }))
+    }
+
+    /// What it means if this error ends a load.
+    pub(crate) fn failure(&self) -> LoadFailure {
+        self.0.failure
+    }
+
+    pub(crate) fn because(mut self, failure: LoadFailure) -> Self {
+        self.0.failure = failure;
+        self
     }
 
     /// Whether a struct lacked a field, which defaults might supply.
@@ -64,7 +77,7 @@ impl ValueError {
 
     #[cold]
     pub(super) fn damaged(what: &str) -> Self {
-        Self::new(format_args!("damaged data: {what}"))
+        Self::new(format_args!("damaged data: {what}")).because(LoadFailure::Damaged)
     }
 
     #[cold]

@@ -12,6 +12,7 @@ mod display;
 mod encode;
 mod error;
 mod format;
+mod read_back;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -23,4 +24,5 @@ pub(crate) use defaults::Defaults;
 pub(crate) use encode::Encoder;
 pub use error::ValueError;
 pub(crate) use format::{MAX_DEPTH, MAX_NAME_LEN};
+pub(crate) use read_back::ReadBack;
 pub use tree::Value;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bits::type_key;
 use crate::error::or_panic;
+use crate::listed::{self, EventType, Listed};
 use crate::name::Name;
 use crate::storage::ResourceInfo;
 use crate::{Error, State, Value, ValueError, World};
@@ -108,6 +109,9 @@ impl World {
                     .push((self.tick, event.clone()));
             }
         }
+        if self.lacks_readers {
+            self.start_missing_readers::<T>();
+        }
         if let Some(log) = self.store.resources.get_mut::<EventLog<T>>() {
             log.events.push(event);
         }
@@ -141,7 +145,8 @@ impl World {
         Listener(inbox)
     }
 
-    /// Makes an event known by name, as scripts need. Readers, writers and listeners do it too.
+    /// Makes an event known by name, as a generic one or one that shares its name needs. Readers,
+    /// writers and listeners do it too.
     ///
     /// # Errors
     /// If the name is invalid, or another event has it.
@@ -149,7 +154,7 @@ impl World {
         self.event_log::<T>().map(drop)
     }
 
-    /// Sends an event of a registered type, given as a value.
+    /// Sends an event of a derived or registered type, given as a value.
     ///
     /// # Errors
     /// If no event has the name, or the value does not fit it.
@@ -159,11 +164,19 @@ impl World {
             .id_named(&format!("{SENDER}{event}"))
             .and_then(|id| resources.all[id].get())
         else {
+            if let Some(listed) = listed::event_named(event)? {
+                (listed.register)(self)?;
+                return self.send_named(event, value);
+            }
             let known = resources
                 .sorted
                 .iter()
                 .filter_map(|&id| resources.all[id].info.name.as_str().strip_prefix(SENDER));
-            return Err(Error::unknown("event", event, known));
+            return Err(Error::unknown(
+                "event",
+                event,
+                known.chain(Listed::<EventType>::names()),
+            ));
         };
         send(self, &value).map_err(|cause| Error::Value {
             what: format!("event `{event}`"),
@@ -221,6 +234,7 @@ impl World {
                 .get_mut::<EventLog<T>>()
                 .expect("it was just stored")
                 .catch_up(reader);
+            self.review_readers();
         }
     }
 
@@ -250,5 +264,6 @@ impl World {
         if log.readers.is_empty() {
             *single.value_mut() = None;
         }
+        self.review_readers();
     }
 }

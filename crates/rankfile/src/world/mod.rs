@@ -14,6 +14,7 @@ mod queries;
 mod queue;
 mod reflect;
 mod resources;
+mod roster;
 mod spawn;
 mod type_name;
 
@@ -28,6 +29,7 @@ pub use observers::{Observer, ObserverContext, ObserverId};
 pub use parent::Parent;
 pub use reflect::ComponentStats;
 pub(crate) use reflect::recode;
+pub(crate) use roster::{Presence, Roster};
 pub use type_name::TypeName;
 
 use crate::bits::next_epoch;
@@ -59,6 +61,9 @@ pub struct World {
     /// The content that takes over at each tick. Like inputs, it survives a restore.
     pub(crate) reloads: BTreeMap<u64, crate::content::Reload>,
     pub(crate) languages: Vec<crate::content::Compiler>,
+    pub(crate) roster: Roster,
+    /// Whether a schedule may have an event reader that the restored state lacks.
+    lacks_readers: bool,
     pub(crate) sums: Sums,
     pub(crate) migrations: crate::Migrations,
     pub(crate) tick: u64,
@@ -79,6 +84,8 @@ impl World {
             content: None,
             reloads: BTreeMap::new(),
             languages: Vec::new(),
+            roster: Roster::default(),
+            lacks_readers: false,
             sums: Sums::default(),
             migrations: crate::Migrations::new(),
             tick: 0,

@@ -1,11 +1,14 @@
 //! Components and resources by name. Scripts, files and the inspector all come through here, and
 //! so through the same paths as typed calls.
 
+use std::sync::Arc;
+
 use crate::bits::{BLOCK, bit};
 use crate::descriptor::Part;
+use crate::listed::{ComponentType, Listed};
 use crate::name::Name;
 use crate::record::Record;
-use crate::storage::{Held, Role, hook};
+use crate::storage::{Found, Held, Info, Role, hook};
 use crate::value::{Decoder, Encoder};
 use crate::{Entity, Error, Parent, Query, Value, ValueError, World};
 
@@ -87,32 +90,35 @@ impl World {
     /// # Errors
     /// If no component has the name.
     pub fn has_named(&self, entity: Entity, component: &str) -> Result<bool, Error> {
-        self.named_column(component)
-            .map(|id| self.contains(entity) && self.store.has(id, entity.index()))
+        let id = self.named_column(component)?;
+        Ok(id.is_some_and(|id| self.contains(entity) && self.store.has(id, entity.index())))
     }
 
-    fn named_column(&self, name: &str) -> Result<usize, Error> {
+    /// The column of a component, or `None` for a derived one that this world has yet to use.
+    fn named_column(&self, name: &str) -> Result<Option<usize>, Error> {
         let columns = &self.store.columns;
         let is_component = |&id: &usize| columns[id].info.role == Role::Component;
-        self.store.id_of_text(name).filter(is_component).ok_or_else(|| {
-            Error::unknown(
-                "component",
-                name,
-                self.store
-                    .sorted
-                    .iter()
-                    .copied()
-                    .filter(is_component)
-                    .map(|id| columns[id].info.name.as_str()),
-            )
-        })
+        let id = self.store.id_of_text(name).filter(is_component);
+        if id.is_some() || self.listed_component(name)?.is_some() {
+            return Ok(id);
+        }
+        let known = (0..columns.len()).filter(is_component);
+        let known = known.map(|id| columns[id].info.name.as_str());
+        Err(Error::unknown(
+            "component",
+            name,
+            known.chain(Listed::<ComponentType>::names()),
+        ))
     }
 
-    /// The column of a component whose values can be had by name.
-    pub(crate) fn state_column(&self, name: &str) -> Result<usize, Error> {
-        let id = self.named_column(name)?;
-        match self.store.columns[id].info.is_state() {
-            true => Ok(id),
+    /// A component whose values can be had by name.
+    pub(crate) fn state_info(&self, name: &str) -> Result<Arc<Info>, Error> {
+        let info = match self.named_column(name)? {
+            Some(id) => self.store.columns[id].info.clone(),
+            None => (self.listed_component(name)?.expect("the name was just found").info)()?,
+        };
+        match info.is_state() {
+            true => Ok(info),
             false => Err(misfit("component", name)(ValueError::new(
                 "it is local, so it has no fields to read or write by name",
             ))),
@@ -120,8 +126,7 @@ impl World {
     }
 
     /// A component made from a value, with defaults for the fields left out.
-    pub(crate) fn part(&self, id: usize, mut value: Value) -> Result<Part, Error> {
-        let info = self.store.columns[id].info.clone();
+    pub(crate) fn part(&self, info: Arc<Info>, mut value: Value) -> Result<Part, Error> {
         let name = info.name.as_str();
         let made = if Record::fills(&info) {
             self.schema(name)?
@@ -140,14 +145,14 @@ impl World {
 
     /// The column of a component that the entity has.
     fn held_column(&self, entity: Entity, component: &str, action: &'static str) -> Result<usize, Error> {
-        let (slot, id) = (self.slot_of(entity, action)?, self.state_column(component)?);
-        if self.store.has(id, slot) {
-            Ok(id)
-        } else {
-            Err(Error::NoMatch {
-                entity,
-                view: component.into(),
-            })
+        let (slot, id) = (self.slot_of(entity, action)?, self.named_column(component)?);
+        match id {
+            Some(id) if self.store.columns[id].info.is_state() && self.store.has(id, slot) => Ok(id),
+            _ => {
+                self.state_info(component)?;
+                let view = component.into();
+                Err(Error::NoMatch { entity, view })
+            }
         }
     }
 
@@ -230,7 +235,8 @@ impl World {
         }
         let mut whole = self.read_whole(id, entity)?;
         *descend(&mut whole, component, path)? = value;
-        self.insert_part(entity, id, &self.part(id, whole)?)
+        let part = self.part(self.store.columns[id].info.clone(), whole)?;
+        self.insert_part(entity, id, &part)
     }
 
     /// [`insert`](Self::insert) by name. Fields left out of `value` take their defaults.
@@ -239,8 +245,9 @@ impl World {
     /// If the name is unknown, the value does not fit, and where `insert` fails.
     pub fn insert_named(&mut self, entity: Entity, component: &str, value: Value) -> Result<(), Error> {
         self.slot_of(entity, "insert into")?;
-        let id = self.state_column(component)?;
-        self.insert_part(entity, id, &self.part(id, value)?)
+        let part = self.part(self.state_info(component)?, value)?;
+        let id = self.store.register(&part.info)?;
+        self.insert_part(entity, id, &part)
     }
 
     fn insert_part(&mut self, entity: Entity, id: usize, part: &Part) -> Result<(), Error> {
@@ -255,6 +262,7 @@ impl World {
     /// If the name is unknown, and where `remove` fails.
     pub fn remove_named(&mut self, entity: Entity, component: &str) -> Result<(), Error> {
         let (slot, id) = (self.slot_of(entity, "remove from")?, self.named_column(component)?);
+        let Some(id) = id else { return Ok(()) };
         self.remove_hooked(entity, id, &mut |store| store.discard(id, slot / BLOCK, bit(slot)))
     }
 
@@ -272,15 +280,19 @@ impl World {
     /// # Errors
     /// If the name is unknown, the component is not indexed, or the value does not fit it.
     pub fn find_named(&self, component: &str, value: Value) -> Result<Query<'_, Entity>, Error> {
-        let id = self.state_column(component)?;
-        let index = self.store.columns[id].index.as_ref().ok_or_else(|| {
-            misfit("component", component)(ValueError::new(
+        let info = self.state_info(component)?;
+        if info.index.is_none() {
+            return Err(misfit("component", component)(ValueError::new(
                 "it is not indexed: add `#[component(index)]` to its type",
-            ))
-        })?;
-        Ok(self
-            .read()
-            .among(index.find(&self.store, self.part(id, value)?.value.value())))
+            )));
+        }
+        let id = self.store.id_named(info.name);
+        let part = self.part(info, value)?;
+        let found = match id.and_then(|id| self.store.columns[id].index.as_ref()) {
+            Some(index) => index.find(&self.store, part.value.value()),
+            None => Found::of(std::iter::empty()),
+        };
+        Ok(self.read().among(found))
     }
 
     /// The names of the resources that are state and have a value, sorted.

@@ -10,7 +10,8 @@ fn missing<T>() -> Error {
 }
 
 impl World {
-    /// Makes a resource known by name, as loading a save needs. Inserting one does it too.
+    /// Makes a resource known by name, as a generic one or one that shares its name needs before a
+    /// load. Inserting one does it too.
     ///
     /// # Errors
     /// If the name is invalid, or another type has it.

@@ -67,11 +67,13 @@ fn whatever_the_world_has_no_place_for_is_named_and_nothing_changes() {
         "{message}"
     );
 
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    struct Marked<T>(T);
     let mut source = World::new();
-    source.spawn(crate::scene::Marked);
+    source.spawn(Marked(0u8));
     let message = world.load(&source.save().unwrap()).unwrap_err().to_string();
     assert!(
-        message.contains("save: `Marked`: this world has no such state component: register it"),
+        message.contains("save: `Marked<u8>`: this world has no such state component: register it"),
         "{message}"
     );
     assert_eq!(world.checksum(), before);
@@ -161,24 +163,24 @@ fn a_file_that_is_no_save_is_refused_by_its_path() {
 #[test]
 fn a_name_that_cannot_load_comes_with_the_nearest_that_could() {
     #[derive(Component, Resource, Clone, Serialize, Deserialize)]
-    struct Colour;
+    struct Colour<const N: u8>;
     #[derive(Component, Resource, Clone, Serialize, Deserialize)]
-    struct Color;
+    struct Color<const N: u8>;
     #[derive(Component)]
     #[component(local)]
-    struct Coloir;
+    struct Coloir<const N: u8>;
 
     let mut world = World::new();
     world
-        .register::<Coloir>()
-        .and(world.register::<Color>())
-        .and(world.register_resource::<Color>())
+        .register::<Coloir<1>>()
+        .and(world.register::<Color<1>>())
+        .and(world.register_resource::<Color<1>>())
         .unwrap();
     let (mut with_component, mut with_resource) = (World::new(), World::new());
-    with_component.spawn(Colour);
-    with_resource.insert_resource(Colour);
+    with_component.spawn(Colour::<1>);
+    with_resource.insert_resource(Colour::<1>);
     for mut source in [with_component, with_resource] {
         let message = world.load(&source.save().unwrap()).unwrap_err().to_string();
-        assert!(message.contains("(the nearest is `Color`)"), "{message}");
+        assert!(message.contains("(the nearest is `Color<1>`)"), "{message}");
     }
 }

@@ -1,6 +1,6 @@
 //! The components that a project can name, and how written values become one of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::declare::Written;
@@ -9,6 +9,7 @@ use super::report::{Place, Quoted, Report};
 use super::{hash, limits};
 use crate::content::Schema;
 use crate::descriptor::Part;
+use crate::listed::{ComponentType, Listed};
 use crate::record::Record;
 use crate::storage::{Info, Role};
 use crate::{DescriptorId, Parent, Value, ValueError, World, descriptor_mentions};
@@ -84,19 +85,27 @@ impl<'w> Catalog<'w> {
         }
     }
 
-    pub fn info(&self, name: &str, place: Place, report: &mut Report<'_>) -> Option<&Arc<Info>> {
+    pub fn info(&self, name: &str, place: Place, report: &mut Report<'_>) -> Option<Arc<Info>> {
         let info = self
             .schemas
             .get(name)
             .map(|schema| &schema.info)
             .or_else(|| self.rust.get(name).copied());
+        if info.is_some() {
+            return info.cloned();
+        }
+        let listed = self.world.listed_component(name);
+        let listed = listed.and_then(|listed| listed.map(|listed| (listed.info)()).transpose());
+        let info = listed.map_err(|error| report.add(place, error)).ok()?;
         if info.is_none() {
+            // The order decides how far the search for a suggestion gets.
+            let listed: BTreeSet<_> = Listed::<ComponentType>::names().collect();
             let advice = "declare it in a `[component]` table, or register its Rust type";
             report.unknown(
                 place,
                 "component",
                 name,
-                self.schemas.keys().chain(self.rust.keys()).copied(),
+                self.schemas.keys().chain(self.rust.keys()).chain(&listed).copied(),
                 advice,
             );
         }
@@ -106,7 +115,7 @@ impl<'w> Catalog<'w> {
     /// Checks what can be checked before merging, and leaves out the fields that are wrong.
     pub fn admit(&self, written: Written, report: &mut Report<'_>) -> Option<Merged> {
         let Written { name, place, mut node } = written;
-        let info = self.info(&name, place, report)?.clone();
+        let info = self.info(&name, place, report)?;
         let refusal = if self.world.store.id_named(info.name) == self.world.store.id_of::<Parent>() {
             Some("names an entity, which a file cannot know: set it from a script or from code")
         } else if !info.is_state() {

@@ -48,7 +48,8 @@ struct Resolution<'p> {
 impl World {
     /// Checks and resolves a project, for [`set_content`](Self::set_content).
     ///
-    /// The files can name the components, descriptors, scripts and languages that this world has registered.
+    /// The files can name derived components, and the components, descriptors, scripts and languages that
+    /// this world has registered.
     ///
     /// ```
     /// # use rankfile::{Project, World};

@@ -119,6 +119,8 @@ impl<T: Event> Param for EventReader<'_, T> {
         Ok(if binder.presentation {
             Cursor::Listening(binder.world.listen(), Vec::new())
         } else {
+            binder.world.roster.enter_reader::<T>(&binder.presence, reader, log);
+            binder.world.review_readers();
             Cursor::Logged { log, reader }
         })
     }

@@ -11,6 +11,7 @@ pub use values::{Memory, Res, ResMut};
 
 use super::lease::{Claim, Lease};
 use crate::name::{Name, bare_name};
+use crate::world::Presence;
 use crate::{Commands, Error, Resource, World};
 
 /// How a reader's backlog column and a system's memory are named. Saves hold these names.
@@ -42,6 +43,7 @@ pub struct Binder<'a> {
     pub(super) world: &'a mut World,
     pub(super) claim: Claim,
     pub(super) name: Option<Name>,
+    pub(super) presence: Presence,
     pub(super) presentation: bool,
     /// A run condition, which may only read.
     pub(super) condition: bool,
@@ -66,6 +68,12 @@ impl Binder<'_> {
             )
         };
         self.name.ok_or_else(|| refusal(reason()))
+    }
+
+    /// Enters in the world's roster that the system keeps `data` under its name.
+    fn keeps(&self, system: Name, data: &str) {
+        let side = if self.presentation { " in presentation" } else { "" };
+        self.world.roster.enter(&self.presence, system, format!("{data}{side}"));
     }
 
     fn writes<P>(&self, data: &str, is_state: bool) -> Result<(), Error> {

@@ -37,6 +37,7 @@ impl<V: View + 'static, F: Filter> Param for Query<'_, V, F> {
             }
             if access.changed.iter().any(|changed| changed.id == subject.id) {
                 let system = binder.system_name::<Self>()?;
+                binder.keeps(system, &format!("the changes to `{}`", info.name));
                 let backlog = match binder.presentation || !info.is_state() {
                     true => Arc::new(Info::local::<()>(
                         Name::new(&format!("$seen:{system}:{}", info.name)),

@@ -96,6 +96,7 @@ impl<T: State + Default> Param for Memory<'_, T> {
 
     fn bind(binder: &mut Binder<'_>) -> Result<usize, Error> {
         let system = binder.system_name::<Self>()?;
+        binder.keeps(system, "a `Memory`");
         // A second `Memory` in one system is told from the first by its position.
         let earlier = binder.claim.singles().filter(|&id| {
             binder.world.store.resources.all[id]

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{AnyScript, Entry, NONE, ScriptContext, Scripts};
-use crate::value::{Canon, Encoder};
+use crate::value::{Canon, Decoder, Encoder, ReadBack};
 use crate::{Entity, Value, ValueError};
 
 /// How many of `entries` have a key below `key`, found in time that grows with the answer's logarithm.
@@ -28,6 +28,9 @@ impl AnyScript for Hole {
     fn hash(&self, _: &mut Canon) {}
     fn encode(&self, encoder: &mut Encoder) -> Result<(), ValueError> {
         encoder.value(&())
+    }
+    fn read_back(&self, decoder: &mut Decoder<'_>, _: &mut ReadBack) -> Result<(), ValueError> {
+        decoder.value()
     }
     fn value(&self) -> Result<Value, ValueError> {
         Ok(Value::Null)

@@ -7,6 +7,7 @@ use super::access::{self, Variant};
 use super::{Decoder, Result};
 use crate::value::ValueError;
 use crate::value::format::{SOME_PREFIX, is_null_like, tag};
+use crate::value::read_back::Reading;
 
 #[cold]
 fn mismatch(expected: &str, found: u8) -> ValueError {
@@ -100,6 +101,15 @@ impl<'de> Decoder<'de> {
         found
     }
 
+    #[inline]
+    fn list<V: Visitor<'de>>(&mut self, visitor: V) -> Result<V::Value> {
+        match self.byte()? {
+            tag::LIST | tag::SET => access::items::<false, V>(self, visitor),
+            tag::BYTES => SeqDeserializer::new(self.bytes()?.iter().copied()).deserialize_any(visitor),
+            other => Err(mismatch("a list", other)),
+        }
+    }
+
     /// Reads a map or a struct by its keys, refusing those that are not among `known`, if that is given.
     fn keyed<V: Visitor<'de>>(&mut self, tag: u8, known: access::Known, visitor: V) -> Result<V::Value> {
         match tag {
@@ -144,13 +154,14 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
         deserialize_char() => deserialize_str;
         deserialize_string() => deserialize_str;
         deserialize_byte_buf() => deserialize_bytes;
-        deserialize_tuple(usize) => deserialize_seq;
-        deserialize_tuple_struct(&'static str, usize) => deserialize_seq;
+        deserialize_tuple(usize) => list;
+        deserialize_tuple_struct(&'static str, usize) => list;
         deserialize_identifier() => deserialize_any;
         deserialize_ignored_any() => deserialize_any;
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.note(Reading::Guessing);
         if self.eat_some() {
             return self.nested(|content| visitor.visit_some(content));
         }
@@ -214,6 +225,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
 
     #[inline]
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.note(Reading::Branching);
         if self.eat(tag::NULL) {
             return visitor.visit_none();
         }
@@ -256,14 +268,12 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
 
     #[inline]
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        match self.byte()? {
-            tag::LIST | tag::SET => access::items::<false, V>(self, visitor),
-            tag::BYTES => SeqDeserializer::new(self.bytes()?.iter().copied()).deserialize_any(visitor),
-            other => Err(mismatch("a list", other)),
-        }
+        self.note(Reading::Branching);
+        self.list(visitor)
     }
 
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.note(Reading::Branching);
         match self.byte()? {
             tag::LIST => access::entries(self, None, true, visitor),
             other => self.keyed(other, None, visitor),
@@ -296,6 +306,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
         _: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value> {
+        self.note(Reading::Branching);
         let not_one = || ValueError::new("expected a map with one key, the name of a variant");
         let (name, has_data) = match self.byte()? {
             tag::NAME => (self.name()?, false),

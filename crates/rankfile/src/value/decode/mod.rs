@@ -8,6 +8,7 @@ use std::ptr;
 
 use serde::de::DeserializeOwned;
 
+use super::read_back::Reading;
 use super::{MAX_DEPTH, MAX_NAME_LEN, ValueError};
 
 pub(super) use access::SetItems;
@@ -24,6 +25,7 @@ pub(crate) struct Decoder<'a> {
     names: Vec<&'a str>,
     shapes: Vec<Shape>,
     depth: usize,
+    pub(super) reading: Reading,
 }
 
 #[derive(Clone)]
@@ -43,6 +45,7 @@ impl<'a> Decoder<'a> {
             names: Vec::new(),
             shapes: Vec::new(),
             depth: 0,
+            reading: Reading::Fixed,
         };
         let section = decoder.bytes()?;
         let after = std::mem::replace(&mut decoder.rest, section);
@@ -135,6 +138,11 @@ impl<'a> Decoder<'a> {
         }
         let shape = self.shape()?;
         Ok(Some(self.names_of(shape).to_vec()))
+    }
+
+    #[inline]
+    fn note(&mut self, reading: Reading) {
+        self.reading = self.reading.max(reading);
     }
 
     #[inline]
