@@ -15,7 +15,7 @@ pub use context::{ScriptContext, ScriptWorld};
 
 use crate::name::{Name, bare_name};
 use crate::storage::{DISABLED, decode_filling};
-use crate::value::{Canon, Decoder, Encoder, ReadBack};
+use crate::value::{Decoder, Encoder, HashEncoder, ReadBack};
 use crate::{Commands, Entity, Error, ScriptId, State, Target, Value, ValueError, World};
 
 /// An entity's brain. Its fields are state, like a component's.
@@ -69,7 +69,7 @@ pub(crate) trait AnyScript: Any + Send + Sync {
     fn stop(&mut self, cx: &mut ScriptContext<'_>);
     /// A clone, made in `spare` if that is of the same type.
     fn copy(&self, spare: Option<Box<dyn AnyScript>>) -> Box<dyn AnyScript>;
-    fn hash(&self, canon: &mut Canon);
+    fn hash(&self, hasher: &mut HashEncoder);
     fn encode(&self, encoder: &mut Encoder) -> Result<(), ValueError>;
     /// Checks that what `encode` wrote loads as the same value.
     fn read_back(&self, decoder: &mut Decoder<'_>, read_back: &mut ReadBack) -> Result<(), ValueError>;
@@ -99,8 +99,8 @@ impl<S: Script> AnyScript for S {
         }
     }
 
-    fn hash(&self, canon: &mut Canon) {
-        canon.value(self);
+    fn hash(&self, hasher: &mut HashEncoder) {
+        hasher.value(self);
     }
 
     fn encode(&self, encoder: &mut Encoder) -> Result<(), ValueError> {

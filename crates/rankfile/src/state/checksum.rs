@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::changed_blocks;
 use crate::World;
 use crate::bits::BLOCK;
-use crate::value::Canon;
+use crate::value::HashEncoder;
 
 /// 128 bits that stand for a state. It displays as 32 hex digits.
 ///
@@ -68,7 +68,7 @@ pub(crate) struct Sums {
     columns: Vec<Sum>,
     resources: Vec<u128>,
     scripts: u128,
-    canon: Canon,
+    hasher: HashEncoder,
 }
 
 impl World {
@@ -86,7 +86,7 @@ impl World {
             *sums = Sums::default();
         }
         let is_new = |stamp: u64| since.is_none_or(|since| stamp > since);
-        let canon = &mut sums.canon;
+        let hasher = &mut sums.hasher;
 
         let mut hash_slots = |block: usize| {
             let hash = store
@@ -94,10 +94,10 @@ impl World {
                 .generations()
                 .get(block * BLOCK..(block + 1) * BLOCK)
                 .map_or(0, |generations| {
-                    canon.word(block as u64);
-                    canon.word(store.slots.key(block).map_or(0, |key| key.id));
-                    canon.values(generations);
-                    canon.finish()
+                    hasher.word(block as u64);
+                    hasher.word(store.slots.key(block).map_or(0, |key| key.id));
+                    hasher.values(generations);
+                    hasher.finish()
                 });
             sums.slots.set(block, hash);
         };
@@ -112,10 +112,10 @@ impl World {
             let mut hash_block = |block: usize| match stored.column.table().word(block) {
                 0 => sum.set(block, 0),
                 word => {
-                    canon.word(block as u64);
-                    canon.word(word);
-                    codec.hash_block(&stored.column, block, canon);
-                    sum.set(block, canon.finish());
+                    hasher.word(block as u64);
+                    hasher.word(word);
+                    codec.hash_block(&stored.column, block, hasher);
+                    sum.set(block, hasher.finish());
                 }
             };
             match since {
@@ -133,40 +133,40 @@ impl World {
                 .zip(single.value())
                 .filter(|_| is_new(single.stamp))
             {
-                codec.hash(value, canon);
-                *hash = canon.finish();
+                codec.hash(value, hasher);
+                *hash = hasher.finish();
             }
         }
 
         if is_new(scripts.stamp) {
-            canon.word(scripts.generations().len() as u64);
-            scripts.generations().for_each(|generation| canon.value(&generation));
+            hasher.word(scripts.generations().len() as u64);
+            scripts.generations().for_each(|generation| hasher.value(&generation));
             for entry in scripts.entries() {
-                canon.value(&(entry.entity, entry.slot, entry.started(), scripts.kind(entry.slot).id()));
-                entry.script.hash(canon);
+                hasher.value(&(entry.entity, entry.slot, entry.started(), scripts.kind(entry.slot).id()));
+                entry.script.hash(hasher);
             }
-            sums.scripts = canon.finish();
+            sums.scripts = hasher.finish();
         }
 
         let content = self.content.as_ref().map_or(0, |content| content.hash().0);
-        canon.value(&(self.tick, sums.slots.total, sums.scripts, content));
+        hasher.value(&(self.tick, sums.slots.total, sums.scripts, content));
         for &id in &store.sorted {
             let stored = &store.columns[id];
             if stored.info.is_state() && !stored.column.table().is_empty() {
-                canon.text(stored.info.name.as_str());
-                canon.value(&sums.columns[id].total);
+                hasher.text(stored.info.name.as_str());
+                hasher.value(&sums.columns[id].total);
             }
         }
         // No name is empty, so this parts the columns from the resources.
-        canon.text("");
+        hasher.text("");
         for &id in &store.resources.sorted {
             let single = &store.resources.all[id];
             if single.info.codec.is_some() && single.value().is_some() {
-                canon.text(single.info.name.as_str());
-                canon.value(&sums.resources[id]);
+                hasher.text(single.info.name.as_str());
+                hasher.value(&sums.resources[id]);
             }
         }
         sums.epoch = Some(epoch);
-        Checksum(canon.finish())
+        Checksum(hasher.finish())
     }
 }

@@ -8,7 +8,7 @@ use super::{Column, Element, Index, Row, Store};
 use crate::State;
 use crate::bits::has_long_runs;
 use crate::name::Name;
-use crate::value::{Canon, Decoder, Defaults, Encoder, ReadBack, Value, ValueError};
+use crate::value::{Decoder, Defaults, Encoder, HashEncoder, ReadBack, Value, ValueError};
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Role {
@@ -107,7 +107,7 @@ impl<T: Send + Sync + 'static, C: Fn(&T) -> T + Send + Sync> Prototype for Held<
 /// What snapshots, checksums, saves and access by name do with a column of state.
 pub(crate) trait Codec: Send + Sync {
     fn copy_block(&self, from: &Column, to: &mut Column, block: usize);
-    fn hash_block(&self, column: &Column, block: usize, canon: &mut Canon);
+    fn hash_block(&self, column: &Column, block: usize, hasher: &mut HashEncoder);
     fn encode_block(&self, column: &Column, block: usize, encoder: &mut Encoder) -> Result<(), ValueError>;
     fn decode_block(
         &self,
@@ -140,11 +140,11 @@ impl<T: State> Codec for Serde<T> {
         to.copy_block::<T>(from, block);
     }
 
-    fn hash_block(&self, column: &Column, block: usize, canon: &mut Canon) {
+    fn hash_block(&self, column: &Column, block: usize, hasher: &mut HashEncoder) {
         if has_long_runs(column.table().word(block)) {
-            column.runs::<T>(block).for_each(|run| canon.values(run));
+            column.runs::<T>(block).for_each(|run| hasher.values(run));
         } else {
-            column.values::<T>(block).for_each(|value| canon.value(value));
+            column.values::<T>(block).for_each(|value| hasher.value(value));
         }
     }
 
@@ -211,7 +211,7 @@ pub(crate) type Boxed = Box<dyn Any + Send + Sync>;
 pub(crate) trait BoxCodec: Send + Sync {
     /// Makes `to` a clone of `from`, in place if it holds a value already.
     fn copy(&self, from: &dyn Any, to: &mut Option<Boxed>);
-    fn hash(&self, value: &dyn Any, canon: &mut Canon);
+    fn hash(&self, value: &dyn Any, hasher: &mut HashEncoder);
     fn encode(&self, value: &dyn Any, encoder: &mut Encoder) -> Result<(), ValueError>;
     fn decode(&self, decoder: &mut Decoder<'_>) -> Result<Boxed, ValueError>;
     /// Checks that what `encode` wrote loads as the same value.
@@ -232,8 +232,8 @@ impl<T: State> BoxCodec for Serde<T> {
         }
     }
 
-    fn hash(&self, value: &dyn Any, canon: &mut Canon) {
-        canon.value(downcast::<T>(value));
+    fn hash(&self, value: &dyn Any, hasher: &mut HashEncoder) {
+        hasher.value(downcast::<T>(value));
     }
 
     fn encode(&self, value: &dyn Any, encoder: &mut Encoder) -> Result<(), ValueError> {

@@ -4,7 +4,6 @@
 //! what a type accepts.
 #![forbid(unsafe_code)]
 
-mod canon;
 mod convert;
 mod decode;
 mod defaults;
@@ -12,17 +11,18 @@ mod display;
 mod encode;
 mod error;
 mod format;
+mod hash_encoder;
 mod read_back;
 mod shapes;
 #[cfg(test)]
 mod tests;
 mod tree;
 
-pub(crate) use canon::Canon;
 pub(crate) use decode::Decoder;
 pub(crate) use defaults::Defaults;
 pub(crate) use encode::Encoder;
 pub use error::ValueError;
 pub(crate) use format::{MAX_DEPTH, MAX_NAME_LEN};
+pub(crate) use hash_encoder::HashEncoder;
 pub(crate) use read_back::ReadBack;
 pub use tree::Value;

@@ -7,7 +7,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::convert::section_of;
-use super::{Canon, Decoder, Encoder, Value, ValueError};
+use super::{Decoder, Encoder, HashEncoder, Value, ValueError};
 
 type Result<T = ()> = std::result::Result<T, ValueError>;
 
@@ -29,7 +29,7 @@ pub(crate) struct ReadBack {
     /// Whether the writer left a field out of any value.
     skipped_fields: bool,
     reading: Reading,
-    canon: Canon,
+    hasher: HashEncoder,
     encoder: Encoder,
 }
 
@@ -39,7 +39,7 @@ impl ReadBack {
             strict,
             skipped_fields,
             reading: Reading::Fixed,
-            canon: Canon::default(),
+            hasher: HashEncoder::default(),
             encoder: Encoder::new(),
         }
     }
@@ -68,8 +68,8 @@ impl ReadBack {
 
     fn compare<T: Serialize>(&mut self, written: &T, loaded: &T) -> Result {
         let [before, after] = [written, loaded].map(|value| {
-            self.canon.value(value);
-            self.canon.finish()
+            self.hasher.value(value);
+            self.hasher.finish()
         });
         if before == after && self.encoder.writes_alike(written, loaded)? {
             return Ok(());
@@ -123,17 +123,17 @@ impl ReadBack {
 
 /// A hash in which the order of a list does not count, since a list may stand for a set.
 fn unordered_hash(value: &Value) -> u128 {
-    let mut canon = Canon::default();
+    let mut hasher = HashEncoder::default();
     match value {
-        Value::List(items) => canon.value(&(0u8, items.iter().map(unordered_hash).fold(0, u128::wrapping_add))),
+        Value::List(items) => hasher.value(&(0u8, items.iter().map(unordered_hash).fold(0, u128::wrapping_add))),
         Value::Map(fields) => {
             for (name, field) in fields {
-                canon.value(&(name, unordered_hash(field)));
+                hasher.value(&(name, unordered_hash(field)));
             }
         }
         plain => return xxh3_128(plain.to_string().as_bytes()),
     }
-    canon.finish()
+    hasher.finish()
 }
 
 /// The error for two values that differ, with the path of the first field that does.

@@ -68,9 +68,9 @@ fn raw(body: &[u8]) -> Vec<u8> {
 }
 
 fn hash<T: Serialize + ?Sized>(value: &T) -> u128 {
-    let mut canon = Canon::default();
-    canon.value(value);
-    canon.finish()
+    let mut hasher = HashEncoder::default();
+    hasher.value(value);
+    hasher.finish()
 }
 
 fn refusal<T: DeserializeOwned + Debug>(value: impl Into<Value>) -> String {
@@ -504,17 +504,17 @@ fn canonical_bytes_are_pinned() {
 #[test]
 fn a_slice_hashes_like_its_values_whatever_the_buffer_held() {
     fn check<T: Serialize>(values: &[T]) {
-        let mut canon = Canon::default();
+        let mut hasher = HashEncoder::default();
         let mut hashes = [0; 3];
         for (round, hash) in hashes.iter_mut().enumerate() {
-            canon.word(1);
-            canon.text("name");
+            hasher.word(1);
+            hasher.text("name");
             if round == 1 {
-                values.iter().for_each(|value| canon.value(value))
+                values.iter().for_each(|value| hasher.value(value))
             } else {
-                canon.values(values)
+                hasher.values(values)
             }
-            *hash = canon.finish();
+            *hash = hasher.finish();
         }
         assert_eq!(hashes, [hashes[0]; 3]);
     }

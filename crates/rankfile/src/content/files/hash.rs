@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use super::resolve::Resolved;
 use crate::content::Schema;
-use crate::value::Canon;
+use crate::value::HashEncoder;
 use crate::{Checksum, Value};
 
 pub fn value(value: &Value) -> u128 {
-    let mut canon = Canon::default();
-    canon.value(value);
-    canon.finish()
+    let mut hasher = HashEncoder::default();
+    hasher.value(value);
+    hasher.finish()
 }
 
 /// `scripts` gives each script's text by its name.
@@ -22,7 +22,7 @@ pub fn content(
     descriptors: &BTreeMap<&'static str, Arc<Resolved>>,
     scripts: &BTreeMap<&'static str, &str>,
 ) -> Checksum {
-    let mut canon = Canon::default();
+    let mut hasher = HashEncoder::default();
     let mut hashes = Vec::new();
     for (name, schema) in schemas {
         let fields: Vec<_> = schema
@@ -30,8 +30,8 @@ pub fn content(
             .iter()
             .map(|field| (field.name, field.kind.name(), &field.default))
             .collect();
-        canon.value(&("component", name, fields));
-        hashes.push(canon.finish());
+        hasher.value(&("component", name, fields));
+        hashes.push(hasher.finish());
     }
     for (name, resolved) in descriptors {
         // Local components are not state: a server without textures agrees with its clients.
@@ -46,13 +46,13 @@ pub fn content(
             scripts,
             ..
         } = &**resolved;
-        canon.value(&("descriptor", name, is_abstract, ancestors, group, scripts, components));
-        hashes.push(canon.finish());
+        hasher.value(&("descriptor", name, is_abstract, ancestors, group, scripts, components));
+        hashes.push(hasher.finish());
     }
     for (name, text) in scripts {
-        canon.value(&("script", name, text));
-        hashes.push(canon.finish());
+        hasher.value(&("script", name, text));
+        hashes.push(hasher.finish());
     }
-    canon.value(&hashes);
-    canon.finish().into()
+    hasher.value(&hashes);
+    hasher.finish().into()
 }

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::{AnyScript, Entry, NONE, ScriptContext, Scripts};
-use crate::value::{Canon, Decoder, Encoder, ReadBack};
+use crate::value::{Decoder, Encoder, HashEncoder, ReadBack};
 use crate::{Entity, Value, ValueError};
 
 /// How many of `entries` have a key below `key`, found in time that grows with the answer's logarithm.
@@ -25,7 +25,7 @@ impl AnyScript for Hole {
     fn copy(&self, _: Option<Box<dyn AnyScript>>) -> Box<dyn AnyScript> {
         Box::new(Self)
     }
-    fn hash(&self, _: &mut Canon) {}
+    fn hash(&self, _: &mut HashEncoder) {}
     fn encode(&self, encoder: &mut Encoder) -> Result<(), ValueError> {
         encoder.value(&())
     }

@@ -24,13 +24,13 @@ const FAILED: [u8; 16] = *b"\xffrankfile:fail\xfe\xfd";
 
 /// A reusable buffer of canonical bytes.
 #[derive(Default)]
-pub(crate) struct Canon {
+pub(crate) struct HashEncoder {
     /// Only grows. What lies beyond `len` is scratch space.
     buffer: Vec<u8>,
     len: usize,
 }
 
-impl Canon {
+impl HashEncoder {
     #[inline]
     pub(crate) fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
         loop {
