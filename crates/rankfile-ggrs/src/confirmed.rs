@@ -19,18 +19,30 @@ impl<T> Confirmed<T> {
     }
 }
 
-/// Values that belong to unconfirmed ticks, ascending.
-pub(crate) struct Tentative<T>(pub VecDeque<(u64, T)>);
+/// Values that belong to unconfirmed ticks, each with its tick, ascending.
+pub(crate) struct Tentative<T>(VecDeque<(u64, T)>);
 
 impl<T> Tentative<T> {
-    /// Forgets those of `tick` and later.
-    pub fn rewind(&mut self, tick: u64) {
-        self.0.truncate(self.0.partition_point(|entry| entry.0 < tick));
+    pub fn new() -> Self {
+        Self(VecDeque::new())
     }
 
-    /// Gives up those before `tick`.
+    pub fn push(&mut self, tick: u64, value: T) {
+        self.0.push_back((tick, value));
+    }
+
+    /// Forgets the values of `tick` and later.
+    pub fn rewind(&mut self, tick: u64) {
+        self.0.truncate(self.count_before(tick));
+    }
+
+    /// Hands out the values of the ticks before `tick`.
     pub fn confirm(&mut self, tick: u64) -> impl Iterator<Item = (u64, T)> {
-        self.0.drain(..self.0.partition_point(|entry| entry.0 < tick))
+        self.0.drain(..self.count_before(tick))
+    }
+
+    fn count_before(&self, end: u64) -> usize {
+        self.0.partition_point(|&(tick, _)| tick < end)
     }
 }
 
@@ -41,15 +53,23 @@ pub(crate) trait Feed {
     fn confirm(&mut self, tick: u64) -> bool;
 }
 
-struct Held<T> {
+struct EventFeed<T> {
     listener: Listener<T>,
     events: Tentative<T>,
     inbox: Weak<Inbox<T>>,
 }
 
-impl<T> Feed for Held<T> {
+impl<T> EventFeed<T> {
+    fn collect_events(&mut self) {
+        for (tick, event) in self.listener.take() {
+            self.events.push(tick, event);
+        }
+    }
+}
+
+impl<T> Feed for EventFeed<T> {
     fn rewind(&mut self, tick: u64) {
-        self.events.0.extend(self.listener.take());
+        self.collect_events();
         self.events.rewind(tick);
     }
 
@@ -57,7 +77,7 @@ impl<T> Feed for Held<T> {
         let Some(inbox) = self.inbox.upgrade() else {
             return false;
         };
-        self.events.0.extend(self.listener.take());
+        self.collect_events();
         inbox
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -68,10 +88,10 @@ impl<T> Feed for Held<T> {
 
 pub(crate) fn listen<T: Event>(world: &mut World) -> (Box<dyn Feed>, Confirmed<T>) {
     let inbox = Arc::default();
-    let held = Held {
+    let feed = EventFeed {
         listener: world.listen(),
-        events: Tentative(VecDeque::new()),
+        events: Tentative::new(),
         inbox: Arc::downgrade(&inbox),
     };
-    (Box::new(held), Confirmed(inbox))
+    (Box::new(feed), Confirmed(inbox))
 }

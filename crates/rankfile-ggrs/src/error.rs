@@ -46,8 +46,8 @@ pub enum Error {
     #[non_exhaustive]
     NotDeterministic { tick: u64, differences: Vec<Difference> },
 
-    /// The host has overwritten inputs that a spectator had yet to run.
-    #[error("the spectator fell too far behind the host to catch up: call `Session::advance` once per tick")]
+    /// A spectator has lost inputs that it had yet to run. Only a host on rankfile-ggrs 0.1.0 can cause this.
+    #[error("the host sent more ticks at once than a spectator can hold: run the same version of the game on both")]
     #[non_exhaustive]
     LeftBehind {},
 
@@ -62,6 +62,15 @@ pub enum Error {
     /// The world refused.
     #[error(transparent)]
     World(#[from] rankfile::Error),
+
+    /// While connecting, the operating system refused all that a [`UdpSocket`](crate::UdpSocket) sent to
+    /// a peer, for the length of the [timeout](crate::Settings::timeout).
+    #[error("cannot send to {address}: {cause}. Check the peer's address, and bind one that can reach it")]
+    #[non_exhaustive]
+    Send {
+        address: SocketAddr,
+        cause: Arc<std::io::Error>,
+    },
 }
 
 /// The message, since this is what `unwrap` and a `main` that returns the error print.

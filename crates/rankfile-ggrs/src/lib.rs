@@ -36,10 +36,14 @@ mod error;
 mod inputs;
 mod link;
 mod notice;
+mod outbox;
+mod packet;
 mod ring;
 mod session;
 mod settings;
+mod spectator;
 mod timeline;
+mod transport;
 mod udp;
 mod wire;
 

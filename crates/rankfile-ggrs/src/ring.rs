@@ -11,7 +11,7 @@ struct Slot {
 
 pub(crate) struct Ring {
     slots: Vec<Slot>,
-    /// Only multiples of this are stored.
+    /// Only frames that are multiples of this are stored.
     stride: usize,
 }
 

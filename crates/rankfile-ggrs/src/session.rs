@@ -8,12 +8,13 @@ use ggrs::{GgrsError, GgrsEvent, NonBlockingSocket};
 use rankfile::{Event, Replay, Schedule, World};
 use web_time::Instant;
 
-use crate::link::Link;
+use crate::link::{Link, Step};
 use crate::timeline::{Role, Timeline};
+use crate::transport::Transport;
 use crate::{Address, Confirmed, Error, Input, Notice, Seat, Settings, Stats, Status};
 
-/// A session that is ahead sits out one call in this many, which shows less than one long pause.
-const YIELD_EVERY: u32 = 4;
+/// A session that is ahead runs this many ticks for each that it sits out, which shows less than one long pause.
+const TICKS_PER_YIELD: u32 = 3;
 
 /// A match on one machine: it runs a world's ticks, and takes them back when a guess at a remote
 /// input proves wrong.
@@ -24,18 +25,22 @@ pub struct Session<I: Input, A: Address = SocketAddr> {
     /// `None` once the match has ended, which closes the socket.
     link: Option<Link<I, A>>,
     timeline: Timeline<I>,
-    local: Vec<usize>,
+    local_players: Vec<usize>,
     /// The machines that supply inputs, each once.
-    sources: Vec<A>,
-    /// The interrupted peers, and since when.
-    silent: Vec<(A, Instant)>,
-    dropped: Vec<A>,
-    /// How long an interruption may last.
-    grace: Duration,
-    /// The calls over which the ticks to sit out are spread.
-    slowed: u32,
+    input_sources: Vec<A>,
+    /// The machines that have connected, and have not been dropped.
+    peers: Vec<Peer<A>>,
+    timeout: Duration,
+    /// How many more ticks to run before the last of the ticks to sit out.
+    yield_countdown: u32,
     status: Status,
     failure: Option<Error>,
+}
+
+struct Peer<A> {
+    address: A,
+    /// When its present silence was noticed. Counting from here keeps a pause of this machine from dropping it.
+    interrupted_at: Option<Instant>,
 }
 
 impl<I: Input> Session<I> {
@@ -47,8 +52,8 @@ impl<I: Input> Session<I> {
     /// # Errors
     /// If a setting is out of range, or the input type cannot be sent.
     pub fn sync_test(world: &mut World, players: usize, settings: Settings) -> Result<Self, Error> {
-        let link = Link::test(players, &settings)?;
-        let timeline = Timeline::new(world, Role::Tester, players, &settings)?;
+        let link = Link::sync_test(players, &settings)?;
+        let timeline = Timeline::new(world, Role::SyncTest, players, &settings)?;
         Ok(Self::new(link, timeline, (0..players).collect(), Vec::new(), &settings))
     }
 }
@@ -65,18 +70,19 @@ impl<I: Input, A: Address> Session<I, A> {
         settings: Settings,
     ) -> Result<Self, Error> {
         let mut seats: Vec<_> = seats.into_iter().collect();
-        let link = Link::peers(&seats, socket, &settings)?;
+        let link = Link::player(&seats, socket, &settings)?;
         seats.retain(|seat| !matches!(seat, Seat::Spectator(_)));
         let timeline = Timeline::new(world, Role::Player, seats.len(), &settings)?;
-        let (mut local, mut sources) = (Vec::new(), Vec::new());
+        let mut local_players = Vec::new();
+        let mut input_sources = Vec::new();
         for (player, seat) in seats.into_iter().enumerate() {
             match seat {
-                Seat::Local => local.push(player),
-                Seat::Remote(peer) if !sources.contains(&peer) => sources.push(peer),
+                Seat::Local => local_players.push(player),
+                Seat::Remote(peer) if !input_sources.contains(&peer) => input_sources.push(peer),
                 _ => {}
             }
         }
-        Ok(Self::new(link, timeline, local, sources, &settings))
+        Ok(Self::new(link, timeline, local_players, input_sources, &settings))
     }
 
     /// Starts to watch a match through a `host` that lists this machine as a [`Seat::Spectator`].
@@ -91,21 +97,26 @@ impl<I: Input, A: Address> Session<I, A> {
         socket: impl NonBlockingSocket<A> + 'static,
         settings: Settings,
     ) -> Result<Self, Error> {
-        let link = Link::host(players, host.clone(), socket, &settings)?;
+        let link = Link::spectator(players, host.clone(), socket, &settings)?;
         let timeline = Timeline::new(world, Role::Spectator, players, &settings)?;
         Ok(Self::new(link, timeline, Vec::new(), vec![host], &settings))
     }
 
-    fn new(link: Link<I, A>, timeline: Timeline<I>, local: Vec<usize>, sources: Vec<A>, settings: &Settings) -> Self {
+    fn new(
+        link: Link<I, A>,
+        timeline: Timeline<I>,
+        local_players: Vec<usize>,
+        input_sources: Vec<A>,
+        settings: &Settings,
+    ) -> Self {
         Self {
             link: Some(link),
             timeline,
-            local,
-            sources,
-            silent: Vec::new(),
-            dropped: Vec::new(),
-            grace: settings.timeout - settings.timeout / 4,
-            slowed: 0,
+            local_players,
+            input_sources,
+            peers: Vec::new(),
+            timeout: settings.timeout,
+            yield_countdown: 0,
             status: Status::Connecting,
             failure: None,
         }
@@ -114,8 +125,8 @@ impl<I: Input, A: Address> Session<I, A> {
     /// Exchanges messages, corrects wrong guesses and, if it can, runs the next tick. It never
     /// blocks. Call it at the tick rate, with one input for each [local player](Self::local_players).
     ///
-    /// A call that runs no new tick may ignore its inputs, so keep a single key press set until
-    /// the [status](Self::status) is [`Running`](Status::Running).
+    /// The inputs are used if the [status](Self::status) is then [`Running`](Status::Running), and
+    /// otherwise ignored. So keep a single key press set until it is.
     ///
     /// # Errors
     /// If the inputs are the wrong number or size, or the world was run or reloaded from outside,
@@ -127,137 +138,205 @@ impl<I: Input, A: Address> Session<I, A> {
         schedule: &mut Schedule,
         inputs: &[I],
     ) -> Result<Vec<Notice<A>>, Error> {
-        let mut notices = Vec::new();
-        if let Some(failure) = &self.failure {
-            self.link.iter_mut().for_each(Link::poll);
-            return Err(failure.clone());
+        if let Some(failure) = self.failure.clone() {
+            self.keep_alive();
+            return Err(failure);
         }
         if self.link.is_none() {
-            return Ok(notices);
+            return Ok(Vec::new());
         }
-        let (given, due) = (inputs.len(), self.local.len());
+        self.check_inputs(inputs)?;
+        self.timeline.check_untouched(world)?;
+
+        let result = self.play(world, schedule, inputs);
+        if let Err(error) = &result {
+            self.status = Status::Ended;
+            self.failure = Some(error.clone());
+        }
+        result
+    }
+
+    /// Exchanges messages without running a tick. It never blocks.
+    ///
+    /// A session talks only when it is called. During a loading screen or a pause, call this several
+    /// times a second, and the other machines will wait for this one instead of dropping it.
+    pub fn keep_alive(&mut self) {
+        if let Some(link) = &mut self.link {
+            link.poll();
+        }
+    }
+
+    /// Does what [`keep_alive`](Self::keep_alive) does, and returns whether it is safe to leave: whether
+    /// each peer has received all of this machine's inputs, or has been silent for the [timeout](Settings::timeout).
+    ///
+    /// Call it in each frame until it returns true, and then [`end`](Self::end). The others can then
+    /// confirm the last tick of the match too.
+    #[must_use = "leaving before this is true may lose the last inputs"]
+    pub fn flush_inputs(&mut self) -> bool {
+        self.keep_alive();
+        self.transport()
+            .is_none_or(|transport| transport.is_flushed(self.timeout))
+    }
+
+    fn transport(&self) -> Option<&Transport<A>> {
+        self.link.as_ref()?.transport()
+    }
+
+    fn check_inputs(&self, inputs: &[I]) -> Result<(), Error> {
+        let (given, due) = (inputs.len(), self.local_players.len());
         if given != due {
             return Err(Error::usage(format!(
                 "got {given} inputs instead of {due}: pass one for each local player"
             )));
         }
-        inputs.iter().try_for_each(crate::wire::check)?;
-        self.timeline.check_untouched(world)?;
+        inputs.iter().try_for_each(crate::wire::check)
+    }
 
-        let before = self.status;
-        self.step(world, schedule, inputs, &mut notices)
-            .and_then(|()| self.attend(world, &mut notices))
-            .inspect_err(|error| (self.status, self.failure) = (Status::Ended, Some(error.clone())))?;
-        if self.status == Status::Stalled && before != Status::Stalled {
+    /// The part of [`advance`](Self::advance) in which an error ends the match.
+    fn play(&mut self, world: &mut World, schedule: &mut Schedule, inputs: &[I]) -> Result<Vec<Notice<A>>, Error> {
+        let mut notices = Vec::new();
+        let was_stalled = self.status == Status::Stalled;
+        self.keep_alive();
+        self.status = if self.take_turn_to_yield() {
+            Status::Yielding
+        } else {
+            self.run_ticks(world, schedule, inputs, &mut notices)?
+        };
+        if self.status == Status::Connecting
+            && let Some(transport) = self.transport()
+        {
+            transport.check_sends(self.timeout)?;
+        }
+
+        let mut lost = self.handle_events(&mut notices);
+        lost.extend(self.watch_for_silence(&mut notices));
+        for peer in lost {
+            self.drop_peer(peer, world, &mut notices)?;
+        }
+        if self.status == Status::Stalled && !was_stalled {
             notices.push(Notice::Stalled);
         }
         Ok(notices)
     }
 
-    fn step(
+    /// Counts the tick that the last call ran, and returns whether to sit this call out.
+    fn take_turn_to_yield(&mut self) -> bool {
+        if self.yield_countdown == 0 || self.status != Status::Running {
+            return false;
+        }
+        self.yield_countdown -= 1;
+        self.yield_countdown.is_multiple_of(TICKS_PER_YIELD)
+    }
+
+    fn run_ticks(
         &mut self,
         world: &mut World,
         schedule: &mut Schedule,
         inputs: &[I],
         notices: &mut Vec<Notice<A>>,
-    ) -> Result<(), Error> {
-        let Self {
-            link: Some(link),
-            timeline,
-            ..
-        } = self
-        else {
-            return Ok(());
+    ) -> Result<Status, Error> {
+        let Some(link) = &mut self.link else {
+            return Ok(Status::Ended);
         };
-        if self.slowed > 0 && self.status == Status::Running {
-            self.slowed -= 1;
-            if self.slowed.is_multiple_of(YIELD_EVERY - 1) {
-                link.poll();
-                self.status = Status::Yielding;
-                return Ok(());
+        let wire_inputs = inputs.iter().map(|&input| self.timeline.wire_input(input));
+        match link.advance(self.local_players.iter().copied().zip(wire_inputs)) {
+            Ok(Step { requests, confirmed }) => {
+                self.timeline.apply(requests, confirmed, world, schedule)?;
+                self.timeline.confirm(confirmed, notices)?;
+                Ok(Status::Running)
             }
+            Err(GgrsError::NotSynchronized) => Ok(Status::Connecting),
+            Err(GgrsError::PredictionThreshold) => Ok(Status::Stalled),
+            Err(GgrsError::SpectatorTooFarBehind) => Err(Error::LeftBehind {}),
+            Err(other) => Err(Error::usage(other)),
         }
-        let wires = self
-            .local
-            .iter()
-            .zip(inputs)
-            .map(|(&player, &input)| (player, timeline.wire(input)));
-        self.status = match link.advance(wires) {
-            Ok((requests, confirmed)) => {
-                let before = timeline.frame;
-                timeline.apply(requests, confirmed, world, schedule)?;
-                timeline.confirm(confirmed, notices)?;
-                // At the prediction limit ggrs returns no error, and just leaves out the new frame.
-                if timeline.frame > before {
-                    Status::Running
-                } else {
-                    Status::Stalled
-                }
-            }
-            Err(GgrsError::NotSynchronized) => Status::Connecting,
-            Err(GgrsError::PredictionThreshold) => Status::Stalled,
-            Err(GgrsError::SpectatorTooFarBehind) => return Err(Error::LeftBehind {}),
-            Err(other) => return Err(Error::usage(other)),
-        };
-        Ok(())
     }
 
-    /// Handles ggrs's events, and drops the peers whose time is up.
-    fn attend(&mut self, world: &mut World, notices: &mut Vec<Notice<A>>) -> Result<(), Error> {
+    /// Returns the peers that ggrs has disconnected.
+    fn handle_events(&mut self, notices: &mut Vec<Notice<A>>) -> Vec<A> {
         let mut lost = Vec::new();
         for event in self.link.as_mut().map(Link::events).unwrap_or_default() {
             match event {
-                GgrsEvent::Synchronizing { .. } => {}
-                GgrsEvent::Synchronized { addr } => notices.push(Notice::Connected(addr)),
-                GgrsEvent::NetworkInterrupted { addr, .. } => {
-                    self.silent.push((addr.clone(), Instant::now()));
-                    notices.push(Notice::Interrupted(addr));
-                }
-                GgrsEvent::NetworkResumed { addr } => {
-                    self.silent.retain(|entry| entry.0 != addr);
-                    notices.push(Notice::Resumed(addr));
+                GgrsEvent::Synchronized { addr } => {
+                    self.peers.push(Peer {
+                        address: addr.clone(),
+                        interrupted_at: None,
+                    });
+                    notices.push(Notice::Connected(addr));
                 }
                 GgrsEvent::Disconnected { addr } => lost.push(addr),
                 GgrsEvent::WaitRecommendation { skip_frames } => {
-                    self.slowed = skip_frames.saturating_mul(YIELD_EVERY - 1);
+                    self.yield_countdown = skip_frames.saturating_mul(TICKS_PER_YIELD);
                     notices.push(Notice::Ahead { ticks: skip_frames });
                 }
-                GgrsEvent::DesyncDetected { frame, .. } => self.timeline.suspect(frame),
+                GgrsEvent::DesyncDetected { frame, .. } => self.timeline.note_desync(frame),
+                GgrsEvent::Synchronizing { .. }
+                | GgrsEvent::NetworkInterrupted { .. }
+                | GgrsEvent::NetworkResumed { .. } => {}
             }
         }
-        // ggrs panics if a player goes when there is nothing to roll back. In a stall there always is.
-        let waiting = matches!(self.status, Status::Stalled | Status::Connecting);
-        let overdue =
-            |(peer, since): &&(A, Instant)| since.elapsed() >= self.grace && (waiting || !self.sources.contains(peer));
-        lost.extend(self.silent.iter().filter(overdue).map(|entry| entry.0.clone()));
-        lost.into_iter()
-            .try_for_each(|peer| self.drop_peer(peer, world, notices))
+        lost
     }
 
-    fn drop_peer(&mut self, peer: A, world: &mut World, notices: &mut Vec<Notice<A>>) -> Result<(), Error> {
-        if self.dropped.contains(&peer) {
-            return Ok(());
+    /// Tells of peers that fall silent or come back, and returns those whose time is up.
+    fn watch_for_silence(&mut self, notices: &mut Vec<Notice<A>>) -> Vec<A> {
+        let mut lost = Vec::new();
+        let transport = self.link.as_ref().and_then(Link::transport);
+        let notice_after = self.timeout / 4;
+        // ggrs panics if a player goes when there is nothing to roll back. In a stall there always is.
+        let can_drop_players = matches!(self.status, Status::Stalled | Status::Connecting);
+        for peer in &mut self.peers {
+            let Some(heard_at) = transport.and_then(|transport| transport.heard_at(&peer.address)) else {
+                continue;
+            };
+            let Some(interrupted_at) = peer.interrupted_at else {
+                if heard_at.elapsed() > notice_after {
+                    peer.interrupted_at = Some(Instant::now());
+                    notices.push(Notice::Interrupted(peer.address.clone()));
+                }
+                continue;
+            };
+            let can_drop = can_drop_players || !self.input_sources.contains(&peer.address);
+            if heard_at >= interrupted_at {
+                peer.interrupted_at = None;
+                notices.push(Notice::Resumed(peer.address.clone()));
+            } else if can_drop && interrupted_at.elapsed() >= self.timeout - notice_after {
+                lost.push(peer.address.clone());
+            }
         }
-        self.silent.retain(|entry| entry.0 != peer);
-        self.dropped.push(peer.clone());
+        lost
+    }
+
+    fn drop_peer(&mut self, address: A, world: &mut World, notices: &mut Vec<Notice<A>>) -> Result<(), Error> {
+        let Some(position) = self.peers.iter().position(|peer| peer.address == address) else {
+            return Ok(());
+        };
+        self.peers.remove(position);
         // Two survivors may hold different amounts of the lost player's input, which ggrs cannot reconcile.
-        let can_go_on = self.sources.len() == 1 && !self.local.is_empty() && self.status == Status::Stalled;
-        if self.sources.contains(&peer) && !can_go_on {
+        let is_last_player = self.input_sources.len() == 1 && !self.local_players.is_empty();
+        let can_go_on = is_last_player && self.status == Status::Stalled;
+        if self.input_sources.contains(&address) && !can_go_on {
             self.end(world)?;
         } else if let Some(link) = &mut self.link {
-            link.disconnect(&peer);
+            link.disconnect(&address);
         }
-        notices.push(Notice::Disconnected(peer));
+        notices.push(Notice::Disconnected(address));
         Ok(())
     }
 
     /// Leaves the match: closes the socket, and takes the world back to the
     /// [confirmed tick](Self::confirmed_tick), where the replay ends. The peers see a timeout.
     ///
+    /// Inputs that a peer may lack are sent one last time. To be sure that they arrive, wait for
+    /// [`flush_inputs`](Self::flush_inputs) first.
+    ///
     /// # Errors
     /// Where [`World::restore`] fails.
     pub fn end(&mut self, world: &mut World) -> Result<(), Error> {
-        (self.link, self.status) = (None, Status::Ended);
+        if let Some(link) = self.link.take() {
+            link.close();
+        }
+        self.status = Status::Ended;
         // A failure may have cut a rollback short, and left no state to go back to.
         if self.failure.is_none() && self.timeline.frame > self.timeline.confirmed {
             self.timeline.rewind(self.timeline.confirmed, world)?;
@@ -295,7 +374,7 @@ impl<I: Input, A: Address> Session<I, A> {
 
     /// The numbers of the players at this machine, ascending.
     pub fn local_players(&self) -> &[usize] {
-        &self.local
+        &self.local_players
     }
 
     /// The round trip to a remote player's machine, or from a spectator to its host. It is known
@@ -312,8 +391,8 @@ impl<I: Input, A: Address> Session<I, A> {
 
 impl<I: Input, A: Address> fmt::Debug for Session<I, A> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut out = f.debug_struct("Session");
-        out.field("status", &self.status)
+        f.debug_struct("Session")
+            .field("status", &self.status)
             .field("confirmed_tick", &self.confirmed_tick())
             .finish_non_exhaustive()
     }

@@ -30,13 +30,12 @@ impl Default for Settings {
 impl Settings {
     /// The defaults.
     pub fn new() -> Self {
-        let timeout = Duration::from_secs(2);
         Self {
             input_delay: 2,
             max_prediction: 8,
             tick_rate: 60,
             check_every: 10,
-            timeout,
+            timeout: Duration::from_secs(2),
             record: false,
         }
     }
@@ -75,8 +74,8 @@ impl Settings {
         }
     }
 
-    /// How long a peer may be silent before it is dropped, by default 2 seconds. An idle peer sends
-    /// every 200 ms, so stay well above that.
+    /// How long a peer may be silent before it is dropped, by default 2 seconds. A peer that is waiting
+    /// sends only every 200 ms, so stay well above that.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
     }

@@ -8,7 +8,7 @@ use rankfile::{Checksum, Recorder, Replay, Save, Schedule, Snapshot, World};
 
 use crate::confirmed::{Feed, Tentative};
 use crate::ring::Ring;
-use crate::wire::{Config, Origin, Wire, identical};
+use crate::wire::{Config, Origin, WireInput, identical};
 use crate::{Address, Error, Input, Inputs, Notice, Settings, Stats};
 
 /// ggrs compares a peer's checksum with this many of ours, so a desync can name any of them.
@@ -18,14 +18,16 @@ const CHECKS_REMEMBERED: usize = 32;
 pub(crate) enum Role {
     Player,
     Spectator,
-    Tester,
+    SyncTest,
 }
 
 pub(crate) struct Timeline<I> {
     role: Role,
-    start: u64,
+    /// The world's tick at frame 0.
+    start_tick: u64,
     origin: Origin,
     content: Option<Checksum>,
+    /// The next frame to run.
     pub frame: Frame,
     /// The frames before this one ran with everyone's real inputs.
     pub confirmed: Frame,
@@ -34,13 +36,14 @@ pub(crate) struct Timeline<I> {
     /// The states whose checksums were sent, kept until it is too late for a desync to name them.
     checked: Ring,
     check_every: Frame,
-    /// The earliest desync that was announced here, and an earlier one that has yet to be.
-    desync: Option<Frame>,
-    suspect: Option<Frame>,
+    /// The earliest frame for which `Notice::Desync` was given here.
+    announced_desync: Option<Frame>,
+    /// A still earlier frame that is out of sync, whose notice waits until the frame is confirmed.
+    pending_desync: Option<Frame>,
     /// In a sync test, the checksum that each unconfirmed frame first had.
-    first_sums: BTreeMap<Frame, Checksum>,
+    first_checksums: BTreeMap<Frame, Checksum>,
     /// What each unconfirmed frame last ran with, from `confirmed` up.
-    used: VecDeque<Inputs<I>>,
+    used_inputs: VecDeque<Inputs<I>>,
     failures: Tentative<rankfile::Error>,
     pub feeds: Vec<Box<dyn Feed>>,
     recorder: Option<Recorder>,
@@ -54,7 +57,7 @@ impl<I: Input> Timeline<I> {
         let stride = usize::from(settings.check_every).max(1);
         Ok(Self {
             role,
-            start: world.tick(),
+            start_tick: world.tick(),
             origin: Origin::of(world, settings.check_every),
             content: content_of(world),
             frame: 0,
@@ -62,11 +65,11 @@ impl<I: Input> Timeline<I> {
             recent: Ring::new(settings.max_prediction + 1, 1),
             checked: Ring::new(CHECKS_REMEMBERED + settings.max_prediction / stride + 2, stride),
             check_every: settings.check_every.into(),
-            desync: None,
-            suspect: None,
-            first_sums: BTreeMap::new(),
-            used: VecDeque::new(),
-            failures: Tentative(VecDeque::new()),
+            announced_desync: None,
+            pending_desync: None,
+            first_checksums: BTreeMap::new(),
+            used_inputs: VecDeque::new(),
+            failures: Tentative::new(),
             feeds: Vec::new(),
             recorder: settings.record.then(|| Recorder::new(world)).transpose()?,
             stats: Stats::default(),
@@ -74,13 +77,13 @@ impl<I: Input> Timeline<I> {
     }
 
     pub fn tick(&self, frame: Frame) -> u64 {
-        self.start + frame as u64
+        self.start_tick + frame as u64
     }
 
-    pub fn wire(&self, input: I) -> Wire<I> {
-        Wire {
+    pub fn wire_input(&self, input: I) -> WireInput<I> {
+        WireInput {
             origin: self.origin,
-            desync: self.desync.unwrap_or(0),
+            desync: self.announced_desync.unwrap_or(0),
             input,
         }
     }
@@ -91,7 +94,7 @@ impl<I: Input> Timeline<I> {
             .map(|recorder| recorder.replay_until(self.tick(self.confirmed)))
     }
 
-    /// Catches the two changes from outside that cost nothing to see.
+    /// Fails if the world was run, restored or reloaded from outside. Other changes would take a checksum to see.
     pub fn check_untouched(&self, world: &World) -> Result<(), Error> {
         let (found, expected) = (world.tick(), self.tick(self.frame));
         if found != expected {
@@ -118,7 +121,13 @@ impl<I: Input> Timeline<I> {
         for request in requests {
             match request {
                 GgrsRequest::SaveGameState { cell, frame } => {
-                    let checksum = self.checksum(frame, world)?;
+                    let checksum = match self.role {
+                        Role::SyncTest => {
+                            self.compare_with_first_run(frame, world)?;
+                            None
+                        }
+                        Role::Player | Role::Spectator => self.checksum_for_peers(frame, world),
+                    };
                     if frame >= confirmed {
                         self.recent.store(frame, world);
                     }
@@ -134,23 +143,27 @@ impl<I: Input> Timeline<I> {
         Ok(())
     }
 
-    /// ggrs reports only frames that were given a checksum, so each report has its snapshot in `checked`.
-    fn checksum(&mut self, frame: Frame, world: &mut World) -> Result<Option<Checksum>, Error> {
-        if self.role == Role::Tester {
-            let checksum = world.checksum();
-            if *self.first_sums.entry(frame).or_insert(checksum) != checksum {
-                let first = save_of(self.recent.get(frame).expect("a sync test stores every frame"))?;
-                let differences = first.dump()?.diff(&world.dump()?);
-                return Err(Error::NotDeterministic {
-                    tick: self.tick(frame),
-                    differences,
-                });
-            }
-        } else if frame > 0 && frame.checked_rem(self.check_every) == Some(0) {
-            self.checked.store(frame, world);
-            return Ok(Some(world.checksum()));
+    fn compare_with_first_run(&mut self, frame: Frame, world: &mut World) -> Result<(), Error> {
+        let checksum = world.checksum();
+        if *self.first_checksums.entry(frame).or_insert(checksum) == checksum {
+            return Ok(());
         }
-        Ok(None)
+        let first = save_of(self.recent.get(frame).expect("a sync test stores every frame"))?;
+        let differences = first.dump()?.diff(&world.dump()?);
+        Err(Error::NotDeterministic {
+            tick: self.tick(frame),
+            differences,
+        })
+    }
+
+    /// ggrs reports a desync only for a frame that was given a checksum, so each report has its snapshot in `checked`.
+    fn checksum_for_peers(&mut self, frame: Frame, world: &mut World) -> Option<Checksum> {
+        let is_due = self.check_every > 0 && frame > 0 && frame % self.check_every == 0;
+        if !is_due {
+            return None;
+        }
+        self.checked.store(frame, world);
+        Some(world.checksum())
     }
 
     pub fn rewind(&mut self, frame: Frame, world: &mut World) -> Result<(), Error> {
@@ -158,33 +171,35 @@ impl<I: Input> Timeline<I> {
         self.frame = frame;
         let tick = self.tick(frame);
         self.failures.rewind(tick);
-        self.feeds.iter_mut().for_each(|feed| feed.rewind(tick));
+        for feed in &mut self.feeds {
+            feed.rewind(tick);
+        }
         Ok(())
     }
 
     fn run(
         &mut self,
-        wires: &[(Wire<I>, InputStatus)],
+        wires: &[(WireInput<I>, InputStatus)],
         world: &mut World,
         schedule: &mut Schedule,
     ) -> Result<(), Error> {
-        for (player, (wire, _)) in wires.iter().enumerate() {
-            self.origin.compare(&wire.origin, player, self.role == Role::Player)?;
-            self.suspect(wire.desync);
+        let mut players = Vec::new();
+        for (player, (wire, status)) in wires.iter().enumerate() {
+            self.origin.compare(&wire.origin, player, self.role)?;
+            self.note_desync(wire.desync);
+            let is_present = *status != InputStatus::Disconnected;
+            players.push(is_present.then_some(wire.input));
         }
-        let players = wires
-            .iter()
-            .map(|(wire, status)| (*status != InputStatus::Disconnected).then_some(wire.input));
-        let inputs = Inputs {
-            players: players.collect(),
-        };
-        match self.used.get_mut((self.frame - self.confirmed) as usize) {
+        let inputs = Inputs { players };
+        match self.used_inputs.get_mut((self.frame - self.confirmed) as usize) {
             Some(before) => {
                 self.stats.rerun_ticks += 1;
-                self.stats.mispredictions += u64::from(!identical(before, &inputs));
+                if !identical(before, &inputs) {
+                    self.stats.mispredictions += 1;
+                }
                 before.players.clone_from(&inputs.players);
             }
-            None => self.used.push_back(inputs.clone()),
+            None => self.used_inputs.push_back(inputs.clone()),
         }
         let tick = self.tick(self.frame);
         let result = if let Some(recorder) = &mut self.recorder {
@@ -200,40 +215,40 @@ impl<I: Input> Timeline<I> {
                 "the schedule did not run one tick: pass the simulation, not a presentation",
             ));
         }
-        self.failures.0.extend(result.err().map(|error| (tick, error)));
+        if let Err(error) = result {
+            self.failures.push(tick, error);
+        }
         self.frame += 1;
         Ok(())
     }
 
-    /// Takes note of a frame that ggrs or a peer found out of sync.
-    pub fn suspect(&mut self, frame: Frame) {
-        if frame > 0
-            && [self.desync, self.suspect]
-                .into_iter()
-                .flatten()
-                .all(|known| frame < known)
-        {
-            self.suspect = Some(frame);
+    /// Takes note of a frame that ggrs or a peer found out of sync. Frame 0 stands for none.
+    pub fn note_desync(&mut self, frame: Frame) {
+        let earliest_known = self.pending_desync.or(self.announced_desync);
+        if frame > 0 && earliest_known.is_none_or(|known| frame < known) {
+            self.pending_desync = Some(frame);
         }
     }
 
     /// Releases what was waiting for the frames before `confirmed`.
     pub fn confirm<A>(&mut self, confirmed: Frame, notices: &mut Vec<Notice<A>>) -> Result<(), Error> {
-        self.used.drain(..(confirmed - self.confirmed) as usize);
+        self.used_inputs.drain(..(confirmed - self.confirmed) as usize);
         self.confirmed = confirmed;
-        self.first_sums.retain(|&frame, _| frame >= confirmed);
+        self.first_checksums.retain(|&frame, _| frame >= confirmed);
         let tick = self.tick(confirmed);
         self.feeds.retain_mut(|feed| feed.confirm(tick));
-        notices.extend(self.failures.confirm(tick).map(|(_, error)| Notice::Failed(error)));
+        for (_, error) in self.failures.confirm(tick) {
+            notices.push(Notice::Failed(error));
+        }
         // A peer may confirm a frame before we do, and until then our snapshot of it is a guess.
-        if let Some(frame) = self.suspect.take_if(|frame| *frame < confirmed)
+        if let Some(frame) = self.pending_desync.take_if(|frame| *frame < confirmed)
             && let Some(snapshot) = self.checked.get(frame)
         {
             notices.push(Notice::Desync {
                 tick: self.tick(frame),
                 save: save_of(snapshot)?,
             });
-            self.desync = Some(frame);
+            self.announced_desync = Some(frame);
         }
         Ok(())
     }

@@ -1,21 +1,24 @@
 //! A UDP socket in ggrs's own encoding, which passes on only well-formed messages of known peers.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::io::ErrorKind;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
+use std::time::Duration;
 
-use bincode::Options;
 use ggrs::{Message, NonBlockingSocket};
+use web_time::Instant;
 
 use crate::Error;
+use crate::packet::{Body, Packet, encode};
 
 /// No datagram is longer, so none is cut short.
-const MAX_DATAGRAM: usize = 1 << 16;
+const MAX_DATAGRAM_BYTES: usize = 1 << 16;
 /// A flood must not keep a call from returning.
 const MAX_DATAGRAMS_PER_POLL: usize = 1024;
 /// More than 128 frames of the largest input for the most players.
-const MAX_UNPACKED: u64 = 1 << 20;
+const MAX_UNPACKED_BYTES: u64 = 1 << 20;
 
 /// A socket that binds exactly one address, and hears only the peers that its session has written to.
 ///
@@ -32,7 +35,15 @@ pub struct UdpSocket {
     socket: std::net::UdpSocket,
     address: SocketAddr,
     peers: Vec<SocketAddr>,
+    /// The peers to which the last send failed.
+    send_failures: BTreeMap<SocketAddr, SendFailure>,
     buffer: Box<[u8]>,
+}
+
+struct SendFailure {
+    /// When the first of the failures in a row happened.
+    since: Instant,
+    cause: Arc<std::io::Error>,
 }
 
 impl UdpSocket {
@@ -49,7 +60,8 @@ impl UdpSocket {
                 socket,
                 address,
                 peers: Vec::new(),
-                buffer: vec![0; MAX_DATAGRAM].into(),
+                send_failures: BTreeMap::new(),
+                buffer: vec![0; MAX_DATAGRAM_BYTES].into(),
             })
         };
         open().map_err(|cause| Error::Bind {
@@ -62,6 +74,26 @@ impl UdpSocket {
     pub fn local_addr(&self) -> SocketAddr {
         self.address
     }
+
+    /// Fails if the system has refused everything that was sent to `address` for `timeout`.
+    pub(crate) fn check_sends(&self, address: SocketAddr, timeout: Duration) -> Result<(), Error> {
+        match self.send_failures.get(&address) {
+            Some(failure) if failure.since.elapsed() >= timeout => Err(Error::Send {
+                address,
+                cause: failure.cause.clone(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// An IPv4 address has an IPv6 form too, and a socket takes only the form of its own family.
+    fn in_own_family(&self, peer: SocketAddr) -> SocketAddr {
+        match peer.ip().to_canonical() {
+            IpAddr::V4(ip) if self.address.is_ipv6() => (ip.to_ipv6_mapped(), peer.port()).into(),
+            IpAddr::V4(ip) => (ip, peer.port()).into(),
+            IpAddr::V6(_) => peer,
+        }
+    }
 }
 
 impl NonBlockingSocket<SocketAddr> for UdpSocket {
@@ -70,9 +102,25 @@ impl NonBlockingSocket<SocketAddr> for UdpSocket {
         if !self.peers.contains(peer) {
             self.peers.push(*peer);
         }
-        let bytes = bincode::serialize(message).expect("a message is plain data");
-        // A datagram that cannot be sent is one more lost on the way.
-        _ = self.socket.send_to(&bytes, peer);
+        // A datagram that cannot be sent is one more lost on the way. Only a lasting failure matters.
+        match self.socket.send_to(&encode(message), self.in_own_family(*peer)) {
+            Ok(_) => {
+                self.send_failures.remove(peer);
+            }
+            Err(cause) => {
+                let since = self
+                    .send_failures
+                    .get(peer)
+                    .map_or_else(Instant::now, |earlier| earlier.since);
+                self.send_failures.insert(
+                    *peer,
+                    SendFailure {
+                        since,
+                        cause: Arc::new(cause),
+                    },
+                );
+            }
+        }
     }
 
     fn receive_all_messages(&mut self) -> Vec<(SocketAddr, Message)> {
@@ -83,12 +131,16 @@ impl NonBlockingSocket<SocketAddr> for UdpSocket {
         }
         for _ in 0..MAX_DATAGRAMS_PER_POLL {
             match self.socket.recv_from(&mut self.buffer) {
-                Ok((len, from)) if self.peers.contains(&from) => {
-                    messages.extend(decode(&self.buffer[..len]).map(|message| (from, message)));
+                Ok((len, sender)) => {
+                    if let Some(&peer) = self.peers.iter().find(|&&peer| is_same_socket(peer, sender))
+                        && let Some(message) = decode(&self.buffer[..len])
+                    {
+                        messages.push((peer, message));
+                    }
                 }
                 Err(error) if error.kind() == ErrorKind::WouldBlock => break,
-                // A stranger, or Windows's report that an earlier datagram met a closed port.
-                _ => {}
+                // Such as Windows's report that an earlier datagram met a closed port.
+                Err(_) => {}
             }
         }
         messages
@@ -104,37 +156,24 @@ impl fmt::Debug for UdpSocket {
     }
 }
 
-fn decode(bytes: &[u8]) -> Option<Message> {
-    /// The layout of ggrs's input message, whose fields are private: magic, kind, connection
-    /// statuses, disconnect flag, first frame, acknowledged frame, packed inputs.
-    type InputMessage<'a> = (u16, u32, Vec<(bool, i32)>, bool, i32, i32, &'a [u8]);
-    const INPUT: u32 = 2;
-
-    let format = bincode::options().with_fixint_encoding().reject_trailing_bytes();
-    let (_, kind): (u16, u32) = format.allow_trailing_bytes().deserialize(bytes).ok()?;
-    if kind == INPUT {
-        let (.., packed): InputMessage = format.deserialize(bytes).ok()?;
-        unpacked_len(packed).filter(|&len| len <= MAX_UNPACKED)?;
+/// The system may report a sender in another form than the program wrote: an IPv4 address as IPv6,
+/// or an IPv6 address with an interface or a flow label added or left out.
+fn is_same_socket(a: SocketAddr, b: SocketAddr) -> bool {
+    if let (SocketAddr::V6(a), SocketAddr::V6(b)) = (a, b) {
+        let both_name_an_interface = a.scope_id() != 0 && b.scope_id() != 0;
+        if both_name_an_interface && a.scope_id() != b.scope_id() {
+            return false;
+        }
     }
-    format.deserialize(bytes).ok()
+    a.ip().to_canonical() == b.ip().to_canonical() && a.port() == b.port()
 }
 
-/// Measures run-length data. ggrs's decoder allocates whatever length the data claims, and both it
-/// and its measuring function panic on a run header that is cut off.
-fn unpacked_len(mut packed: &[u8]) -> Option<u64> {
-    let mut total = 0;
-    while !packed.is_empty() {
-        let (digits, rest) = packed.split_at(packed.iter().take(4).position(|byte| byte & 0x80 == 0)? + 1);
-        let header = digits
-            .iter()
-            .rfold(0, |value, byte| value << 7 | u64::from(byte & 0x7f));
-        let (len, literal) = if header & 1 == 1 {
-            (header >> 2, 0)
-        } else {
-            (header >> 1, header >> 1)
-        };
-        packed = rest.get(literal as usize..)?;
-        total += len;
+fn decode(bytes: &[u8]) -> Option<Message> {
+    let packet = Packet::from_bytes(bytes)?;
+    if let Body::Input(input) = &packet.body
+        && input.unpacked_len()? > MAX_UNPACKED_BYTES
+    {
+        return None;
     }
-    Some(total)
+    Some(packet.to_message())
 }

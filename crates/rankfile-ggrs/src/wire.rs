@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 use rankfile::World;
 use serde::{Deserialize, Serialize};
 
+use crate::timeline::Role;
 use crate::{Address, Error, Input};
 
 const MAX_INPUT_BYTES: usize = 256;
@@ -14,23 +15,23 @@ const MAX_INPUT_BYTES: usize = 256;
 pub(crate) struct Config<I, A>(PhantomData<fn() -> (I, A)>);
 
 impl<I: Input, A: Address> ggrs::Config for Config<I, A> {
-    type Input = Wire<I>;
+    type Input = WireInput<I>;
     type InputPredictor = ggrs::PredictRepeatLast;
     /// The snapshots stay in our own ring, where they can be reused.
     type State = ();
     type Address = A;
 }
 
-/// Inputs are the only thing that ggrs delivers reliably, so what every peer must learn rides on them.
+/// A player's input, with what every peer must learn besides: ggrs delivers nothing but inputs reliably.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(crate) struct Wire<I> {
+pub(crate) struct WireInput<I> {
     pub origin: Origin,
     /// The earliest frame that the sender knows to be out of sync, or 0.
     pub desync: ggrs::Frame,
     pub input: I,
 }
 
-impl<I: Input> PartialEq for Wire<I> {
+impl<I: Input> PartialEq for WireInput<I> {
     fn eq(&self, other: &Self) -> bool {
         self.origin == other.origin && self.desync == other.desync && identical(&self.input, &other.input)
     }
@@ -62,15 +63,15 @@ impl Origin {
         }
     }
 
-    /// Content comes first, because it is part of the state.
-    pub fn compare(&self, theirs: &Self, player: usize, checks_matter: bool) -> Result<(), Error> {
+    /// Fails if `player` started from something else. Other content means another state too, so it is tested first.
+    pub fn compare(&self, theirs: &Self, player: usize, role: Role) -> Result<(), Error> {
         if !theirs.known {
             Ok(())
         } else if theirs.content != self.content {
             Err(Error::DifferentContent { player })
         } else if theirs.state != self.state {
             Err(Error::DifferentStart { player })
-        } else if checks_matter && theirs.check_every != self.check_every {
+        } else if role == Role::Player && theirs.check_every != self.check_every {
             Err(Error::DifferentChecks {
                 player,
                 ours: self.check_every,
@@ -89,11 +90,12 @@ pub(crate) fn check<I: Input>(input: &I) -> Result<(), Error> {
         reason,
     };
     let encode = |input: &I| bincode::serialize(input).map_err(|cause| refuse(cause.to_string()));
-    let (bytes, usual) = (encode(input)?, encode(&I::default())?.len());
+    let bytes = encode(input)?;
     let size = bytes.len();
-    if size != usual {
+    let default_size = encode(&I::default())?.len();
+    if size != default_size {
         return Err(refuse(format!(
-            "it takes {size} bytes and the default value {usual}, but all inputs must have one fixed size. \
+            "it takes {size} bytes and the default value {default_size}, but all inputs must have one fixed size. \
              Replace `Option`s and enums with fields by plain fields"
         )));
     }

@@ -79,7 +79,7 @@ fn a_match_of_three_ends_at_the_confirmed_tick_when_one_drops() {
 #[test]
 fn a_lost_spectator_does_not_disturb_the_players() {
     let mut table = Table::empty(2);
-    table.join(game(2), [Seat::Local, Seat::Remote(1), Seat::Spectator(2)], patient());
+    table.join(game(2), [Seat::Local, Seat::Remote(1), Seat::Spectator(2)], hasty());
     table.join(game(2), [Seat::Remote(0), Seat::Local], patient());
     table.watch(game(2), 2, patient());
     table.play_to(50);

@@ -3,9 +3,12 @@
 mod desync;
 mod drops;
 mod game;
+mod inputs;
+mod leaving;
 mod matches;
 mod network;
 mod refusals;
+mod spectators;
 mod sync_test;
 mod table;
 mod udp;

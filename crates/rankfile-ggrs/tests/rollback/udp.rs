@@ -1,9 +1,10 @@
-//! The UDP socket, on 127.0.0.1 and among sockets that the tests bind themselves.
+//! The UDP socket, on loopback addresses and among sockets that the tests bind themselves.
 
-use std::net::SocketAddr;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
 
 use rankfile::Rng;
-use rankfile_ggrs::{Error, Message, NonBlockingSocket, Seat, Session, UdpSocket};
+use rankfile_ggrs::{Error, Message, NonBlockingSocket, Seat, Session, Settings, Status, UdpSocket};
 
 use crate::game::game;
 use crate::table::{Machine, patient, until};
@@ -119,4 +120,56 @@ fn the_socket_binds_the_address_given_and_says_when_it_is_taken() {
         matches!(error, Error::Bind { address, .. } if address == socket.local_addr()),
         "{error}"
     );
+}
+
+/// Binds an IPv6 address, unless this machine has no IPv6.
+fn bind_ipv6(address: &str) -> Option<UdpSocket> {
+    let socket = UdpSocket::bind(address.parse().unwrap());
+    socket.inspect_err(|error| eprintln!("skipped: {error}")).ok()
+}
+
+#[test]
+fn an_ipv4_address_and_its_ipv6_form_name_the_same_peer() {
+    let message: Message = bincode::deserialize(&input_message(1, &[2, 0])).unwrap();
+    let localhost = Ipv4Addr::LOCALHOST;
+    for spelling in [localhost.into(), std::net::IpAddr::from(localhost.to_ipv6_mapped())] {
+        // Like a socket on `[::]`, this one reports IPv4 peers in IPv6 form.
+        let Some(mut dual) = bind_ipv6("[::ffff:127.0.0.1]:0") else {
+            return;
+        };
+        let mut ipv4 = bind();
+        let [of_dual, of_ipv4] = [&dual, &ipv4].map(|socket| SocketAddr::new(spelling, socket.local_addr().port()));
+        dual.send_to(&message, &of_ipv4);
+        ipv4.send_to(&message, &of_dual);
+        for (socket, sender) in [(&mut dual, of_ipv4), (&mut ipv4, of_dual)] {
+            let mut received = Vec::new();
+            until(|| {
+                received.extend(socket.receive_all_messages());
+                !received.is_empty()
+            });
+            assert_eq!(received, [(sender, message.clone())]);
+        }
+    }
+}
+
+#[test]
+fn a_peer_to_which_nothing_can_be_sent_ends_the_wait_with_the_cause() {
+    let Some(other_family) = bind_ipv6("[::1]:0") else {
+        return;
+    };
+    let peer = other_family.local_addr();
+    let settings = Settings::new().timeout(Duration::from_millis(100));
+    let player = Machine::new(game(2), |world| {
+        Session::peer_to_peer(world, [Seat::Local, Seat::Remote(peer)], bind(), settings.clone())
+    });
+    let spectator = Machine::new(game(2), |world| Session::spectate(world, 2, peer, bind(), settings));
+    for mut machine in [player, spectator] {
+        until(|| {
+            std::thread::sleep(Duration::from_millis(2));
+            machine.step(0);
+            machine.session.status() == Status::Ended
+        });
+        let error = machine.error.unwrap().to_string();
+        assert!(error.starts_with(&format!("cannot send to {peer}: ")), "{error}");
+    }
 }
