@@ -13,6 +13,10 @@ pub(super) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     use std::io::Write;
 
+    // A rename would replace a device, and over a folder it fails only once the new file has a name.
+    if path.metadata().is_ok_and(|there| !there.is_file()) {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "it is not a regular file"));
+    }
     let mut file = atomic_write_file::AtomicWriteFile::open(behind_links(path)?)?;
     file.write_all(bytes)?;
     file.commit()

@@ -10,9 +10,9 @@ use crate::storage::{Store, hook};
 use crate::{Component, Descriptor, Entity, Error, Parent, World, Writable};
 
 impl World {
-    /// Makes components known by name, as files and saves need: one, a tuple of them, or all of a
-    /// typed descriptor's. Spawning or inserting one does it too, and so does a system or an
-    /// observer that names it.
+    /// Makes components known by name, as files and saves need for one that is generic, is not
+    /// derived or shares its name. It takes one, a tuple of them, or a typed descriptor. Spawning
+    /// or inserting one does it too, and so does a system or an observer that names it.
     ///
     /// # Errors
     /// If a name is invalid, or another type has it.
