@@ -1,12 +1,19 @@
 //! A save from an older version of a game, loaded through a migration.
 
-use rankfile::{Kind, Migrations, Save, prelude::*};
+use rankfile::{ComponentSpec, Kind, Migrations, Save, prelude::*};
 use serde::{Deserialize, Serialize};
 
-/// The component as it was in the first version.
-#[derive(Component, Clone, Serialize, Deserialize)]
+/// The component as it was in the first version. It is not derived, which would let the second
+/// version find it by name too: in a real game, the old type is gone.
+#[derive(Clone, Serialize, Deserialize)]
 struct Hp {
     points: u32,
+}
+
+impl Component for Hp {
+    fn spec() -> ComponentSpec<Self> {
+        ComponentSpec::state("Hp", None)
+    }
 }
 
 /// The same in the second: renamed, with a renamed field and a new one.
@@ -30,7 +37,6 @@ fn main() -> Result<(), Error> {
     let save = Save::from_bytes(old.save()?.as_bytes().to_vec())?;
 
     let mut new = World::new();
-    new.register::<Health>()?;
     println!("with no migration: {}", new.load(&save).unwrap_err());
 
     let renamed = Migrations::new().rename(Kind::Component, "Hp", "Health");

@@ -84,13 +84,13 @@ mod storage;
 mod query;
 
 mod descriptor;
+mod listed;
 mod world;
 
 mod schedule;
 mod script;
 
 mod content;
-mod listed;
 mod state;
 
 #[doc(hidden)]

@@ -7,10 +7,8 @@ use std::any::type_name;
 use std::sync::Arc;
 
 use crate::component::{info_of, resource_info_of};
-use crate::script::AnyScript;
-use crate::storage::{Info, ResourceInfo, decode_filling};
-use crate::value::Decoder;
-use crate::{Component, Error, Event, Resource, Script, ValueError, World};
+use crate::storage::{Info, ResourceInfo};
+use crate::{Component, Error, Event, Resource, World};
 
 /// One type in the list of its kind. The derives submit these.
 #[allow(missing_debug_implementations, reason = "only derived code names it")]
@@ -36,19 +34,9 @@ pub struct EventType {
     pub(crate) register: fn(&mut World) -> Result<(), Error>,
 }
 
-/// A script's name comes from its trait, so it is not a constant.
-#[allow(missing_debug_implementations, reason = "only derived code names it")]
-pub struct ScriptType {
-    name: fn() -> String,
-    rust_name: fn() -> &'static str,
-    pub(crate) register: fn(&mut World) -> Result<(), Error>,
-    pub(crate) decode: fn(&mut Decoder<'_>) -> Result<Box<dyn AnyScript>, ValueError>,
-}
-
 inventory::collect!(Listed<ComponentType>);
 inventory::collect!(Listed<ResourceType>);
 inventory::collect!(Listed<EventType>);
-inventory::collect!(ScriptType);
 
 /// The entry of a derived component.
 pub const fn component<T: Component>(name: &'static str, is_state: bool) -> Listed<ComponentType> {
@@ -66,16 +54,6 @@ pub const fn resource<T: Resource>(name: &'static str) -> Listed<ResourceType> {
 pub const fn event<T: Event>(name: &'static str) -> Listed<EventType> {
     let register = World::register_event::<T>;
     Listed::new::<T>(name, EventType { register })
-}
-
-/// The entry of a script that derives `ListedScript`.
-pub const fn script<S: Script>() -> ScriptType {
-    ScriptType {
-        name: S::name,
-        rust_name: type_name::<S>,
-        register: |world| world.script_kind::<S>().map(drop),
-        decode: |decoder| Ok(Box::new(decode_filling::<S>(decoder, None)?)),
-    }
 }
 
 impl<K> Listed<K>
@@ -107,7 +85,8 @@ where
     }
 }
 
-fn only<T: Copy>(
+/// The one type that has a name, if any does.
+pub(crate) fn only<T: Copy>(
     kind: &'static str,
     name: &str,
     mut namesakes: impl Iterator<Item = T>,
@@ -157,11 +136,4 @@ impl World {
 
 pub(crate) fn event_named(name: &str) -> Result<Option<&'static EventType>, Error> {
     Listed::<EventType>::find("event", name, |_| true)
-}
-
-pub(crate) fn script_named(name: &str) -> Result<Option<&'static ScriptType>, Error> {
-    let namesakes = inventory::iter::<ScriptType>
-        .into_iter()
-        .filter(|listed| (listed.name)() == name);
-    only("script", name, namesakes, |listed| (listed.rust_name)())
 }

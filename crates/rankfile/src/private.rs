@@ -6,9 +6,10 @@ use std::marker::PhantomData;
 
 pub use inventory::submit;
 
-pub use crate::listed::{component, event, resource, script};
+pub use crate::listed::{component, event, resource};
 pub use crate::name::generic_name;
 pub use crate::query::Raw;
+pub use crate::state::script;
 
 /// Finds out whether `T` has a trait: method resolution tries `Probe<T>` before `&Probe<T>`.
 pub struct Probe<T>(pub PhantomData<T>);

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::envelope::SAVE;
+use super::listed_scripts::{ScriptType, script_named};
 use super::migrate::{Fate, Kind};
 use super::parse::{Parse, Parsed, ensure, malformed};
 use crate::ancestry::ANCESTOR;
 use crate::bits::{BLOCK, next_epoch, ones};
 use crate::entity::Key;
-use crate::listed;
 use crate::name::Name;
 use crate::record::Record;
 use crate::schedule::{BACKLOG, MEMORY};
@@ -85,7 +85,7 @@ struct Loader<'a> {
     parsed: &'a Parsed<'a>,
     content: Option<&'a Content>,
     /// The script types that the world has yet to meet.
-    listed_scripts: BTreeMap<Name, &'static listed::ScriptType>,
+    listed_scripts: BTreeMap<Name, &'static ScriptType>,
 }
 
 /// The error is reported under the `stored` name, and repeats that only where it has come to mean another.
@@ -392,8 +392,8 @@ impl<'a> Loader<'a> {
     }
 
     /// Returns the types that were found only in the program's list.
-    fn scripts(&self, snapshot: &mut Snapshot) -> Parse<BTreeMap<Name, &'static listed::ScriptType>> {
-        let mut from_list = BTreeMap::<&str, (Name, &listed::ScriptType)>::new();
+    fn scripts(&self, snapshot: &mut Snapshot) -> Parse<BTreeMap<Name, &'static ScriptType>> {
+        let mut from_list = BTreeMap::<&str, (Name, &ScriptType)>::new();
         let (image, types) = (&mut snapshot.scripts, &self.world.scripts.types);
         image.generations.clone_from(&self.parsed.script_generations);
         self.parsed.each_script(|stored, decoder| {
@@ -407,7 +407,7 @@ impl<'a> Loader<'a> {
                 (name, listed.decode)
             } else {
                 let fix = "derive `ListedScript` for it, or register it";
-                let listed = listed::script_named(fate.name).map_err(unusable_name)?;
+                let listed = script_named(fate.name).map_err(unusable_name)?;
                 let listed = listed.ok_or_else(|| unknown("", "script type", fate.name, fix, types.keys().copied()))?;
                 let name = Name::checked(fate.name).map_err(unusable_name)?;
                 from_list.insert(name.as_str(), (name, listed));

@@ -32,14 +32,16 @@ fn an_error_that_main_returns_shows_its_message() {
 }
 
 #[test]
-fn registering_a_descriptor_lets_a_save_of_it_load() -> Result<(), Error> {
+fn registering_a_descriptor_lets_a_save_of_its_generic_components_load() -> Result<(), Error> {
+    #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+    struct Load<T>(T);
     #[derive(Descriptor)]
     struct Scout {
         #[extends]
         unit: Unit,
         #[extends]
         extras: (Mark, Option<Wide>),
-        heat: Heat,
+        load: Load<u8>,
     }
     let mut world = World::new();
     let unit = Unit {
@@ -49,7 +51,7 @@ fn registering_a_descriptor_lets_a_save_of_it_load() -> Result<(), Error> {
     let scout = world.spawn(Scout {
         unit,
         extras: (Mark, Some(Wide(3))),
-        heat: Heat(4),
+        load: Load(4),
     });
     let (save, mut other) = (world.save()?, World::new());
     other.register::<Unit>()?;

@@ -22,7 +22,7 @@ const LAYERS: [&[&str]; 6] = [
     ],
     &["ancestry", "component", "record", "rng", "storage"],
     &["query"],
-    &["descriptor", "world"],
+    &["descriptor", "listed", "world"],
     &["schedule", "script"],
     &["content", "state", "private"],
 ];
