@@ -2,20 +2,23 @@
 
 mod chart;
 mod print;
+mod publish;
 mod report;
+mod results;
 
 use clap::Parser;
-use harness::{Entry, OURS, Scale, Section, Suite, rows};
+use harness::{Entry, Flags, OURS, Scale, Section, Suite, rows};
+use results::{Figures, Results};
 use std::error::Error;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 /// Measures rankfile against other entity component systems.
 #[derive(Parser)]
 struct Options {
-    /// Run only the rows whose name contains this
-    #[arg(default_value = "", hide_default_value = true)]
-    filter: String,
+    /// Run only the rows whose name contains one of these
+    #[arg(value_name = "FILTER")]
+    filters: Vec<String>,
     /// Print one JSON object for each row and library
     #[arg(long)]
     json: bool,
@@ -28,9 +31,12 @@ struct Options {
     /// Run only this library [default with --growth: rankfile]
     #[arg(long, value_name = "NAME")]
     library: Option<String>,
-    /// Also write a Markdown table and an SVG chart into this folder
+    /// Also keep the figures in this folder, in place of older ones of the same rows and flags
     #[arg(long, value_name = "DIR")]
     report: Option<PathBuf>,
+    /// Measure nothing: write this folder's figures into docs/performance.md and docs/ratios.svg
+    #[arg(long, value_name = "DIR", exclusive = true)]
+    publish: Option<PathBuf>,
 }
 
 fn suite() -> Suite {
@@ -59,6 +65,9 @@ fn main() -> ExitCode {
 }
 
 fn run(options: &Options) -> Result<(), Box<dyn Error>> {
+    if let Some(folder) = &options.publish {
+        return publish(folder);
+    }
     let mut suite = suite();
     let library = options.library.as_deref().or(options.growth.then_some(OURS));
     if let Some(library) = library {
@@ -70,12 +79,13 @@ fn run(options: &Options) -> Result<(), Box<dyn Error>> {
         } else {
             options.check || entry.spec.section != Section::Growth
         };
-        in_mode && entry.contenders() > 0 && entry.spec.name.contains(&options.filter)
+        let named = options.filters.iter().any(|filter| entry.spec.name.contains(filter));
+        in_mode && entry.contenders() > 0 && (named || options.filters.is_empty())
     };
     let entries: Vec<_> = suite.entries().iter().filter(wanted).collect();
     if entries.is_empty() {
         let whose = library.map(|library| format!(" of {library}")).unwrap_or_default();
-        return Err(format!("no row{whose} matches {:?}", options.filter).into());
+        return Err(format!("no row{whose} matches {:?}", options.filters.join(" ")).into());
     }
     if options.check {
         check(&entries)
@@ -120,25 +130,48 @@ fn growth(entries: &[&Entry], options: &Options) -> Result<(), Box<dyn Error>> {
 }
 
 fn compare(entries: &[&Entry], options: &Options) -> Result<(), Box<dyn Error>> {
-    // Before the run, so that a bad path does not cost its results.
+    let flags = Flags::OF_THIS_BUILD;
+    let mut results = Results::default();
+    // Before the run, so that a bad folder does not cost its results.
     if let Some(folder) = &options.report {
         std::fs::create_dir_all(folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
+        results = Results::load(folder)?;
     }
-    let mut outcomes = Vec::new();
     for entry in entries {
         let outcome = entry.measure(Scale::Full)?;
-        print!(
-            "{}",
-            if options.json {
-                print::json(&outcome, "")
-            } else {
-                print::table(&outcome)
-            }
-        );
-        outcomes.push(outcome);
-    }
-    if let Some(folder) = &options.report {
-        report::write(folder, &outcomes).map_err(|error| format!("cannot write to {}: {error}", folder.display()))?;
+        if options.json {
+            print!("{}", print::json(&outcome, ""));
+        } else {
+            print!("{}", print::table(&outcome, flags));
+        }
+        // After each row, so that a run that is cut short keeps what it measured.
+        if let Some(folder) = &options.report {
+            let Some(figures) = Figures::of(&outcome) else {
+                eprintln!(
+                    "{}: left out of the report, since one library alone has no ratio",
+                    entry.spec.name
+                );
+                continue;
+            };
+            results.record(flags, figures);
+            results.save(folder, flags)?;
+            report::write(folder, &results)?;
+        }
     }
     Ok(())
+}
+
+fn publish(folder: &Path) -> Result<(), Box<dyn Error>> {
+    let results = Results::load(folder)?;
+    if results.rows().next().is_none() {
+        let folder = folder.display();
+        return Err(format!("{folder} holds no figures: first run the suite with --report {folder}").into());
+    }
+    publish::publish(&results)?;
+    print!("{}", print::standings(&results));
+    Ok(())
+}
+
+fn write_file(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), String> {
+    std::fs::write(path, contents).map_err(|error| format!("cannot write {}: {error}", path.display()))
 }

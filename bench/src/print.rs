@@ -1,6 +1,7 @@
 //! Results as lines of text.
 
-use harness::{Outcome, Scale};
+use crate::results::Results;
+use harness::{Flags, Outcome, Scale, Spec};
 
 /// Three significant digits, or all before the point.
 pub fn number(value: f64) -> String {
@@ -15,25 +16,49 @@ pub fn amount(value: f64, unit: &str) -> String {
     }
 }
 
-pub fn verdict(met: bool) -> &'static str {
-    if met { "met" } else { "missed" }
+fn verdict(spec: &Spec, flags: Flags, ratio: f64) -> String {
+    match spec.target(flags) {
+        Some(target) if ratio >= target => format!("target {target}, met"),
+        Some(target) => format!("target {target}, missed"),
+        None => "no target".to_owned(),
+    }
 }
 
-/// A row's name and standing, then a line for each contender.
-pub fn table(outcome: &Outcome) -> String {
+/// A row's name, its standing under `flags` and its peers, then a line for each contender.
+pub fn table(outcome: &Outcome, flags: Flags) -> String {
     let mut text = outcome.spec.name.to_owned();
-    if let (Some(ratio), Some(target), Some(met)) = (outcome.ratio(), outcome.spec.target, outcome.meets_target()) {
-        text += &format!(": ratio {}, target {target}, {}", number(ratio), verdict(met));
+    if let Some(ratio) = outcome.ratio() {
+        let (verdict, peers) = (verdict(&outcome.spec, flags, ratio), outcome.peers().join(", "));
+        text += &format!(
+            ": ratio {}, {verdict} ({} flags; against {peers})",
+            number(ratio),
+            flags.name()
+        );
     }
     for score in &outcome.scores {
         let value = amount(score.value, outcome.spec.unit());
         text += &format!(
-            "\n  {:<32}{value:>12}  spread {:>4.1}%",
+            "\n  {:<40}{value:>12}  spread {:>4.1}%",
             score.label(),
             score.spread * 100.0
         );
     }
     text + "\n\n"
+}
+
+/// A line for each row, with its ratio and target under each set of flags.
+pub fn standings(results: &Results) -> String {
+    let line =
+        |row: &str, [default, v3]: [String; 2]| format!("{row:<20}{default:<32}{v3}").trim_end().to_owned() + "\n";
+    let mut text = line("ratio", Flags::ALL.map(|flags| flags.name().to_owned()));
+    for spec in results.rows() {
+        let standing = |flags| match results.get(spec, flags) {
+            Some(figures) => format!("{:<8}{}", number(figures.ratio), verdict(spec, flags, figures.ratio)),
+            None => "not run".to_owned(),
+        };
+        text += &line(spec.name, Flags::ALL.map(standing));
+    }
+    text
 }
 
 /// A line for each library, with the value of its best variant. `suffix` is appended to the row's name.
@@ -77,11 +102,11 @@ pub mod tests {
     use super::*;
     use harness::{OURS, Score, rows};
 
-    /// `dense-10k`, whose target is 3, with a peer at 1 ns and at 4 ns.
+    /// `dense-10k`, whose targets are 3 and 1, with a peer at 1 ns and at 4 ns, and another at 5 ns.
     pub fn outcome(ours: f64) -> Outcome {
-        let score = |library, variant, value| Score {
+        let score = |library, variant: Option<&str>, value| Score {
             library,
-            variant,
+            variant: variant.map(str::to_owned),
             value,
             spread: 0.0,
         };
@@ -89,6 +114,7 @@ pub mod tests {
             score(OURS, None, ours),
             score("peer", Some("a"), 1.0),
             score("peer", Some("b"), 4.0),
+            score("other", None, 5.0),
         ];
         Outcome {
             spec: rows::DENSE_10K.spec,
@@ -98,8 +124,17 @@ pub mod tests {
 
     #[test]
     fn the_ratio_is_against_the_best_other_contender() {
-        assert!(table(&outcome(0.25)).starts_with("dense-10k: ratio 4.00, target 3, met\n"));
-        assert!(table(&outcome(0.5)).starts_with("dense-10k: ratio 2.00, target 3, missed\n"));
+        let heading = "dense-10k: ratio 4.00, target 3, met (default flags; against other, peer)\n";
+        assert!(table(&outcome(0.25), Flags::Default).starts_with(heading));
+    }
+
+    #[test]
+    fn each_set_of_flags_has_its_own_target() {
+        assert!(table(&outcome(0.5), Flags::Default).starts_with("dense-10k: ratio 2.00, target 3, missed"));
+        assert!(table(&outcome(0.5), Flags::V3).starts_with("dense-10k: ratio 2.00, target 1, met"));
+        let standings = standings(&crate::results::tests::results(4.0, 0.5));
+        let words = Vec::from_iter(standings.lines().last().unwrap().split_whitespace());
+        assert_eq!(words.join(" "), "dense-10k 4.00 target 3, met 0.500 target 1, missed");
     }
 
     #[test]
@@ -107,6 +142,7 @@ pub mod tests {
         let expected = [
             r#"{"row": "dense-10k", "library": "rankfile", "value": 0.27, "unit": "ns"}"#,
             r#"{"row": "dense-10k", "library": "peer", "value": 1, "unit": "ns"}"#,
+            r#"{"row": "dense-10k", "library": "other", "value": 5, "unit": "ns"}"#,
         ];
         assert!(json(&outcome(0.27), "").lines().eq(expected));
     }

@@ -1,67 +1,52 @@
-//! The files that `--report` writes.
+//! The results as Markdown tables. Targets are the suite's own concern, and stay out of them.
 
-use crate::chart;
-use crate::print::{amount, number, verdict};
-use harness::{Outcome, Score};
+use crate::print::number;
+use crate::results::{Figures, Results};
+use crate::{chart, write_file};
+use harness::{Flags, Spec};
 use std::path::Path;
-use std::{fs, io};
 
-/// Carries the ratios of a build for x86-64-v3 to the report of a default build, as lines of row, tab, ratio.
-const V3_RATIOS: &str = "ratios-x86-64-v3.tsv";
-
-/// A build with AVX2 writes only its ratios, because the targets do not hold for it.
-pub fn write(folder: &Path, outcomes: &[Outcome]) -> io::Result<()> {
-    if cfg!(target_feature = "avx2") {
-        let line = |outcome: &Outcome| Some(format!("{}\t{}\n", outcome.spec.name, number(outcome.ratio()?)));
-        return fs::write(
-            folder.join(V3_RATIOS),
-            outcomes.iter().filter_map(line).collect::<String>(),
-        );
-    }
-    let v3_ratios = match fs::read_to_string(folder.join(V3_RATIOS)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-        other => other?,
-    };
-    fs::write(folder.join("results.md"), markdown(outcomes, &v3_ratios))?;
-    fs::write(folder.join("ratios.svg"), chart::svg(outcomes))
+/// Writes the tables and the chart into `folder`.
+pub fn write(folder: &Path, results: &Results) -> Result<(), String> {
+    write_file(&folder.join("results.md"), markdown(results))?;
+    write_file(&folder.join("ratios.svg"), chart::svg(results))
 }
 
-fn markdown(outcomes: &[Outcome], v3_ratios: &str) -> String {
-    let mut text = "Times are medians per entity, with the distance between the quartiles in brackets. \
-        The ratio is the best other value divided by rankfile's: above 1, rankfile leads.\n"
-        .to_owned();
-    for section in outcomes.chunk_by(|a, b| a.spec.section == b.spec.section) {
-        text += &format!("\n## {}\n\n", section[0].spec.section.title());
-        text += "| Row | rankfile | Best other | Its value | Ratio | Target | Ratio on x86-64-v3 |\n";
-        text += "|---|--:|---|--:|--:|---|--:|\n";
-        for outcome in section {
-            text += &markdown_row(outcome, v3_ratios);
+/// A heading and a table for each section.
+pub fn markdown(results: &Results) -> String {
+    let rows = Vec::from_iter(results.rows());
+    let mut tables = Vec::new();
+    for section in rows.chunk_by(|a, b| a.section == b.section) {
+        let mut table = format!("### {}\n\n", section[0].section.title());
+        table +=
+            "| Row | rankfile | Best other | Its value | Ratio | Ratio on x86-64-v3 | Best other there | Against |\n";
+        table += "|---|--:|---|--:|--:|--:|---|---|\n";
+        for spec in section {
+            table += &markdown_row(spec, results);
         }
+        tables.push(table);
     }
-    text
+    tables.join("\n")
 }
 
-fn markdown_row(outcome: &Outcome, v3_ratios: &str) -> String {
-    let spec = outcome.spec;
-    let value = |score: &Score| match spec.unit() {
-        "ns" => format!("{} ({:.0}%)", amount(score.value, "ns"), score.spread * 100.0),
-        unit => amount(score.value, unit),
-    };
-    let target = |target: f64| match outcome.meets_target() {
-        Some(met) => format!("{target}, {}", verdict(met)),
-        None => target.to_string(),
+fn markdown_row(spec: &Spec, results: &Results) -> String {
+    let (default, v3) = (results.get(spec, Flags::Default), results.get(spec, Flags::V3));
+    let ratio = |figures: &Figures| number(figures.ratio);
+    let peers = match (default, v3) {
+        (Some(default), Some(v3)) if default.peers != v3.peers => {
+            Some(format!("{}; on x86-64-v3: {}", default.peers, v3.peers))
+        }
+        _ => default.or(v3).map(|figures| figures.peers.clone()),
     };
     let cells = [
         Some(spec.name.to_owned()),
-        outcome.ours().map(value),
-        outcome.best_other().map(Score::label),
-        outcome.best_other().map(value),
-        outcome.ratio().map(number),
-        spec.target.map(target),
-        v3_ratios
-            .lines()
-            .find_map(|line| line.strip_prefix(spec.name)?.strip_prefix('\t'))
-            .map(str::to_owned),
+        default.map(|figures| figures.ours.clone()),
+        default.map(|figures| figures.best_other.clone()),
+        default.map(|figures| figures.its_value.clone()),
+        default.map(ratio),
+        v3.map(ratio),
+        v3.map(|figures| figures.best_other.clone()),
+        peers,
     ];
     format!("| {} |\n", cells.map(Option::unwrap_or_default).join(" | "))
 }
@@ -69,13 +54,23 @@ fn markdown_row(outcome: &Outcome, v3_ratios: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::print::tests::outcome;
+    use crate::results::tests::results;
+    use harness::rows::DENSE_10K;
 
     #[test]
-    fn a_row_shows_both_ratios() {
+    fn a_row_shows_both_ratios_and_the_peers() {
         assert_eq!(
-            markdown_row(&outcome(0.25), "dense-1m\t7\ndense-10k\t0.95\n"),
-            "| dense-10k | 0.250 ns (0%) | peer (a) | 1.00 ns (0%) | 4.00 | 3, met | 0.95 |\n"
+            markdown_row(&DENSE_10K.spec, &results(4.0, 0.5)),
+            "| dense-10k | 0.250 ns (0%) | peer (a) | 1.00 ns (0%) | 4.00 | 0.500 | peer (a) | other, peer |\n"
         );
+    }
+
+    #[test]
+    fn each_ratio_names_its_own_peers_where_they_differ() {
+        let mut results = results(4.0, 0.5);
+        let mut v3 = results.get(&DENSE_10K.spec, Flags::V3).unwrap().clone();
+        v3.peers = "peer".to_owned();
+        results.record(Flags::V3, v3);
+        assert!(markdown_row(&DENSE_10K.spec, &results).ends_with("| other, peer; on x86-64-v3: peer |\n"));
     }
 }

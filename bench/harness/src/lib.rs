@@ -6,6 +6,7 @@
 pub mod alloc;
 mod digest;
 mod dispatch;
+mod flags;
 mod job;
 mod measure;
 mod rng;
@@ -17,6 +18,7 @@ mod tally;
 pub mod workload;
 
 pub use digest::Digest;
+pub use flags::Flags;
 pub use job::{Job, Run};
 pub use measure::{Error, Outcome, Score};
 pub use row::{Plan, Row, Scale, Section, Spec};

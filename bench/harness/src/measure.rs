@@ -3,13 +3,14 @@
 use crate::suite::Contender;
 use crate::{Digest, Entry, Job, OURS, Plan, Scale, Section, Spec, alloc};
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::fmt;
 
 /// One contender's result. Lower is better.
 #[derive(Clone, Debug)]
 pub struct Score {
     pub library: &'static str,
-    pub variant: Option<&'static str>,
+    pub variant: Option<String>,
     /// The median, in nanoseconds per entity, or the bytes held.
     pub value: f64,
     /// The distance between the quartiles, as a share of the median.
@@ -141,16 +142,15 @@ impl<'e> Trial<'e> {
     }
 
     fn label(&self) -> String {
-        label(self.contender.library, self.contender.variant)
+        label(self.contender.library, self.contender.variant.as_deref())
     }
 
     fn score(mut self) -> Score {
         self.samples.sort_by(f64::total_cmp);
         let quartile = |nth: usize| self.samples[(self.samples.len() - 1) * nth / 4];
-        let Contender { library, variant, .. } = *self.contender;
         Score {
-            library,
-            variant,
+            library: self.contender.library,
+            variant: self.contender.variant.clone(),
             value: quartile(2),
             spread: (quartile(3) - quartile(1)) / quartile(2),
         }
@@ -163,7 +163,7 @@ fn label(library: &str, variant: Option<&str>) -> String {
 
 impl Score {
     pub fn label(&self) -> String {
-        label(self.library, self.variant)
+        label(self.library, self.variant.as_deref())
     }
 }
 
@@ -181,8 +181,10 @@ impl Outcome {
         Some(self.best_other()?.value / self.ours()?.value)
     }
 
-    pub fn meets_target(&self) -> Option<bool> {
-        Some(self.ratio()? >= self.spec.target?)
+    /// The other libraries that ran the row, in alphabetical order.
+    pub fn peers(&self) -> Vec<&'static str> {
+        let libraries: BTreeSet<_> = self.scores.iter().map(|score| score.library).collect();
+        libraries.into_iter().filter(|&library| library != OURS).collect()
     }
 }
 

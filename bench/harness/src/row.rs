@@ -1,5 +1,7 @@
 //! What a row is. Its number of runs is fixed beforehand, so every library does the same work.
 
+use crate::Flags;
+
 /// A row whose jobs are built from a `W`.
 pub struct Row<W> {
     pub spec: Spec,
@@ -20,8 +22,8 @@ impl<W> Clone for Row<W> {
 pub struct Spec {
     pub name: &'static str,
     pub section: Section,
-    /// The ratio to reach, where there is one.
-    pub target: Option<f64>,
+    pub(crate) default_target: Option<f64>,
+    pub(crate) v3_target: Option<f64>,
     pub(crate) size: usize,
     pub(crate) samples: usize,
     pub(crate) batch: usize,
@@ -81,6 +83,14 @@ impl Plan {
 }
 
 impl Spec {
+    /// The ratio to reach under these flags, where there is one.
+    pub fn target(&self, flags: Flags) -> Option<f64> {
+        match flags {
+            Flags::Default => self.default_target,
+            Flags::V3 => self.v3_target,
+        }
+    }
+
     pub fn plan(&self, scale: Scale) -> Plan {
         let Self {
             size,

@@ -20,7 +20,7 @@ type Build = dyn Fn(&dyn Any) -> Job<'_>;
 
 pub(crate) struct Contender {
     pub library: &'static str,
-    pub variant: Option<&'static str>,
+    pub variant: Option<String>,
     pub build: Box<Build>,
 }
 
@@ -79,11 +79,38 @@ impl Library<'_> {
     }
 
     /// Enters one of several ways to do `row`. The best of them stands for the library.
-    pub fn variant<W: 'static>(&mut self, row: Row<W>, variant: &'static str, build: fn(&W) -> Job<'_>) {
-        self.enter(row, Some(variant), build);
+    pub fn variant<W: 'static>(&mut self, row: Row<W>, variant: &str, build: fn(&W) -> Job<'_>) {
+        self.enter(row, Some(variant.to_owned()), build);
     }
 
-    fn enter<W: 'static>(&mut self, row: Row<W>, variant: Option<&'static str>, build: fn(&W) -> Job<'_>) {
+    /// Enters a variant for each of the named `paths`.
+    pub fn paths<W: 'static, P: Copy + 'static>(
+        &mut self,
+        row: Row<W>,
+        paths: &[(&str, P)],
+        build: fn(&W, P) -> Job<'_>,
+    ) {
+        for &(name, path) in paths {
+            self.enter(row, Some(name.to_owned()), move |workload| build(workload, path));
+        }
+    }
+
+    /// As [`paths`](Self::paths), for one of several settings, such as a kind of storage.
+    pub fn paths_with<W: 'static, P: Copy + 'static>(
+        &mut self,
+        row: Row<W>,
+        setting: &str,
+        paths: &[(&str, P)],
+        build: fn(&W, P) -> Job<'_>,
+    ) {
+        for &(name, path) in paths {
+            self.enter(row, Some(format!("{setting}, {name}")), move |workload| {
+                build(workload, path)
+            });
+        }
+    }
+
+    fn enter<W: 'static>(&mut self, row: Row<W>, variant: Option<String>, build: impl Fn(&W) -> Job<'_> + 'static) {
         let entry = self
             .suite
             .entries

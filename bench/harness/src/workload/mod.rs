@@ -6,6 +6,8 @@
 
 mod churn;
 pub mod frame;
+mod index;
+pub mod lives;
 mod memory;
 pub mod scripts;
 pub mod state;
@@ -13,5 +15,6 @@ mod storage;
 pub mod systems;
 
 pub use churn::{Churn, Replacement};
+pub use index::Lookups;
 pub use memory::{Census, Rare};
 pub use storage::{Crowd, Motion, Shuffled, Tagged, fold_pos};

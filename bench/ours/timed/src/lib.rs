@@ -2,6 +2,8 @@
 
 mod components;
 mod frame;
+mod index;
+mod lives;
 mod queries;
 mod scripts;
 mod state;
@@ -37,6 +39,10 @@ pub fn enter(suite: &mut Suite) {
     for row in [FRAME_0, FRAME_1, FRAME_5] {
         ours.row(row, |work| frames(work, frame::Game::default()));
     }
+    for row in [FRAME_COMMANDS, FRAME_OBSERVED] {
+        ours.row(row, lives::ticks);
+    }
+    ours.row(INDEX_100K, index::lookups);
     for row in [SCRIPTS_TIGHT, SCRIPTS_HOLES, SCRIPTS_CHURN] {
         ours.row(row, scripts::updates);
     }

@@ -4,15 +4,15 @@ use bevy_ecs::component::{Mutable, StorageType};
 use bevy_ecs::prelude::*;
 use harness::{Digest, Vec3};
 
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Pos(pub Vec3);
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Vel(pub Vec3);
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Acc(pub Vec3);
 #[derive(Component)]
 pub struct Drag(pub f32);
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct Health(pub f32);
 #[derive(Component)]
 pub struct Regen(pub f32);

@@ -1,7 +1,7 @@
 //! The frame's world, with the status in tables or in a sparse set.
 
 use crate::components::*;
-use crate::queries::pass;
+use crate::walk::{Walk, pass};
 use bevy_ecs::prelude::*;
 use harness::workload::frame::{FrameWorld, OrderedWorld, Tick, burn, heal, slow, warm};
 use harness::{Digest, Seed, Vec3, step, with_frame_bundle};
@@ -17,11 +17,13 @@ pub struct Game<const SPARSE: bool> {
     heal: Pass<Health, Regen>,
     burn: Pass<Health, Burning<SPARSE>>,
     all: QueryState<(Entity, &'static mut Pos, &'static Vel)>,
+    walk: Walk,
+    sorts_itself: bool,
     world: World,
 }
 
 impl<const SPARSE: bool> Game<SPARSE> {
-    pub fn new() -> Self {
+    pub fn new(walk: Walk) -> Self {
         let mut world = World::new();
         Self {
             accelerate: world.query(),
@@ -31,7 +33,17 @@ impl<const SPARSE: bool> Game<SPARSE> {
             heal: world.query(),
             burn: world.query(),
             all: world.query(),
+            walk,
+            sorts_itself: false,
             world,
+        }
+    }
+
+    /// With an ordered pass that leaves the sorting to the query.
+    pub fn with_sorted_query() -> Self {
+        Self {
+            sorts_itself: true,
+            ..Self::new(Walk::ForEach)
         }
     }
 }
@@ -62,25 +74,31 @@ impl<const SPARSE: bool> FrameWorld for Game<SPARSE> {
     }
 
     fn passes(&mut self) {
-        let world = &mut self.world;
-        pass(self.accelerate.query_mut(&mut *world), |vel, acc| {
+        let (walk, world) = (self.walk, &mut self.world);
+        pass(walk, self.accelerate.query_mut(&mut *world), |vel, acc| {
             step(&mut vel.0, &acc.0)
         });
-        pass(self.slow.query_mut(&mut *world), |vel, drag| slow(&mut vel.0, drag.0));
-        pass(self.advance.query_mut(&mut *world), |pos, vel| step(&mut pos.0, &vel.0));
-        pass(self.warm.query_mut(&mut *world), |heat, pos| warm(&mut heat.0, &pos.0));
-        pass(self.heal.query_mut(&mut *world), |health, regen| {
+        pass(walk, self.slow.query_mut(&mut *world), |vel, drag| {
+            slow(&mut vel.0, drag.0)
+        });
+        pass(walk, self.advance.query_mut(&mut *world), |pos, vel| {
+            step(&mut pos.0, &vel.0)
+        });
+        pass(walk, self.warm.query_mut(&mut *world), |heat, pos| {
+            warm(&mut heat.0, &pos.0)
+        });
+        pass(walk, self.heal.query_mut(&mut *world), |health, regen| {
             heal(&mut health.0, regen.0)
         });
-        if SPARSE {
-            // A sparse set has no slices.
-            let burning = self.burn.iter_mut(world);
-            burning.for_each(|(mut health, status)| burn(&mut health.bypass_change_detection().0, status.0));
+        // A sparse set has no slices.
+        let walk = if SPARSE && walk == Walk::Slices {
+            Walk::ForEach
         } else {
-            pass(self.burn.query_mut(world), |health, status| {
-                burn(&mut health.0, status.0)
-            });
-        }
+            walk
+        };
+        pass(walk, self.burn.query_mut(world), |health, status| {
+            burn(&mut health.0, status.0)
+        });
     }
 
     fn digest(&mut self) -> Digest {
@@ -93,8 +111,15 @@ impl<const SPARSE: bool> FrameWorld for Game<SPARSE> {
 }
 
 impl<const SPARSE: bool> OrderedWorld for Game<SPARSE> {
-    /// Collects references and sorts them, which spares the look-up per entity that `QueryIter::sort` makes.
+    /// `QueryIter`'s own sort, which looks each entity up again, or references that are collected and sorted.
     fn in_order(&mut self, mut visit: impl FnMut(u32, &mut Vec3, &Vec3)) {
+        if self.sorts_itself {
+            let all = self.all.iter_mut(&mut self.world);
+            for (entity, mut pos, vel) in all.sort_unstable_by_key::<Entity, _>(|entity| entity.index_u32()) {
+                visit(entity.index_u32(), &mut pos.bypass_change_detection().0, &vel.0);
+            }
+            return;
+        }
         let all = self
             .all
             .contiguous_iter_mut(&mut self.world)

@@ -3,11 +3,25 @@
 //! `clear_trackers` ends each run that removes anything, as it ends each frame: the log of removals grows without it.
 
 use crate::components::*;
+use bevy_ecs::entity::EntityCloner;
 use bevy_ecs::prelude::*;
 use bevy_ecs::ptr::OwningPtr;
 use harness::workload::{Churn, Crowd, Shuffled};
 use harness::{Digest, Job, Seed, Tally, Vec3};
 use std::ptr::NonNull;
+
+/// Whether spawns and inserts go in one batch.
+pub const BATCHING: &[(&str, bool)] = &[("single", false), ("batch", true)];
+
+fn insert_all<B: Component>(world: &mut World, batch: bool, values: impl Iterator<Item = (Entity, B)>) {
+    if batch {
+        world.insert_batch(values);
+    } else {
+        for (entity, value) in values {
+            world.entity_mut(entity).insert(value);
+        }
+    }
+}
 
 fn four(seed: &Seed) -> (Pos, Vel, Acc, Health) {
     (Pos(seed.pos()), Vel(seed.vel()), Acc(seed.acc()), Health(seed.value))
@@ -63,8 +77,19 @@ pub fn spawn_dynamic(crowd: &Crowd) -> Job<'_> {
     })
 }
 
-/// Single despawns, then one `spawn_batch`.
-pub fn churn(churn: &Churn) -> Job<'_> {
+/// Clones of a template entity, through one `EntityCloner`. The template counts as the first of them.
+pub fn spawn_clones(crowd: &Crowd) -> Job<'_> {
+    in_new_world(|world| {
+        let template = world.spawn(four(&crowd.seeds[0])).id();
+        let mut cloner = EntityCloner::build_opt_out(world).finish();
+        for _ in 1..crowd.seeds.len() {
+            cloner.spawn_clone(world, template);
+        }
+    })
+}
+
+/// Single despawns, then single spawns or one `spawn_batch`.
+pub fn churn(churn: &Churn, batch: bool) -> Job<'_> {
     let mut world = World::new();
     let mut handles: Vec<_> = world.spawn_batch(churn.seeds.iter().map(four)).collect();
     Job::new(
@@ -74,8 +99,14 @@ pub fn churn(churn: &Churn) -> Job<'_> {
             for old in tick {
                 world.despawn(handles[old.index]);
             }
-            for (entity, new) in world.spawn_batch(tick.iter().map(|new| four(&new.seed))).zip(tick) {
-                handles[new.index] = entity;
+            if batch {
+                for (entity, new) in world.spawn_batch(tick.iter().map(|new| four(&new.seed))).zip(tick) {
+                    handles[new.index] = entity;
+                }
+            } else {
+                for new in tick {
+                    handles[new.index] = world.spawn(four(&new.seed)).id();
+                }
             }
             world.clear_trackers();
         },
@@ -83,8 +114,8 @@ pub fn churn(churn: &Churn) -> Job<'_> {
     )
 }
 
-/// Single removals, for which there is no batch, then one `insert_batch`.
-pub fn add_remove<const SPARSE: bool>(shuffled: &Shuffled) -> Job<'_> {
+/// Single removals, for which there is no batch, then the inserts.
+pub fn add_remove<const SPARSE: bool>(shuffled: &Shuffled, batch: bool) -> Job<'_> {
     let mut world = World::new();
     let bundles = shuffled
         .seeds
@@ -104,7 +135,11 @@ pub fn add_remove<const SPARSE: bool>(shuffled: &Shuffled) -> Job<'_> {
             }
             run.witness(|| with_vel(world));
             let vel = |nth| Toggled::<_, SPARSE>(Shuffled::new_vel(run.tick, nth));
-            world.insert_batch(second.iter().enumerate().map(|(nth, &entity)| (entity, vel(nth))));
+            insert_all(
+                world,
+                batch,
+                second.iter().enumerate().map(|(nth, &entity)| (entity, vel(nth))),
+            );
             world.clear_trackers();
         },
         with_vel,
@@ -113,13 +148,21 @@ pub fn add_remove<const SPARSE: bool>(shuffled: &Shuffled) -> Job<'_> {
 
 type InGroup<const N: usize, const SPARSE: bool> = Toggled<Tag<N>, SPARSE>;
 
-/// Single removals of the old tag, then one `insert_batch` of the new.
-pub fn move_all<const SPARSE: bool>(crowd: &Crowd) -> Job<'_> {
-    fn swap<const FROM: usize, const TO: usize, const SPARSE: bool>(world: &mut World, handles: &[Entity]) {
+/// Single removals of the old tag, then the inserts of the new.
+pub fn move_all<const SPARSE: bool>(crowd: &Crowd, batch: bool) -> Job<'_> {
+    fn swap<const FROM: usize, const TO: usize, const SPARSE: bool>(
+        world: &mut World,
+        handles: &[Entity],
+        batch: bool,
+    ) {
         for &entity in handles {
             world.entity_mut(entity).remove::<InGroup<FROM, SPARSE>>();
         }
-        world.insert_batch(handles.iter().map(|&entity| (entity, Toggled::<_, SPARSE>(Tag::<TO>))));
+        insert_all(
+            world,
+            batch,
+            handles.iter().map(|&entity| (entity, Toggled::<_, SPARSE>(Tag::<TO>))),
+        );
         world.clear_trackers();
     }
     fn members<G: Component>(world: &mut World, label: &str, digest: &mut Digest) {
@@ -138,8 +181,8 @@ pub fn move_all<const SPARSE: bool>(crowd: &Crowd) -> Job<'_> {
     Job::new(
         world,
         move |world, run| match run.tick % 2 {
-            0 => swap::<0, 1, SPARSE>(world, &handles),
-            _ => swap::<1, 0, SPARSE>(world, &handles),
+            0 => swap::<0, 1, SPARSE>(world, &handles, batch),
+            _ => swap::<1, 0, SPARSE>(world, &handles, batch),
         },
         |world| {
             Digest::of(|digest| {
@@ -151,7 +194,7 @@ pub fn move_all<const SPARSE: bool>(crowd: &Crowd) -> Job<'_> {
 }
 
 /// Two global observers, over single spawns or one `spawn_batch`. No batch despawns a list of handles.
-pub fn observe<const BATCH: bool>(crowd: &Crowd) -> Job<'_> {
+pub fn observe(crowd: &Crowd, batch: bool) -> Job<'_> {
     let mut world = World::new();
     let (added, removed) = (Tally::default(), Tally::default());
     let (on_add, on_remove) = (added.clone(), removed.clone());
@@ -162,7 +205,7 @@ pub fn observe<const BATCH: bool>(crowd: &Crowd) -> Job<'_> {
         world,
         move |world, _| {
             let bundles = crowd.seeds.iter().map(|seed| (Pos(seed.pos()), Vel(seed.vel())));
-            if BATCH {
+            if batch {
                 handles.extend(world.spawn_batch(bundles));
             } else {
                 handles.extend(bundles.map(|bundle| world.spawn(bundle).id()));

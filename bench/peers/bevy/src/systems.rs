@@ -1,6 +1,7 @@
 //! The rows about schedules, threads and change detection.
 
 use crate::components::{Pos, each};
+use crate::walk::{Walk, pass_both};
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::{MultiThreadedExecutor, SingleThreadedExecutor};
@@ -35,18 +36,12 @@ pub fn idle(idle: &Idle) -> Job<'_> {
     )
 }
 
-fn swap<const X: char, const Y: char>(mut query: Query<(&mut Letter<X>, &mut Letter<Y>)>) {
-    for (mut xs, mut ys) in query.contiguous_iter_mut().expect("letters lie in tables") {
-        let pairs = xs
-            .bypass_change_detection()
-            .iter_mut()
-            .zip(ys.bypass_change_detection());
-        pairs.for_each(|(x, y)| std::mem::swap(&mut x.0, &mut y.0));
-    }
+fn swap<const X: char, const Y: char>(walk: Walk) -> impl Fn(Query<(&mut Letter<X>, &mut Letter<Y>)>) {
+    move |query| pass_both(walk, query, |x, y| std::mem::swap(&mut x.0, &mut y.0))
 }
 
-/// Systems over table slices, under either executor.
-pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
+/// Three systems, under either executor.
+pub fn swaps<const PARALLEL: bool>(swaps: &Swaps, walk: Walk) -> Job<'_> {
     let mut world = World::new();
     for &seed in &swaps.seeds {
         let [a, b, c, d, e] = Swaps::values(seed);
@@ -65,7 +60,10 @@ pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
     } else {
         schedule.set_executor(SingleThreadedExecutor::new());
     }
-    schedule.add_systems((swap::<'a', 'b'>, (swap::<'c', 'd'>, swap::<'c', 'e'>).chain()));
+    schedule.add_systems((
+        swap::<'a', 'b'>(walk),
+        (swap::<'c', 'd'>(walk), swap::<'c', 'e'>(walk)).chain(),
+    ));
     Job::new(
         world,
         move |world, _| schedule.run(world),
@@ -81,8 +79,8 @@ pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
     )
 }
 
-/// `par_iter_mut` with its default batches.
-pub fn parallel(matrices: &Matrices) -> Job<'_> {
+/// `par_iter_mut` or `contiguous_par_iter_mut`, with the default batches.
+pub fn parallel<const SLICES: bool>(matrices: &Matrices) -> Job<'_> {
     start_threads();
     let mut world = World::new();
     world.spawn_batch(matrices.matrices.iter().copied().map(Matrix));
@@ -90,9 +88,17 @@ pub fn parallel(matrices: &Matrices) -> Job<'_> {
     Job::new(
         world,
         move |world, _| {
-            query
-                .par_iter_mut(world)
-                .for_each(|mut matrix| invert_often(&mut matrix.0))
+            let mut query = query.query_mut(world);
+            if SLICES {
+                let batches = query.contiguous_par_iter_mut().expect("matrices lie in tables");
+                batches.for_each(|mut batch| {
+                    for matrix in batch.bypass_change_detection() {
+                        invert_often(&mut matrix.0);
+                    }
+                });
+            } else {
+                query.par_iter_mut().for_each(|mut matrix| invert_often(&mut matrix.0));
+            }
         },
         |world| Digest::of(|digest| each(world, |Matrix(matrix)| digest.floats("matrix", matrix))),
     )
@@ -120,12 +126,19 @@ fn changed<'w>(changes: &'w Changes, mut fold_changed: impl FnMut(&mut World, u6
     )
 }
 
-/// The `Changed` filter, with `fold`. Summary ticks would not help: they skip tables, and there is only one.
-pub fn changed_by_filter(changes: &Changes) -> Job<'_> {
+/// The `Changed` filter, with a `for` loop or `fold`. Summary ticks would not help: they skip tables, and there is
+/// only one.
+pub fn changed_by_filter<const FOR: bool>(changes: &Changes) -> Job<'_> {
     let mut query = None;
-    changed(changes, move |world, sum| {
+    changed(changes, move |world, mut sum| {
         let query = query.get_or_insert_with(|| world.query_filtered::<&Pos, Changed<Pos>>());
-        query.iter(world).fold(sum, |sum, pos| fold_pos(sum, &pos.0))
+        if !FOR {
+            return query.iter(world).fold(sum, |sum, pos| fold_pos(sum, &pos.0));
+        }
+        for pos in query.iter(world) {
+            sum = fold_pos(sum, &pos.0);
+        }
+        sum
     })
 }
 

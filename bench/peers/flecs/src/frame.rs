@@ -1,8 +1,8 @@
 //! The frame's world, with the status in tables or, by the `DontFragment` trait, outside them.
 
 use crate::components::*;
-use crate::queries::{Pass, cached, pass};
 use crate::table::{Fill, Home};
+use crate::walk::{Pass, Walk, cached, pass};
 use flecs_ecs::prelude::*;
 use harness::workload::frame::{self, FrameWorld, OrderedWorld, Tick, burn, heal, slow, warm};
 use harness::{Digest, Seed, Vec3, step};
@@ -18,13 +18,14 @@ pub struct Game {
     burn: Pass<Health, Burning>,
     sorted: Option<Pass<Pos, Vel>>,
     sparse: bool,
+    walk: Walk,
     /// The table of each kind.
     homes: Vec<Home>,
     world: World,
 }
 
 impl Game {
-    pub fn new(sparse: bool) -> Self {
+    pub fn new(sparse: bool, walk: Walk) -> Self {
         let world = World::new();
         if sparse {
             world.component::<Burning>().add_trait::<flecs::DontFragment>();
@@ -49,6 +50,7 @@ impl Game {
             burn: cached(&world),
             sorted: None,
             sparse,
+            walk,
             homes: (0..frame::KINDS).map(home).collect(),
             world,
         }
@@ -56,7 +58,7 @@ impl Game {
 
     /// With a query ordered by entity alone, which flecs sorts again only after a structural change.
     pub fn with_sorted_query() -> Self {
-        let mut game = Self::new(false);
+        let mut game = Self::new(false, Walk::Each);
         let by_slot = |a: Entity, _: *const c_void, b: Entity, _: *const c_void| (*a as u32).cmp(&(*b as u32)) as i32;
         game.sorted = Some(
             game.world
@@ -111,17 +113,14 @@ impl FrameWorld for Game {
     }
 
     fn passes(&mut self) {
-        pass(&self.accelerate, |vel, acc| step(&mut vel.0, &acc.0));
-        pass(&self.slow, |vel, drag| slow(&mut vel.0, drag.0));
-        pass(&self.advance, |pos, vel| step(&mut pos.0, &vel.0));
-        pass(&self.warm, |heat, pos| warm(&mut heat.0, &pos.0));
-        pass(&self.heal, |health, regen| heal(&mut health.0, regen.0));
-        if self.sparse {
-            // A component outside the tables has no slices.
-            self.burn.each(|(health, burning)| burn(&mut health.0, burning.0));
-        } else {
-            pass(&self.burn, |health, burning| burn(&mut health.0, burning.0));
-        }
+        pass(self.walk, &self.accelerate, |vel, acc| step(&mut vel.0, &acc.0));
+        pass(self.walk, &self.slow, |vel, drag| slow(&mut vel.0, drag.0));
+        pass(self.walk, &self.advance, |pos, vel| step(&mut pos.0, &vel.0));
+        pass(self.walk, &self.warm, |heat, pos| warm(&mut heat.0, &pos.0));
+        pass(self.walk, &self.heal, |health, regen| heal(&mut health.0, regen.0));
+        // A component outside the tables has no slices.
+        let walk = if self.sparse { Walk::Each } else { self.walk };
+        pass(walk, &self.burn, |health, burning| burn(&mut health.0, burning.0));
     }
 
     fn digest(&mut self) -> Digest {

@@ -1,37 +1,41 @@
 //! flecs_ecs's side of the rows.
 //!
-//! Queries are cached, and passes take each table's fields as slices, through `run`. Entities are created directly in
-//! their final table and written in place, where a chain of `set` calls would move them once for each component. What
-//! the Rust binding does not offer is called from the C API that it exports.
+//! Queries are cached. Entities are created directly in their final table and written in place, where a chain of `set`
+//! calls would move them once for each component. What the Rust binding does not offer is called from the C API that
+//! it exports.
 
 mod alloc;
 mod components;
 mod frame;
+mod lives;
 mod memory;
 mod queries;
 mod structure;
 mod systems;
 mod table;
+mod walk;
 
 use frame::Game;
 use harness::workload::frame::{frames, ordered};
 use harness::{Suite, rows::*};
 use structure::Grouping;
+use walk::{WALKS, Walk};
 
 pub fn enter(suite: &mut Suite) {
     alloc::install();
     let mut flecs = suite.library("flecs_ecs");
     for row in [DENSE_10K, DENSE_1M, HOLES_10K, HOLES_1M, SCATTER_50, SCATTER_1] {
-        flecs.row(row, queries::motion);
+        flecs.paths(row, WALKS, queries::motion);
     }
-    flecs.row(FOR_LOOP_10K, queries::for_loop);
     flecs.variant(ORDERED_100K, "order_by", |churn| {
         ordered(churn, Game::with_sorted_query())
     });
-    flecs.variant(ORDERED_100K, "sort", |churn| ordered(churn, Game::new(false)));
-    flecs.row(KINDS_26X20, queries::double);
-    flecs.row(KINDS_1024X100, queries::kinds);
-    flecs.row(GROUP_100K, queries::group);
+    flecs.variant(ORDERED_100K, "sort", |churn| {
+        ordered(churn, Game::new(false, Walk::Each))
+    });
+    flecs.paths(KINDS_26X20, WALKS, queries::double);
+    flecs.paths(KINDS_1024X100, WALKS, queries::kinds);
+    flecs.paths(GROUP_100K, WALKS, queries::group);
     for row in [GET_10K, GET_1M] {
         flecs.row(row, queries::get);
     }
@@ -54,14 +58,18 @@ pub fn enter(suite: &mut Suite) {
     });
     flecs.variant(OBSERVE_100K, "single", structure::observe::<false>);
     flecs.variant(OBSERVE_100K, "bulk", structure::observe::<true>);
-    flecs.row(FRAME_0, |work| frames(work, Game::new(false)));
+    flecs.paths(FRAME_0, WALKS, |work, walk| frames(work, Game::new(false, walk)));
     for row in [FRAME_1, FRAME_5] {
-        flecs.variant(row, "table", |work| frames(work, Game::new(false)));
-        flecs.variant(row, "sparse", |work| frames(work, Game::new(true)));
+        flecs.paths_with(row, "table", WALKS, |work, walk| frames(work, Game::new(false, walk)));
+        flecs.paths_with(row, "sparse", WALKS, |work, walk| frames(work, Game::new(true, walk)));
+    }
+    for row in [FRAME_COMMANDS, FRAME_OBSERVED] {
+        flecs.paths_with(row, "table", lives::LOOPS, lives::ticks::<false>);
+        flecs.paths_with(row, "sparse", lives::LOOPS, lives::ticks::<true>);
     }
     flecs.row(SCHEDULE_EMPTY, systems::idle);
-    flecs.variant(SCHEDULE_40K, "one thread", systems::swaps::<false>);
-    flecs.variant(SCHEDULE_40K, "two threads", systems::swaps::<true>);
+    flecs.paths_with(SCHEDULE_40K, "one thread", WALKS, systems::swaps::<false>);
+    flecs.paths_with(SCHEDULE_40K, "two threads", WALKS, systems::swaps::<true>);
     flecs.row(PARALLEL_HEAVY, systems::parallel);
     flecs.row(MEMORY_DENSE, memory::dense);
     flecs.row(MEMORY_KINDS, memory::census);

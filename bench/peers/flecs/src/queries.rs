@@ -2,30 +2,10 @@
 
 use crate::components::*;
 use crate::table::{Fill, Home};
+use crate::walk::{Pass, Walk, cached, pass, pass_one};
 use flecs_ecs::prelude::*;
 use harness::workload::{Motion, Shuffled, Tagged, fold_pos};
 use harness::{Digest, Job, Seed, step};
-
-pub type Pass<W, R> = Query<(&'static mut W, &'static R)>;
-
-pub fn cached<W: Data, R: Data>(world: &World) -> Pass<W, R> {
-    world.query::<(&mut W, &R)>().set_cached().build()
-}
-
-/// One pass over table slices.
-#[inline]
-pub fn pass<W: Data, R: Data>(query: &Pass<W, R>, apply: impl Fn(&mut W, &R)) {
-    query.run(|mut tables| {
-        while tables.next() {
-            let (mut written, read) = (tables.field_mut::<W>(0), tables.field::<R>(1));
-            written
-                .as_mut_slice()
-                .iter_mut()
-                .zip(read.as_slice())
-                .for_each(|(written, read)| apply(written, read));
-        }
-    });
-}
 
 /// Spawns entities with `Pos` and `Vel`.
 pub fn bodies(world: &World, seeds: &[Seed]) -> Vec<Entity> {
@@ -78,57 +58,34 @@ fn querying<Q: 'static>(query: Q, world: World, run: impl Fn(&Q, usize) + 'stati
     )
 }
 
-fn stepping(query: Pass<Pos, Vel>, world: World) -> Job<'static> {
-    querying(query, world, |query, _| {
-        pass(query, |pos, vel| step(&mut pos.0, &vel.0))
+fn stepping(query: Pass<Pos, Vel>, world: World, walk: Walk) -> Job<'static> {
+    querying(query, world, move |query, _| {
+        pass(walk, query, |pos, vel| step(&mut pos.0, &vel.0))
     })
 }
 
-pub fn motion(motion: &Motion) -> Job<'_> {
+pub fn motion(motion: &Motion, walk: Walk) -> Job<'_> {
     let world = moving_world(motion);
-    stepping(cached(&world), world)
+    stepping(cached(&world), world, walk)
 }
 
-pub fn kinds(tagged: &Tagged) -> Job<'_> {
+pub fn kinds(tagged: &Tagged, walk: Walk) -> Job<'_> {
     let (world, _) = tagged_world(tagged, set_two);
-    stepping(cached(&world), world)
+    stepping(cached(&world), world, walk)
 }
 
-pub fn group(tagged: &Tagged) -> Job<'_> {
+pub fn group(tagged: &Tagged, walk: Walk) -> Job<'_> {
     let (world, tag) = tagged_world(tagged, set_two);
     let query = world.query::<(&mut Pos, &Vel)>().with(tag).set_cached().build();
-    stepping(query, world)
+    stepping(query, world, walk)
 }
 
-/// A query is no Rust iterator. Its `for` loop is the one over each table's rows.
-pub fn for_loop(motion: &Motion) -> Job<'_> {
-    let world = moving_world(motion);
-    querying(cached::<Pos, Vel>(&world), world, |query, _| {
-        query.run(|mut tables| {
-            while tables.next() {
-                let (mut pos, vel) = (tables.field_mut::<Pos>(0), tables.field::<Vel>(1));
-                for row in tables.iter() {
-                    step(&mut pos[row].0, &vel[row].0);
-                }
-            }
-        });
-    })
-}
-
-pub fn double(tagged: &Tagged) -> Job<'_> {
+pub fn double(tagged: &Tagged, walk: Walk) -> Job<'_> {
     let (world, _) = tagged_world(tagged, |entity, seed| _ = entity.set(Health(seed.value)));
     let query = world.query::<&mut Health>().set_cached().build();
-    querying(query, world, |query, tick| {
+    querying(query, world, move |query, tick| {
         let factor = Tagged::factor(tick);
-        query.run(|mut tables| {
-            while tables.next() {
-                tables
-                    .field_mut::<Health>(0)
-                    .as_mut_slice()
-                    .iter_mut()
-                    .for_each(|health| health.0 *= factor);
-            }
-        });
+        pass_one(walk, query, |health| health.0 *= factor);
     })
 }
 

@@ -1,6 +1,7 @@
 //! The rows about schedules and threads, all through the built-in pipeline.
 
 use crate::components::{Data, each};
+use crate::walk::Walk;
 use flecs_ecs::prelude::*;
 use harness::workload::systems::{Idle, Mat4, Matrices, Swaps, invert_often};
 use harness::{DT, Digest, Job, THREADS, Tally};
@@ -46,25 +47,34 @@ pub fn idle(idle: &Idle) -> Job<'_> {
     progressing(world, move |_| Digest::of_number("calls", calls.get()))
 }
 
-fn add_swap<X: Letter, Y: Letter>(world: &World, parallel: bool) {
-    let swap = |mut tables: TableIter<true, ()>| {
+fn add_swap<X: Letter, Y: Letter>(world: &World, parallel: bool, walk: Walk) {
+    let swap = |x: &mut X, y: &mut Y| std::mem::swap(x.value(), y.value());
+    let by_tables = move |mut tables: TableIter<true, ()>| {
         while tables.next() {
             let (mut xs, mut ys) = (tables.field_mut::<X>(0), tables.field_mut::<Y>(1));
-            xs.as_mut_slice()
-                .iter_mut()
-                .zip(ys.as_mut_slice())
-                .for_each(|(x, y)| std::mem::swap(x.value(), y.value()));
+            if walk == Walk::Slices {
+                xs.as_mut_slice()
+                    .iter_mut()
+                    .zip(ys.as_mut_slice())
+                    .for_each(|(x, y)| swap(x, y));
+            } else {
+                for row in tables.iter() {
+                    swap(&mut xs[row], &mut ys[row]);
+                }
+            }
         }
     };
-    if parallel {
-        world.system::<(&mut X, &mut Y)>().par_run(swap);
-    } else {
-        world.system::<(&mut X, &mut Y)>().run(swap);
-    }
+    let mut system = world.system::<(&mut X, &mut Y)>();
+    match (walk, parallel) {
+        (Walk::Each, true) => system.par_each(move |(x, y)| swap(x, y)),
+        (Walk::Each, false) => system.each(move |(x, y)| swap(x, y)),
+        (_, true) => system.par_run(by_tables),
+        (_, false) => system.run(by_tables),
+    };
 }
 
-/// Systems over table slices. With threads, flecs gives each a share of every table.
-pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
+/// Three systems. With threads, flecs gives each a share of every table.
+pub fn swaps<const PARALLEL: bool>(swaps: &Swaps, walk: Walk) -> Job<'_> {
     let world = World::new();
     for &seed in &swaps.seeds {
         let [a, b, c, d, e] = Swaps::values(seed);
@@ -76,9 +86,9 @@ pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
             _ => entity.set(C(c)).set(E(e)),
         };
     }
-    add_swap::<A, B>(&world, PARALLEL);
-    add_swap::<C, D>(&world, PARALLEL);
-    add_swap::<C, E>(&world, PARALLEL);
+    add_swap::<A, B>(&world, PARALLEL, walk);
+    add_swap::<C, D>(&world, PARALLEL, walk);
+    add_swap::<C, E>(&world, PARALLEL, walk);
     if PARALLEL {
         world.set_threads(THREADS as i32);
     }

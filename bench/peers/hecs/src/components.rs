@@ -1,24 +1,33 @@
 //! The component types, and the digest of a world's values.
 
+use bytemuck::{Pod, Zeroable};
 use harness::{Digest, Vec3};
 use hecs::{Component, World};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
 pub struct Pos(pub Vec3);
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
 pub struct Vel(pub Vec3);
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
 pub struct Acc(pub Vec3);
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
 pub struct Drag(pub f32);
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
 pub struct Health(pub f32);
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
 pub struct Regen(pub f32);
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
 pub struct Heat(pub f32);
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(transparent)]
 pub struct Burning(pub f32);
 pub struct Tag<const N: usize>;
 

@@ -1,17 +1,10 @@
 //! The rows that iterate and look up.
 
 use crate::components::*;
+use crate::walk::{Pass, Walk, pass_one};
 use harness::workload::{Motion, Shuffled, Tagged, fold_pos};
 use harness::{Digest, Job, Seed, for_each_tag, step};
-use hecs::{Component, DynamicBundle, EntityBuilder, PreparedQuery, World};
-
-#[inline]
-pub fn pass<W: Component, R: Component>(world: &mut World, apply: impl Fn(&mut W, &R)) {
-    world
-        .query_mut::<(&mut W, &R)>()
-        .into_iter()
-        .for_each(|(written, read)| apply(written, read));
-}
+use hecs::{DynamicBundle, EntityBuilder, PreparedQuery, Query, World};
 
 pub fn two(seed: &Seed) -> (Pos, Vel) {
     (Pos(seed.pos()), Vel(seed.vel()))
@@ -45,99 +38,72 @@ fn tagged_world<B: DynamicBundle>(tagged: &Tagged, bundle: fn(&Seed) -> B) -> Wo
     world
 }
 
-pub fn motion(motion: &Motion) -> Job<'_> {
+fn stepping<F: Query + 'static>(world: World, walk: Walk) -> Job<'static> {
+    let mut pass = Pass::<Pos, Vel, F>::new(walk);
     Job::new(
-        moving_world(motion),
-        |world, _| pass(world, |Pos(pos), Vel(vel)| step(pos, vel)),
+        world,
+        move |world, _| pass.run(world, |Pos(pos), Vel(vel)| step(pos, vel)),
         digest,
     )
 }
 
-/// Each archetype's columns as slices.
-pub fn motion_by_columns(motion: &Motion) -> Job<'_> {
-    Job::new(
-        moving_world(motion),
-        |world, _| {
-            for archetype in world.archetypes() {
-                if let (Some(mut pos), Some(vel)) = (archetype.get::<&mut Pos>(), archetype.get::<&Vel>()) {
-                    pos.iter_mut()
-                        .zip(vel.iter())
-                        .for_each(|(pos, vel)| step(&mut pos.0, &vel.0));
-                }
-            }
-        },
-        digest,
-    )
+pub fn motion(motion: &Motion, walk: Walk) -> Job<'_> {
+    stepping::<()>(moving_world(motion), walk)
 }
 
-pub fn for_loop(motion: &Motion) -> Job<'_> {
-    Job::new(
-        moving_world(motion),
-        |world, _| {
-            for (pos, vel) in world.query_mut::<(&mut Pos, &Vel)>() {
-                step(&mut pos.0, &vel.0);
-            }
-        },
-        digest,
-    )
+pub fn kinds(tagged: &Tagged, walk: Walk) -> Job<'_> {
+    stepping::<()>(tagged_world(tagged, two), walk)
 }
 
-pub fn double<const PREPARED: bool>(tagged: &Tagged) -> Job<'_> {
-    let mut query = PreparedQuery::<&mut Health>::new();
+pub fn group(tagged: &Tagged, walk: Walk) -> Job<'_> {
+    stepping::<&Tag<0>>(tagged_world(tagged, two), walk)
+}
+
+pub fn double(tagged: &Tagged, walk: Walk) -> Job<'_> {
+    let mut prepared = PreparedQuery::<&mut Health>::new();
     Job::new(
         tagged_world(tagged, |seed| (Health(seed.value),)),
         move |world, run| {
             let factor = Tagged::factor(run.tick);
-            if PREPARED {
-                query.query_mut(world).for_each(|health| health.0 *= factor);
-            } else {
-                world
-                    .query_mut::<&mut Health>()
-                    .into_iter()
-                    .for_each(|health| health.0 *= factor);
-            }
+            pass_one(walk, &mut prepared, world, |health| health.0 *= factor);
         },
         digest,
     )
 }
 
-pub fn kinds<const PREPARED: bool>(tagged: &Tagged) -> Job<'_> {
-    let mut query = PreparedQuery::<(&mut Pos, &Vel)>::new();
-    Job::new(
-        tagged_world(tagged, two),
-        move |world, _| {
-            if PREPARED {
-                query.query_mut(world).for_each(|(pos, vel)| step(&mut pos.0, &vel.0));
-            } else {
-                pass(world, |Pos(pos), Vel(vel)| step(pos, vel));
-            }
-        },
-        digest,
-    )
+/// A way to read by handle.
+#[derive(Clone, Copy)]
+pub enum Lookup {
+    View,
+    QueryOne,
+    World,
 }
 
-pub fn group(tagged: &Tagged) -> Job<'_> {
-    Job::new(
-        tagged_world(tagged, two),
-        |world, _| {
-            let members = world.query_mut::<(&mut Pos, &Vel)>().with::<&Tag<0>>();
-            members.into_iter().for_each(|(pos, vel)| step(&mut pos.0, &vel.0));
-        },
-        digest,
-    )
-}
+pub const LOOKUPS: &[(&str, Lookup)] = &[
+    ("view", Lookup::View),
+    ("query_one_mut", Lookup::QueryOne),
+    ("World::get", Lookup::World),
+];
 
-/// A `View`, which finds each archetype's column once, where `World::get` does so for each call.
-pub fn get(shuffled: &Shuffled) -> Job<'_> {
+pub fn get(shuffled: &Shuffled, lookup: Lookup) -> Job<'_> {
     let mut world = World::new();
     let [order, _] = shuffled.orders(&world.spawn_batch(shuffled.seeds.iter().map(two)).collect::<Vec<_>>());
     Job::new(
         0,
         move |sum, _| {
-            let view = world.view_mut::<&Pos>();
-            *sum = order
-                .iter()
-                .fold(*sum, |sum, &entity| fold_pos(sum, &view.get(entity).unwrap().0));
+            let order = order.iter();
+            *sum = match lookup {
+                Lookup::View => {
+                    let view = world.view_mut::<&Pos>();
+                    order.fold(*sum, |sum, &entity| fold_pos(sum, &view.get(entity).unwrap().0))
+                }
+                Lookup::QueryOne => order.fold(*sum, |sum, &entity| {
+                    fold_pos(sum, &world.query_one_mut::<&Pos>(entity).unwrap().0)
+                }),
+                Lookup::World => order.fold(*sum, |sum, &entity| {
+                    fold_pos(sum, &world.get::<&Pos>(entity).unwrap().0)
+                }),
+            };
         },
         |sum| Digest::of_number("sum", *sum),
     )

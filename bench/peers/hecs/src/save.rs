@@ -15,10 +15,10 @@ pub fn save(game: &mut Game) -> Vec<u8> {
 }
 
 pub fn load(game: &mut Game, bytes: &[u8]) {
-    game.0 = decode(bytes).expect("the bytes are a save").to_world();
+    decode(bytes).expect("the bytes are a save").restore(&mut game.world);
 }
 
-fn encode(Game(world): &Game) -> postcard::Result<Vec<u8>> {
+fn encode(Game { world, .. }: &Game) -> postcard::Result<Vec<u8>> {
     let mut out = postcard::Serializer {
         output: AllocVec::new(),
     };

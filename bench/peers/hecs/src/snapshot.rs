@@ -5,11 +5,13 @@ use crate::structure::fill;
 use hecs::{ColumnBatchType, Entity, World};
 use std::any::Any;
 
+#[derive(Default)]
 pub struct Snapshot {
     pub archetypes: Vec<Archetype>,
     pub free: Vec<Entity>,
 }
 
+#[derive(Default)]
 pub struct Archetype {
     pub entities: Vec<Entity>,
     /// For each of the frame's types that the archetype has, a `Vec` of it.
@@ -35,23 +37,37 @@ pub fn occupied(world: &World) -> impl Iterator<Item = (&hecs::Archetype, Vec<En
 }
 
 impl Snapshot {
-    pub fn of(world: &World) -> Self {
-        let archetypes = occupied(world).map(|(archetype, entities)| {
-            let mut columns: [Option<Box<dyn Any>>; 8] = Default::default();
-            for_each_type!(|T, id| if let Some(column) = archetype.get::<&T>() {
-                columns[usize::from(id)] = Some(Box::new(column.to_vec()));
+    /// Overwrites the snapshot, in the buffers that it has.
+    pub fn copy_from(&mut self, world: &World) {
+        self.archetypes
+            .resize_with(world.archetypes().len(), Archetype::default);
+        for (copy, archetype) in self.archetypes.iter_mut().zip(world.archetypes()) {
+            copy.entities.clear();
+            // SAFETY: an archetype lists only live entities.
+            let handles = archetype
+                .ids()
+                .iter()
+                .map(|&id| unsafe { world.find_entity_from_id(id) });
+            copy.entities.extend(handles);
+            for_each_type!(|T, id| {
+                let buffer = &mut copy.columns[usize::from(id)];
+                match archetype.get::<&T>() {
+                    Some(column) => {
+                        let buffer = buffer.get_or_insert_with(|| Box::new(Vec::<T>::new()));
+                        column[..].clone_into(buffer.downcast_mut().unwrap());
+                    }
+                    None => *buffer = None,
+                }
             });
-            Archetype { entities, columns }
-        });
-        Self {
-            archetypes: archetypes.collect(),
-            free: world.freelist().collect(),
         }
+        self.free.clear();
+        self.free.extend(world.freelist());
     }
 
     /// Column batches at the old handles, then the free list, as `World::freelist` prescribes.
-    pub fn to_world(&self) -> World {
-        let mut world = World::new();
+    /// The world keeps its archetypes, with their memory and the cached moves between them.
+    pub fn restore(&self, world: &mut World) {
+        world.clear();
         // Claiming a handle searches the free list, so the slots are made live first, which leaves that list empty.
         let slots = self
             .archetypes
@@ -59,7 +75,7 @@ impl Snapshot {
             .flat_map(|archetype| &archetype.entities)
             .map(|entity| entity.id() + 1);
         let placeholders: Vec<_> = world.spawn_batch((0..slots.max().unwrap_or(0)).map(|_| ())).collect();
-        for Archetype { entities, columns } in &self.archetypes {
+        for Archetype { entities, columns } in self.archetypes.iter().filter(|copy| !copy.entities.is_empty()) {
             let mut types = ColumnBatchType::new();
             for_each_type!(|T, id| if columns[usize::from(id)].is_some() {
                 types.add::<T>();
@@ -74,6 +90,5 @@ impl Snapshot {
             world.despawn(unclaimed).unwrap();
         }
         world.set_freelist(&self.free);
-        world
     }
 }

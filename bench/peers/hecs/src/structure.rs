@@ -70,8 +70,22 @@ pub fn spawn_dynamic(crowd: &Crowd) -> Job<'_> {
     })
 }
 
-/// Single despawns, for which there is no batch, then one `spawn_batch` or one `ColumnBatch`.
-pub fn churn<const COLUMNS: bool>(churn: &Churn) -> Job<'_> {
+/// How a tick's new entities are spawned.
+#[derive(Clone, Copy)]
+pub enum Spawning {
+    Single,
+    Bundles,
+    Columns,
+}
+
+pub const SPAWNINGS: &[(&str, Spawning)] = &[
+    ("single", Spawning::Single),
+    ("bundles", Spawning::Bundles),
+    ("columns", Spawning::Columns),
+];
+
+/// Single despawns, for which there is no batch, then the spawns.
+pub fn churn(churn: &Churn, spawning: Spawning) -> Job<'_> {
     let mut world = World::new();
     let mut handles: Vec<_> = world.spawn_batch(churn.seeds.iter().map(four)).collect();
     Job::new(
@@ -82,16 +96,11 @@ pub fn churn<const COLUMNS: bool>(churn: &Churn) -> Job<'_> {
                 world.despawn(handles[old.index]).unwrap();
             }
             let keep = |(entity, new): (_, &Replacement)| handles[new.index] = entity;
-            if COLUMNS {
-                world
-                    .spawn_column_batch(columns(tick.iter().map(|new| &new.seed)))
-                    .zip(tick)
-                    .for_each(keep);
-            } else {
-                world
-                    .spawn_batch(tick.iter().map(|new| four(&new.seed)))
-                    .zip(tick)
-                    .for_each(keep);
+            let seeds = tick.iter().map(|new| &new.seed);
+            match spawning {
+                Spawning::Single => seeds.map(|seed| world.spawn(four(seed))).zip(tick).for_each(keep),
+                Spawning::Bundles => world.spawn_batch(seeds.map(four)).zip(tick).for_each(keep),
+                Spawning::Columns => world.spawn_column_batch(columns(seeds)).zip(tick).for_each(keep),
             }
         },
         digest,

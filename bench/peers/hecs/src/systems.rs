@@ -1,21 +1,22 @@
 //! The rows about schedules and threads. hecs has no scheduler, so systems are calls, and threads come from rayon.
 
 use crate::components::each;
+use crate::walk::{Walk, pass_both};
 use harness::workload::systems::{Mat4, Matrices, Swaps, invert_often};
 use harness::{Digest, Job};
-use hecs::World;
+use hecs::{PreparedQuery, World};
 use rayon::prelude::*;
 
 /// `A` to `E`.
 struct Letter<const L: char>(f32);
 struct Matrix(Mat4);
 
-fn swap<const X: char, const Y: char>(world: &World) {
-    let mut query = world.query::<(&mut Letter<X>, &mut Letter<Y>)>();
-    query.iter().for_each(|(x, y)| std::mem::swap(&mut x.0, &mut y.0));
+fn swap<const X: char, const Y: char>(walk: Walk) -> impl FnMut(&World) {
+    let mut prepared = PreparedQuery::<(&mut Letter<X>, &mut Letter<Y>)>::new();
+    move |world| pass_both(walk, &mut prepared, world, |x, y| std::mem::swap(&mut x.0, &mut y.0))
 }
 
-pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
+pub fn swaps<const PARALLEL: bool>(swaps: &Swaps, walk: Walk) -> Job<'_> {
     let mut world = World::new();
     for &seed in &swaps.seeds {
         let [a, b, c, d, e] = Swaps::values(seed);
@@ -27,19 +28,22 @@ pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
             _ => world.spawn((a, b, c, Letter::<'e'>(e))),
         };
     }
+    let (mut ab, mut cd, mut ce) = (swap::<'a', 'b'>(walk), swap::<'c', 'd'>(walk), swap::<'c', 'e'>(walk));
     Job::new(
         world,
-        |world, _| {
-            let first = || swap::<'a', 'b'>(world);
-            let others = || {
-                swap::<'c', 'd'>(world);
-                swap::<'c', 'e'>(world);
-            };
+        move |world, _| {
             if PARALLEL {
-                rayon::join(first, others);
+                rayon::join(
+                    || swap::<'a', 'b'>(walk)(world),
+                    || {
+                        swap::<'c', 'd'>(walk)(world);
+                        swap::<'c', 'e'>(walk)(world);
+                    },
+                );
             } else {
-                first();
-                others();
+                ab(world);
+                cd(world);
+                ce(world);
             }
         },
         digest_letters,

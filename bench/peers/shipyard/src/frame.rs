@@ -2,6 +2,7 @@
 
 use crate::components::*;
 use crate::queries::pass;
+use crate::walk::Walk;
 use harness::workload::frame::{self, FrameWorld, OrderedWorld, Tick, burn, heal, slow, warm};
 use harness::{Digest, Seed, Vec3, step, with_frame_bundle};
 use shipyard::{AddComponent, Delete, EntitiesViewMut, EntityId, IntoIter, View, ViewMut, World};
@@ -16,11 +17,17 @@ type Views<'v> = (
     ViewMut<'v, Heat>,
 );
 
-pub struct Game(World);
+pub struct Game {
+    world: World,
+    walk: Walk,
+}
 
 impl Game {
-    pub fn new() -> Self {
-        Self(World::new())
+    pub fn new(walk: Walk) -> Self {
+        Self {
+            world: World::new(),
+            walk,
+        }
     }
 }
 
@@ -52,15 +59,17 @@ impl FrameWorld for Game {
     type Handle = EntityId;
 
     fn spawn(&mut self, seed: Seed) -> EntityId {
-        with_frame_bundle!(seed, |bundle| self.0.add_entity(bundle))
+        with_frame_bundle!(seed, |bundle| self.world.add_entity(bundle))
     }
 
     fn change(&mut self, tick: &Tick, handles: &mut [EntityId]) {
         // `bulk_strip` visits each storage once, where `delete_entity` would for each entity.
         let old: Vec<_> = tick.replace.iter().map(|old| handles[old.index]).collect();
-        self.0.bulk_strip(old.iter().copied());
-        let (mut entities, mut views, mut burning) =
-            self.0.borrow::<(EntitiesViewMut, Views, ViewMut<Burning>)>().unwrap();
+        self.world.bulk_strip(old.iter().copied());
+        let (mut entities, mut views, mut burning) = self
+            .world
+            .borrow::<(EntitiesViewMut, Views, ViewMut<Burning>)>()
+            .unwrap();
         old.iter().for_each(|&entity| _ = entities.delete_unchecked(entity));
         for new in &tick.replace {
             handles[new.index] = build(&mut views, &mut entities, new.seed);
@@ -74,23 +83,27 @@ impl FrameWorld for Game {
     }
 
     fn passes(&mut self) {
-        pass(&self.0, |Vel(vel), Acc(acc)| step(vel, acc));
-        pass(&self.0, |Vel(vel), &Drag(drag)| slow(vel, drag));
-        pass(&self.0, |Pos(pos), Vel(vel)| step(pos, vel));
-        pass(&self.0, |Heat(heat), Pos(pos)| warm(heat, pos));
-        pass(&self.0, |Health(health), &Regen(regen)| heal(health, regen));
-        pass(&self.0, |Health(health), &Burning(burning)| burn(health, burning));
+        pass(self.walk, &self.world, |Vel(vel), Acc(acc)| step(vel, acc));
+        pass(self.walk, &self.world, |Vel(vel), &Drag(drag)| slow(vel, drag));
+        pass(self.walk, &self.world, |Pos(pos), Vel(vel)| step(pos, vel));
+        pass(self.walk, &self.world, |Heat(heat), Pos(pos)| warm(heat, pos));
+        pass(self.walk, &self.world, |Health(health), &Regen(regen)| {
+            heal(health, regen)
+        });
+        pass(self.walk, &self.world, |Health(health), &Burning(burning)| {
+            burn(health, burning)
+        });
     }
 
     fn digest(&mut self) -> Digest {
-        digest(&mut self.0)
+        digest(&mut self.world)
     }
 }
 
 impl OrderedWorld for Game {
     /// Collects references and sorts them: a storage sorts itself only by its values.
     fn in_order(&mut self, mut visit: impl FnMut(u32, &mut Vec3, &Vec3)) {
-        let (mut pos, vel) = self.0.borrow::<(ViewMut<Pos>, View<Vel>)>().unwrap();
+        let (mut pos, vel) = self.world.borrow::<(ViewMut<Pos>, View<Vel>)>().unwrap();
         let mut rows = Vec::with_capacity(pos.len());
         (&mut pos, &vel)
             .iter()

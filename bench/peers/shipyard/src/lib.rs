@@ -1,28 +1,31 @@
 //! shipyard's side of the rows.
 //!
 //! Components are untracked. Storages are borrowed as views once for each run, where the calls on `World` would look
-//! them up for each entity, and passes use `for_each`.
+//! them up for each entity.
 
 mod components;
 mod frame;
+mod lives;
 mod memory;
 mod queries;
 mod structure;
 mod systems;
+mod walk;
 
 use harness::workload::frame::{frames, ordered};
 use harness::{Suite, rows::*};
+use walk::{WALKS, Walk};
 
 pub fn enter(suite: &mut Suite) {
     let mut shipyard = suite.library("shipyard");
     for row in [DENSE_10K, DENSE_1M, HOLES_10K, HOLES_1M, SCATTER_50, SCATTER_1] {
-        shipyard.row(row, queries::motion);
+        shipyard.paths(row, WALKS, queries::motion);
     }
-    shipyard.row(FOR_LOOP_10K, queries::for_loop);
-    shipyard.row(ORDERED_100K, |churn| ordered(churn, frame::Game::new()));
-    shipyard.row(KINDS_26X20, queries::double);
-    shipyard.row(KINDS_1024X100, queries::kinds);
-    shipyard.row(GROUP_100K, queries::group);
+    shipyard.row(FOR_LOOP_10K, |motion| queries::motion(motion, Walk::For));
+    shipyard.row(ORDERED_100K, |churn| ordered(churn, frame::Game::new(Walk::ForEach)));
+    shipyard.paths(KINDS_26X20, WALKS, queries::double);
+    shipyard.paths(KINDS_1024X100, WALKS, queries::kinds);
+    shipyard.paths(GROUP_100K, WALKS, queries::group);
     for row in [GET_10K, GET_1M] {
         shipyard.row(row, queries::get);
     }
@@ -36,10 +39,13 @@ pub fn enter(suite: &mut Suite) {
     shipyard.row(CHURN_100K, structure::churn);
     shipyard.row(MOVE_100K, structure::move_all);
     for row in [FRAME_0, FRAME_1, FRAME_5] {
-        shipyard.row(row, |work| frames(work, frame::Game::new()));
+        shipyard.paths(row, WALKS, |work, walk| frames(work, frame::Game::new(walk)));
     }
-    shipyard.variant(SCHEDULE_40K, "one thread", systems::swaps::<false>);
-    shipyard.variant(SCHEDULE_40K, "two threads", systems::swaps::<true>);
+    shipyard.variant(FRAME_COMMANDS, "lists", lives::ticks);
+    shipyard.variant(SCHEDULE_40K, "one thread, for_each", systems::swaps::<false, false>);
+    shipyard.variant(SCHEDULE_40K, "one thread, for", systems::swaps::<false, true>);
+    shipyard.variant(SCHEDULE_40K, "two threads, for_each", systems::swaps::<true, false>);
+    shipyard.variant(SCHEDULE_40K, "two threads, for", systems::swaps::<true, true>);
     shipyard.row(PARALLEL_HEAVY, systems::parallel);
     shipyard.row(MEMORY_DENSE, memory::dense);
     shipyard.row(MEMORY_KINDS, memory::census);

@@ -1,17 +1,16 @@
 //! The rows that iterate and look up.
 
 use crate::components::*;
+use crate::walk::Walk;
 use harness::workload::{Motion, Shuffled, Tagged, fold_pos};
 use harness::{Digest, Job, Seed, for_each_tag, step};
 use shipyard::sparse_set::TupleAddComponent;
 use shipyard::{Get, IntoIter, View, ViewMut, World};
 
 #[inline]
-pub fn pass<W: Plain, R: Plain>(world: &World, apply: impl Fn(&mut W, &R)) {
+pub fn pass<W: Plain, R: Plain>(walk: Walk, world: &World, apply: impl Fn(&mut W, &R)) {
     let (mut written, read) = world.borrow::<(ViewMut<W>, View<R>)>().unwrap();
-    (&mut written, &read)
-        .iter()
-        .for_each(|(written, read)| apply(written, read));
+    walk.over((&mut written, &read).iter(), |(written, read)| apply(written, read));
 }
 
 pub fn two(seed: &Seed) -> (Pos, Vel) {
@@ -43,56 +42,40 @@ fn tagged_world<B: TupleAddComponent>(tagged: &Tagged, bundle: fn(&Seed) -> B) -
     world
 }
 
-fn stepping(world: World) -> Job<'static> {
+fn stepping(world: World, walk: Walk) -> Job<'static> {
     Job::new(
         world,
-        |world, _| pass(world, |Pos(pos), Vel(vel)| step(pos, vel)),
+        move |world, _| pass(walk, world, |Pos(pos), Vel(vel)| step(pos, vel)),
         digest,
     )
 }
 
-pub fn motion(motion: &Motion) -> Job<'_> {
-    stepping(moving_world(motion))
+pub fn motion(motion: &Motion, walk: Walk) -> Job<'_> {
+    stepping(moving_world(motion), walk)
 }
 
-pub fn kinds(tagged: &Tagged) -> Job<'_> {
-    stepping(tagged_world(tagged, two))
+pub fn kinds(tagged: &Tagged, walk: Walk) -> Job<'_> {
+    stepping(tagged_world(tagged, two), walk)
 }
 
-pub fn for_loop(motion: &Motion) -> Job<'_> {
-    Job::new(
-        moving_world(motion),
-        |world, _| {
-            let (mut pos, vel) = world.borrow::<(ViewMut<Pos>, View<Vel>)>().unwrap();
-            for (pos, vel) in (&mut pos, &vel).iter() {
-                step(&mut pos.0, &vel.0);
-            }
-        },
-        digest,
-    )
-}
-
-pub fn double(tagged: &Tagged) -> Job<'_> {
+pub fn double(tagged: &Tagged, walk: Walk) -> Job<'_> {
     Job::new(
         tagged_world(tagged, |seed| Health(seed.value)),
-        |world, run| {
+        move |world, run| {
             let factor = Tagged::factor(run.tick);
-            (&mut world.borrow::<ViewMut<Health>>().unwrap())
-                .iter()
-                .for_each(|health| health.0 *= factor);
+            let mut all = world.borrow::<ViewMut<Health>>().unwrap();
+            walk.over((&mut all).iter(), |health| health.0 *= factor);
         },
         digest,
     )
 }
 
-pub fn group(tagged: &Tagged) -> Job<'_> {
+pub fn group(tagged: &Tagged, walk: Walk) -> Job<'_> {
     Job::new(
         tagged_world(tagged, two),
-        |world, _| {
+        move |world, _| {
             let (mut pos, vel, tag) = world.borrow::<(ViewMut<Pos>, View<Vel>, View<Tag<0>>)>().unwrap();
-            (&mut pos, &vel, &tag)
-                .iter()
-                .for_each(|(pos, vel, _)| step(&mut pos.0, &vel.0));
+            walk.over((&mut pos, &vel, &tag).iter(), |(pos, vel, _)| step(&mut pos.0, &vel.0));
         },
         digest,
     )

@@ -1,6 +1,7 @@
 //! The rows about schedules and threads.
 
 use crate::components::each;
+use crate::walk::Walk;
 use harness::workload::systems::{Mat4, Matrices, Swaps, invert_often};
 use harness::{Digest, Job};
 use rayon::prelude::*;
@@ -12,14 +13,13 @@ struct Letter<const L: char>(f32);
 #[derive(Component)]
 struct Matrix(Mat4);
 
-fn swap<const X: char, const Y: char>(mut xs: ViewMut<Letter<X>>, mut ys: ViewMut<Letter<Y>>) {
-    (&mut xs, &mut ys)
-        .iter()
-        .for_each(|(x, y)| std::mem::swap(&mut x.0, &mut y.0));
+fn swap<const X: char, const Y: char, const FOR: bool>(mut xs: ViewMut<Letter<X>>, mut ys: ViewMut<Letter<Y>>) {
+    let walk = if FOR { Walk::For } else { Walk::ForEach };
+    walk.over((&mut xs, &mut ys).iter(), |(x, y)| std::mem::swap(&mut x.0, &mut y.0));
 }
 
 /// A workload, which runs on rayon's pool, or the same systems through `World::run`.
-pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
+pub fn swaps<const PARALLEL: bool, const FOR: bool>(swaps: &Swaps) -> Job<'_> {
     let mut world = World::new();
     for &seed in &swaps.seeds {
         let [a, b, c, d, e] = Swaps::values(seed);
@@ -32,18 +32,21 @@ pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
         };
     }
     let workload = Workload::new("swaps")
-        .with_system(swap::<'a', 'b'>)
-        .with_system(swap::<'c', 'd'>);
-    workload.with_system(swap::<'c', 'e'>).add_to_world(&world).unwrap();
+        .with_system(swap::<'a', 'b', FOR>)
+        .with_system(swap::<'c', 'd', FOR>);
+    workload
+        .with_system(swap::<'c', 'e', FOR>)
+        .add_to_world(&world)
+        .unwrap();
     Job::new(
         world,
         |world, _| {
             if PARALLEL {
                 world.run_default_workload().unwrap();
             } else {
-                world.run(swap::<'a', 'b'>);
-                world.run(swap::<'c', 'd'>);
-                world.run(swap::<'c', 'e'>);
+                world.run(swap::<'a', 'b', FOR>);
+                world.run(swap::<'c', 'd', FOR>);
+                world.run(swap::<'c', 'e', FOR>);
             }
         },
         digest_letters,

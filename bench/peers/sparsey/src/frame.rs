@@ -1,31 +1,27 @@
 //! The frame's world.
 
 use crate::components::*;
-use crate::queries::pass;
+use crate::walk::{Walk, pass, pass_including};
 use harness::workload::frame::{FrameWorld, OrderedWorld, Tick, burn, heal, slow, warm};
 use harness::{Digest, Seed, Vec3, step, with_frame_bundle};
-use sparsey::world::WorldBuilder;
 use sparsey::{Entity, World};
 
-pub struct Game(World);
+pub struct Game {
+    world: World,
+    walk: Walk,
+    grouped: bool,
+}
 
 impl Game {
     /// Groups that share a type must nest, so not every pass can have one. These serve three, with the most entities.
-    pub fn grouped() -> Self {
+    pub fn new(grouped: bool, walk: Walk) -> Self {
         let mut builder = World::builder();
-        Self::new(
+        if grouped {
             builder
                 .add_group::<(Pos, Vel)>()
                 .add_group::<(Pos, Vel, Acc)>()
-                .add_group::<(Health, Regen)>(),
-        )
-    }
-
-    pub fn ungrouped() -> Self {
-        Self::new(&mut World::builder())
-    }
-
-    fn new(builder: &mut WorldBuilder) -> Self {
+                .add_group::<(Health, Regen)>();
+        }
         builder
             .register::<Pos>()
             .register::<Vel>()
@@ -36,7 +32,11 @@ impl Game {
             .register::<Regen>()
             .register::<Heat>()
             .register::<Burning>();
-        Self(builder.build())
+        Self {
+            world: builder.build(),
+            walk,
+            grouped,
+        }
     }
 }
 
@@ -44,53 +44,48 @@ impl FrameWorld for Game {
     type Handle = Entity;
 
     fn spawn(&mut self, seed: Seed) -> Entity {
-        with_frame_bundle!(seed, |bundle| self.0.create(bundle))
+        with_frame_bundle!(seed, |bundle| self.world.create(bundle))
     }
 
     fn change(&mut self, tick: &Tick, handles: &mut [Entity]) {
         for old in &tick.replace {
-            self.0.destroy(handles[old.index]);
+            self.world.destroy(handles[old.index]);
         }
         for new in &tick.replace {
             handles[new.index] = self.spawn(new.seed);
         }
         for &(index, value) in &tick.gain {
-            self.0.insert(handles[index], (Burning(value),));
+            self.world.insert(handles[index], (Burning(value),));
         }
         for &index in &tick.lose {
-            self.0.delete::<(Burning,)>(handles[index]);
+            self.world.delete::<(Burning,)>(handles[index]);
         }
     }
 
     fn passes(&mut self) {
-        // Every entity has `Pos`; naming it lets the query use the nested group.
-        let sliced = self
-            .0
-            .query_all::<(&mut Vel, &Acc)>()
-            .include::<&Pos>()
-            .slice()
-            .map(|(vel, acc)| {
-                vel.iter_mut().zip(acc).for_each(|(vel, acc)| step(&mut vel.0, &acc.0));
-            });
-        if sliced.is_none() {
-            pass(&self.0, |Vel(vel), Acc(acc)| step(vel, acc));
+        let (walk, world) = (self.walk, &self.world);
+        if self.grouped {
+            // Every entity has `Pos`; naming it lets the query use the nested group.
+            pass_including::<_, _, &Pos>(walk, world, |Vel(vel), Acc(acc)| step(vel, acc));
+        } else {
+            pass(walk, world, |Vel(vel), Acc(acc)| step(vel, acc));
         }
-        pass(&self.0, |Vel(vel), &Drag(drag)| slow(vel, drag));
-        pass(&self.0, |Pos(pos), Vel(vel)| step(pos, vel));
-        pass(&self.0, |Heat(heat), Pos(pos)| warm(heat, pos));
-        pass(&self.0, |Health(health), &Regen(regen)| heal(health, regen));
-        pass(&self.0, |Health(health), &Burning(burning)| burn(health, burning));
+        pass(walk, world, |Vel(vel), &Drag(drag)| slow(vel, drag));
+        pass(walk, world, |Pos(pos), Vel(vel)| step(pos, vel));
+        pass(walk, world, |Heat(heat), Pos(pos)| warm(heat, pos));
+        pass(walk, world, |Health(health), &Regen(regen)| heal(health, regen));
+        pass(walk, world, |Health(health), &Burning(burning)| burn(health, burning));
     }
 
     fn digest(&mut self) -> Digest {
-        digest(&mut self.0)
+        digest(&mut self.world)
     }
 }
 
 impl OrderedWorld for Game {
     /// Sorts positions in the group's slices.
     fn in_order(&mut self, mut visit: impl FnMut(u32, &mut Vec3, &Vec3)) {
-        let mut all = self.0.query_all::<(Entity, &mut Pos, &Vel)>();
+        let mut all = self.world.query_all::<(Entity, &mut Pos, &Vel)>();
         let (entities, pos, vel) = all.slice().expect("the storages are grouped");
         let mut rows: Vec<_> = entities.iter().map(|entity| entity.index).zip(0u32..).collect();
         rows.sort_unstable_by_key(|row| row.0);

@@ -1,23 +1,11 @@
 //! The rows that iterate and look up.
 
 use crate::components::*;
+use crate::walk::{Walk, pass, pass_including, pass_one};
 use harness::workload::{Motion, Shuffled, Tagged, fold_pos};
 use harness::{Digest, Job, Seed, for_each_tag, step};
 use sparsey::World;
-use sparsey::component::{Component, ComponentSet};
-
-/// Over slices if the two storages form a group, and otherwise with `for_each`.
-#[inline]
-pub fn pass<W: Component, R: Component>(world: &World, apply: impl Fn(&mut W, &R)) {
-    let mut query = world.query_all::<(&mut W, &R)>();
-    match query.slice() {
-        Some((written, read)) => written
-            .iter_mut()
-            .zip(read)
-            .for_each(|(written, read)| apply(written, read)),
-        None => query.for_each(|(written, read)| apply(written, read)),
-    }
-}
+use sparsey::component::ComponentSet;
 
 pub fn two(seed: &Seed) -> (Pos, Vel) {
     (Pos(seed.pos()), Vel(seed.vel()))
@@ -48,80 +36,59 @@ fn with_tagged<B: ComponentSet>(mut world: World, tagged: &Tagged, bundle: fn(&S
     world
 }
 
-fn stepping(world: World) -> Job<'static> {
+fn stepping(world: World, walk: Walk) -> Job<'static> {
     Job::new(
         world,
-        |world, _| pass(world, |Pos(pos), Vel(vel)| step(pos, vel)),
+        move |world, _| pass(walk, world, |Pos(pos), Vel(vel)| step(pos, vel)),
         digest,
     )
 }
 
-pub fn motion(motion: &Motion) -> Job<'_> {
-    stepping(moving_world(motion))
+pub fn motion(motion: &Motion, walk: Walk) -> Job<'_> {
+    stepping(moving_world(motion), walk)
 }
 
-pub fn kinds(tagged: &Tagged) -> Job<'_> {
-    stepping(with_tagged(
-        World::builder().add_group::<(Pos, Vel)>().build(),
-        tagged,
-        two,
-    ))
+pub fn kinds(tagged: &Tagged, walk: Walk) -> Job<'_> {
+    let world = World::builder().add_group::<(Pos, Vel)>().build();
+    stepping(with_tagged(world, tagged, two), walk)
 }
 
-pub fn for_loop(motion: &Motion) -> Job<'_> {
+pub fn double(tagged: &Tagged, walk: Walk) -> Job<'_> {
+    let world = World::builder().register::<Health>().build();
     Job::new(
-        moving_world(motion),
-        |world, _| {
-            for (pos, vel) in world.query_all::<(&mut Pos, &Vel)>().iter() {
-                step(&mut pos.0, &vel.0);
-            }
-        },
-        digest,
-    )
-}
-
-/// The one storage, as a slice.
-pub fn double(tagged: &Tagged) -> Job<'_> {
-    Job::new(
-        with_tagged(World::builder().register::<Health>().build(), tagged, |seed| {
-            (Health(seed.value),)
-        }),
-        |world, run| {
+        with_tagged(world, tagged, |seed| (Health(seed.value),)),
+        move |world, run| {
             let factor = Tagged::factor(run.tick);
-            world
-                .borrow_mut::<Health>()
-                .as_mut_slice()
-                .iter_mut()
-                .for_each(|health| health.0 *= factor);
+            pass_one(walk, world, |Health(health)| *health *= factor);
         },
         digest,
     )
 }
 
 /// The tag is part of the group.
-pub fn group(tagged: &Tagged) -> Job<'_> {
+pub fn group(tagged: &Tagged, walk: Walk) -> Job<'_> {
     Job::new(
         with_tagged(World::builder().add_group::<(Pos, Vel, Tag<0>)>().build(), tagged, two),
-        |world, _| {
-            let mut members = world.query_all::<(&mut Pos, &Vel)>().include::<&Tag<0>>();
-            let (pos, vel) = members.slice().expect("the storages are grouped");
-            pos.iter_mut().zip(vel).for_each(|(pos, vel)| step(&mut pos.0, &vel.0));
-        },
+        move |world, _| pass_including::<_, _, &Tag<0>>(walk, world, |Pos(pos), Vel(vel)| step(pos, vel)),
         digest,
     )
 }
 
-/// The storage, borrowed once.
-pub fn get(shuffled: &Shuffled) -> Job<'_> {
+/// One `query_one` for all look-ups, or the storage, borrowed once.
+pub fn get<const QUERY: bool>(shuffled: &Shuffled) -> Job<'_> {
     let mut world = World::builder().register::<Pos>().register::<Vel>().build();
     let [order, _] = shuffled.orders(world.extend(shuffled.seeds.iter().map(two)));
     Job::new(
         0,
         move |sum, _| {
-            let view = world.borrow::<Pos>();
-            *sum = order
-                .iter()
-                .fold(*sum, |sum, &entity| fold_pos(sum, &view.get(entity).unwrap().0));
+            let order = order.iter();
+            *sum = if QUERY {
+                let mut query = world.query_one::<&Pos>();
+                order.fold(*sum, |sum, &entity| fold_pos(sum, &query.get(entity).unwrap().0))
+            } else {
+                let view = world.borrow::<Pos>();
+                order.fold(*sum, |sum, &entity| fold_pos(sum, &view.get(entity).unwrap().0))
+            };
         },
         |sum| Digest::of_number("sum", *sum),
     )

@@ -60,8 +60,8 @@ pub fn spawn_dynamic(crowd: &Crowd) -> Job<'_> {
     })
 }
 
-/// Single despawns, then one `extend`.
-pub fn churn(churn: &Churn) -> Job<'_> {
+/// Single despawns, then single spawns or one `extend`.
+pub fn churn<const BATCH: bool>(churn: &Churn) -> Job<'_> {
     let mut world = new_world();
     let mut handles = world.extend(churn.seeds.iter().map(four)).to_vec();
     Job::new(
@@ -71,8 +71,14 @@ pub fn churn(churn: &Churn) -> Job<'_> {
             for old in tick {
                 world.destroy(handles[old.index]);
             }
-            for (&entity, new) in world.extend(tick.iter().map(|new| four(&new.seed))).iter().zip(tick) {
-                handles[new.index] = entity;
+            if BATCH {
+                for (&entity, new) in world.extend(tick.iter().map(|new| four(&new.seed))).iter().zip(tick) {
+                    handles[new.index] = entity;
+                }
+            } else {
+                for new in tick {
+                    handles[new.index] = world.create(four(&new.seed));
+                }
             }
         },
         digest,

@@ -1,6 +1,7 @@
 //! The rows about schedules and threads. sparsey has no scheduler, so systems are calls, and threads come from rayon.
 
 use crate::components::each;
+use crate::walk::{Walk, pass_both};
 use harness::workload::systems::{Mat4, Matrices, Swaps, invert_often};
 use harness::{Digest, Job};
 use sparsey::World;
@@ -9,12 +10,12 @@ use sparsey::World;
 struct Letter<const L: char>(f32);
 struct Matrix(Mat4);
 
-fn swap<const X: char, const Y: char>(world: &World) {
-    world.for_each::<(&mut Letter<X>, &mut Letter<Y>)>(|(x, y)| std::mem::swap(&mut x.0, &mut y.0));
+fn swap<const X: char, const Y: char>(walk: Walk, world: &World) {
+    pass_both::<Letter<X>, Letter<Y>>(walk, world, |x, y| std::mem::swap(&mut x.0, &mut y.0));
 }
 
 /// A-B and C-D are groups. C-E cannot be one as well, because it does not nest with C-D.
-pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
+pub fn swaps<const PARALLEL: bool>(swaps: &Swaps, walk: Walk) -> Job<'_> {
     let mut world = World::builder()
         .add_group::<(Letter<'a'>, Letter<'b'>)>()
         .add_group::<(Letter<'c'>, Letter<'d'>)>()
@@ -32,11 +33,11 @@ pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
     }
     Job::new(
         world,
-        |world, _| {
-            let first = || swap::<'a', 'b'>(world);
+        move |world, _| {
+            let first = || swap::<'a', 'b'>(walk, world);
             let others = || {
-                swap::<'c', 'd'>(world);
-                swap::<'c', 'e'>(world);
+                swap::<'c', 'd'>(walk, world);
+                swap::<'c', 'e'>(walk, world);
             };
             if PARALLEL {
                 rayon::join(first, others);

@@ -1,25 +1,34 @@
 //! The component types, and the digest of a world's values.
 
 use crate::layout::{Joined, Layout};
+use bytemuck::{Pod, Zeroable};
 use harness::{Digest, Vec3};
 use specs::prelude::*;
 use specs::storage::MaskedStorage;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Pos(pub Vec3);
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Vel(pub Vec3);
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Acc(pub Vec3);
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Drag(pub f32);
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Health(pub f32);
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Regen(pub f32);
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Heat(pub f32);
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct Burning(pub f32);
 #[derive(Default)]
 pub struct Tag<const N: usize>;

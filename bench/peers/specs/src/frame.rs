@@ -6,9 +6,8 @@ use crate::queries::Two;
 use harness::workload::frame::{self, FrameWorld, OrderedWorld, Tick, burn, heal, slow, warm};
 use harness::{Digest, Seed, Vec3, step};
 use specs::prelude::*;
-use std::marker::PhantomData;
 
-type Storages<'w, L> = (
+pub type Storages<'w, L> = (
     Two<'w, L>,
     Column<'w, L, Acc>,
     Column<'w, L, Drag>,
@@ -17,15 +16,21 @@ type Storages<'w, L> = (
     Column<'w, L, Heat>,
 );
 
-pub struct Game<L>(World, PhantomData<L>);
+pub struct Game<L> {
+    world: World,
+    layout: L,
+}
 
 impl<L: Layout> Game<L> {
-    pub fn new() -> Self {
-        Self(world_of::<(Storages<L>, Column<L, Burning>)>(), PhantomData)
+    pub fn new(layout: L) -> Self {
+        Self {
+            world: world_of::<(Storages<L>, Column<L, Burning>)>(),
+            layout,
+        }
     }
 }
 
-fn build<L: Layout>(((pos, vel), acc, drag, health, regen, heat): &mut Storages<L>, entity: Entity, seed: Seed) {
+pub fn build<L: Layout>(((pos, vel), acc, drag, health, regen, heat): &mut Storages<L>, entity: Entity, seed: Seed) {
     L::put(pos, entity, Pos(seed.pos()));
     L::put(vel, entity, Vel(seed.vel()));
     if seed.kind & frame::ACC != 0 {
@@ -45,23 +50,32 @@ fn build<L: Layout>(((pos, vel), acc, drag, health, regen, heat): &mut Storages<
     }
 }
 
+pub fn passes(layout: impl Layout, world: &World) {
+    layout.pass(world, |Vel(vel), Acc(acc)| step(vel, acc));
+    layout.pass(world, |Vel(vel), &Drag(drag)| slow(vel, drag));
+    layout.pass(world, |Pos(pos), Vel(vel)| step(pos, vel));
+    layout.pass(world, |Heat(heat), Pos(pos)| warm(heat, pos));
+    layout.pass(world, |Health(health), &Regen(regen)| heal(health, regen));
+    layout.pass(world, |Health(health), &Burning(burning)| burn(health, burning));
+}
+
 impl<L: Layout> FrameWorld for Game<L> {
     type Handle = Entity;
 
     fn spawn(&mut self, seed: Seed) -> Entity {
-        let entity = self.0.create_entity().build();
-        build::<L>(&mut self.0.system_data(), entity, seed);
+        let entity = self.world.create_entity().build();
+        build::<L>(&mut self.world.system_data(), entity, seed);
         entity
     }
 
     fn change(&mut self, tick: &Tick, handles: &mut [Entity]) {
-        self.0
+        self.world
             .delete_entities(&Vec::from_iter(tick.replace.iter().map(|old| handles[old.index])))
             .unwrap();
-        for (new, entity) in tick.replace.iter().zip(self.0.create_iter()) {
+        for (new, entity) in tick.replace.iter().zip(self.world.create_iter()) {
             handles[new.index] = entity;
         }
-        let (mut storages, mut burning) = self.0.system_data::<(Storages<L>, Column<L, Burning>)>();
+        let (mut storages, mut burning) = self.world.system_data::<(Storages<L>, Column<L, Burning>)>();
         for new in &tick.replace {
             build::<L>(&mut storages, handles[new.index], new.seed);
         }
@@ -74,22 +88,18 @@ impl<L: Layout> FrameWorld for Game<L> {
     }
 
     fn passes(&mut self) {
-        L::pass::<Vel, Acc>(&self.0, |vel, acc| step(&mut vel.0, &acc.0));
-        L::pass::<Vel, Drag>(&self.0, |vel, drag| slow(&mut vel.0, drag.0));
-        L::pass::<Pos, Vel>(&self.0, |pos, vel| step(&mut pos.0, &vel.0));
-        L::pass::<Heat, Pos>(&self.0, |heat, pos| warm(&mut heat.0, &pos.0));
-        L::pass::<Health, Regen>(&self.0, |health, regen| heal(&mut health.0, regen.0));
-        L::pass::<Health, Burning>(&self.0, |health, burning| burn(&mut health.0, burning.0));
+        passes(self.layout, &self.world);
     }
 
     fn digest(&mut self) -> Digest {
-        L::digest(&mut self.0)
+        L::digest(&mut self.world)
     }
 }
 
 impl<L: Layout> OrderedWorld for Game<L> {
     /// Joins and slices ascend by themselves.
     fn in_order(&mut self, mut visit: impl FnMut(u32, &mut Vec3, &Vec3)) {
-        L::pass_with_slot(&self.0, |slot, Pos(pos), Vel(vel)| visit(slot, pos, vel));
+        self.layout
+            .pass_with_slot(&self.world, |slot, Pos(pos), Vel(vel)| visit(slot, pos, vel));
     }
 }

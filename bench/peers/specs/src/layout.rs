@@ -1,23 +1,25 @@
-//! The two ways to store components and pass over them: a join, or whole slices.
+//! The ways to store components and pass over them: a join, or whole slices.
 
 use crate::components::*;
+use crate::walk::{Walk, walk};
+use bytemuck::{Pod, Zeroable};
 use harness::Digest;
 use specs::prelude::*;
 use std::borrow::Borrow;
 
 /// What all components with a value are.
-pub trait Value: Component<Storage = VecStorage<Self>> + Default + Send + Sync {}
-impl<T: Component<Storage = VecStorage<T>> + Default + Send + Sync> Value for T {}
+pub trait Value: Component<Storage = VecStorage<Self>> + Default + Pod + Send + Sync {}
+impl<T: Component<Storage = VecStorage<T>> + Default + Pod + Send + Sync> Value for T {}
 
-pub trait Layout: 'static {
+pub trait Layout: Copy + 'static {
     /// The component that holds a `T`.
     type Of<T: Value>: Component + From<T> + Borrow<T>;
 
     /// Visits at least the entities that have both, by ascending slot.
-    fn pass<W: Value, R: Value>(world: &World, apply: impl Fn(&mut W, &R));
+    fn pass<W: Value, R: Value>(self, world: &World, apply: impl Fn(&mut W, &R));
 
     /// The same, with the slot.
-    fn pass_with_slot<W: Value, R: Value>(world: &World, visit: impl FnMut(u32, &mut W, &R));
+    fn pass_with_slot<W: Value, R: Value>(self, world: &World, visit: impl FnMut(u32, &mut W, &R));
 
     fn put<T: Value>(storage: &mut Column<Self, T>, entity: Entity, value: T) {
         put(storage, entity, value.into());
@@ -43,27 +45,26 @@ pub trait Layout: 'static {
 
 pub type Column<'w, L, T> = WriteStorage<'w, <L as Layout>::Of<T>>;
 
-/// `VecStorage` and `join`.
-pub struct Joined;
+/// `VecStorage` and a join.
+#[derive(Clone, Copy)]
+pub struct Joined(pub Walk);
 
 impl Layout for Joined {
     type Of<T: Value> = T;
 
     #[inline]
-    fn pass<W: Value, R: Value>(world: &World, apply: impl Fn(&mut W, &R)) {
+    fn pass<W: Value, R: Value>(self, world: &World, apply: impl Fn(&mut W, &R)) {
         let (mut written, read) = (world.write_storage::<W>(), world.read_storage::<R>());
-        (&mut written, &read)
-            .join()
-            .for_each(|(written, read)| apply(written, read));
+        walk!(self.0, (&mut written, &read), |(written, read)| apply(written, read));
     }
 
     /// Joining a bit set yields the slot without a look-up of the generation.
     #[inline]
-    fn pass_with_slot<W: Value, R: Value>(world: &World, mut visit: impl FnMut(u32, &mut W, &R)) {
+    fn pass_with_slot<W: Value, R: Value>(self, world: &World, mut visit: impl FnMut(u32, &mut W, &R)) {
         let (mut written, read) = (world.write_storage::<W>(), world.read_storage::<R>());
-        (read.mask(), &mut written, &read)
-            .join()
-            .for_each(|(slot, written, read)| visit(slot, written, read));
+        walk!(self.0, (read.mask(), &mut written, &read), |(slot, written, read)| {
+            visit(slot, written, read)
+        });
     }
 }
 
@@ -71,10 +72,12 @@ impl Layout for Joined {
 ///
 /// This suits only passes in which reading a zero changes nothing, since an absent component reads as one.
 /// What is written to an absent component stays hidden by the mask, until an insert overwrites it.
+#[derive(Clone, Copy)]
 pub struct Sliced;
 
-#[derive(Default)]
-pub struct Filled<T>(T);
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Filled<T>(pub T);
 
 impl<T: Value> Component for Filled<T> {
     type Storage = DefaultVecStorage<Self>;
@@ -96,14 +99,39 @@ impl Layout for Sliced {
     type Of<T: Value> = Filled<T>;
 
     #[inline]
-    fn pass<W: Value, R: Value>(world: &World, apply: impl Fn(&mut W, &R)) {
-        Self::pass_with_slot(world, |_, written, read| apply(written, read));
+    fn pass<W: Value, R: Value>(self, world: &World, apply: impl Fn(&mut W, &R)) {
+        self.pass_with_slot(world, |_, written, read| apply(written, read));
     }
 
     #[inline]
-    fn pass_with_slot<W: Value, R: Value>(world: &World, mut visit: impl FnMut(u32, &mut W, &R)) {
+    fn pass_with_slot<W: Value, R: Value>(self, world: &World, mut visit: impl FnMut(u32, &mut W, &R)) {
         let (mut written, read) = (world.write_storage::<Filled<W>>(), world.read_storage::<Filled<R>>());
         let slots = written.as_mut_slice().iter_mut().zip(read.as_slice()).enumerate();
         slots.for_each(|(slot, (written, read))| visit(slot as u32, &mut written.0, &read.0));
+    }
+}
+
+/// `DefaultVecStorage` and a join, for a world that needs the slices only to copy them.
+#[derive(Clone, Copy)]
+pub struct FilledJoined(pub Walk);
+
+impl Layout for FilledJoined {
+    type Of<T: Value> = Filled<T>;
+
+    #[inline]
+    fn pass<W: Value, R: Value>(self, world: &World, apply: impl Fn(&mut W, &R)) {
+        let (mut written, read) = (world.write_storage::<Filled<W>>(), world.read_storage::<Filled<R>>());
+        walk!(self.0, (&mut written, &read), |(written, read)| apply(
+            &mut written.0,
+            &read.0
+        ));
+    }
+
+    #[inline]
+    fn pass_with_slot<W: Value, R: Value>(self, world: &World, mut visit: impl FnMut(u32, &mut W, &R)) {
+        let (mut written, read) = (world.write_storage::<Filled<W>>(), world.read_storage::<Filled<R>>());
+        walk!(self.0, (read.mask(), &mut written, &read), |(slot, written, read)| {
+            visit(slot, &mut written.0, &read.0)
+        });
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::components::*;
 use crate::layout::{Column, Joined, Layout};
+use crate::walk::{Walk, walk};
 use harness::workload::{Motion, Shuffled, Tagged, fold_pos};
 use harness::{Digest, Job, Seed, for_each_tag, step};
 use specs::prelude::*;
@@ -42,36 +43,27 @@ fn with_tags((mut world, handles): (World, Vec<Entity>), tagged: &Tagged) -> Wor
     world
 }
 
-fn stepping<L: Layout>(world: World) -> Job<'static> {
+fn stepping<L: Layout>(world: World, layout: L) -> Job<'static> {
     Job::new(
         world,
-        |world, _| L::pass(world, |Pos(pos), Vel(vel)| step(pos, vel)),
+        move |world, _| layout.pass(world, |Pos(pos), Vel(vel)| step(pos, vel)),
         L::digest,
     )
 }
 
-pub fn motion<L: Layout>(motion: &Motion) -> Job<'_> {
-    stepping::<L>(moving_world::<L>(motion))
+pub fn motion<L: Layout>(motion: &Motion, layout: L) -> Job<'_> {
+    stepping(moving_world::<L>(motion), layout)
 }
 
-pub fn kinds<L: Layout>(tagged: &Tagged) -> Job<'_> {
-    stepping::<L>(with_tags(populate::<L>(&tagged.seeds, 0..tagged.seeds.len()), tagged))
-}
-
-pub fn for_loop(motion: &Motion) -> Job<'_> {
-    Job::new(
-        moving_world::<Joined>(motion),
-        |world, _| {
-            for (pos, vel) in (&mut world.write_storage::<Pos>(), &world.read_storage::<Vel>()).join() {
-                step(&mut pos.0, &vel.0);
-            }
-        },
-        digest,
+pub fn kinds<L: Layout>(tagged: &Tagged, layout: L) -> Job<'_> {
+    stepping(
+        with_tags(populate::<L>(&tagged.seeds, 0..tagged.seeds.len()), tagged),
+        layout,
     )
 }
 
 /// A pass over one type needs no join: `DenseVecStorage` gives its values as a slice.
-pub fn double(tagged: &Tagged) -> Job<'_> {
+pub fn double(tagged: &Tagged, join: Option<Walk>) -> Job<'_> {
     struct Packed(f32);
     impl Component for Packed {
         type Storage = DenseVecStorage<Self>;
@@ -85,26 +77,24 @@ pub fn double(tagged: &Tagged) -> Job<'_> {
         .collect();
     Job::new(
         with_tags((world, handles), tagged),
-        |world, run| {
+        move |world, run| {
             let factor = Tagged::factor(run.tick);
-            world
-                .write_storage::<Packed>()
-                .as_mut_slice()
-                .iter_mut()
-                .for_each(|health| health.0 *= factor);
+            let mut all = world.write_storage::<Packed>();
+            match join {
+                Some(walk) => walk!(walk, &mut all, |health| health.0 *= factor),
+                None => all.as_mut_slice().iter_mut().for_each(|health| health.0 *= factor),
+            }
         },
         |world| Digest::of(|digest| each(world, |&Packed(health)| digest.floats("health", &[health]))),
     )
 }
 
-pub fn group(tagged: &Tagged) -> Job<'_> {
+pub fn group(tagged: &Tagged, walk: Walk) -> Job<'_> {
     Job::new(
         with_tags(bodies(&tagged.seeds), tagged),
-        |world, _| {
+        move |world, _| {
             let ((mut pos, vel), tag) = world.system_data::<(Two, ReadStorage<Tag<0>>)>();
-            (&mut pos, &vel, &tag)
-                .join()
-                .for_each(|(pos, vel, _)| step(&mut pos.0, &vel.0));
+            walk!(walk, (&mut pos, &vel, &tag), |(pos, vel, _)| step(&mut pos.0, &vel.0));
         },
         digest,
     )

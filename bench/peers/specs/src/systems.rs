@@ -1,6 +1,7 @@
 //! The rows about schedules and threads.
 
 use crate::components::{each, in_vec_storage, world_of};
+use crate::walk::{Walk, walk};
 use harness::workload::systems::{Mat4, Matrices, Swaps, invert_often};
 use harness::{Digest, Job, THREADS};
 use specs::prelude::*;
@@ -15,26 +16,24 @@ impl<const L: char> Component for Letter<L> {
 }
 in_vec_storage!(Matrix);
 
-struct Swap<const X: char, const Y: char>;
+struct Swap<const X: char, const Y: char>(Walk);
 
 impl<'w, const X: char, const Y: char> System<'w> for Swap<X, Y> {
     type SystemData = (WriteStorage<'w, Letter<X>>, WriteStorage<'w, Letter<Y>>);
 
     fn run(&mut self, (mut xs, mut ys): Self::SystemData) {
-        (&mut xs, &mut ys)
-            .join()
-            .for_each(|(x, y)| std::mem::swap(&mut x.0, &mut y.0));
+        walk!(self.0, (&mut xs, &mut ys), |(x, y)| std::mem::swap(&mut x.0, &mut y.0));
     }
 }
 
 /// A dispatcher, in parallel or in sequence.
-pub fn swaps<const PARALLEL: bool>(swaps: &Swaps) -> Job<'_> {
+pub fn swaps<const PARALLEL: bool>(swaps: &Swaps, walk: Walk) -> Job<'_> {
     let mut world = World::new();
     let mut dispatcher = DispatcherBuilder::new()
         .with_pool(ThreadPoolBuilder::new().num_threads(THREADS).build().unwrap().into())
-        .with(Swap::<'a', 'b'>, "ab", &[])
-        .with(Swap::<'c', 'd'>, "cd", &[])
-        .with(Swap::<'c', 'e'>, "ce", &["cd"])
+        .with(Swap::<'a', 'b'>(walk), "ab", &[])
+        .with(Swap::<'c', 'd'>(walk), "cd", &[])
+        .with(Swap::<'c', 'e'>(walk), "ce", &["cd"])
         .build();
     dispatcher.setup(&mut world);
     for &seed in &swaps.seeds {

@@ -1,4 +1,4 @@
-//! hecs made exact: a snapshot keeps the free list, and passes and the checksum go in the order of the handles.
+//! Rollback with passes and the checksum in the order of the handles, as rankfile has them.
 
 use crate::components::*;
 use crate::frame::Game;
@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 /// Slots are dense, so a query is sorted by marking its slots in a bit set, with no comparisons.
 #[derive(Default)]
-pub struct Exact {
+pub struct Sorted {
     game: Game,
     /// The handle in each slot, listed once a tick for all of that tick's passes and its checksum.
     handles: Vec<Option<Entity>>,
@@ -31,10 +31,10 @@ type Row<'a> = (
     Option<&'a Burning>,
 );
 
-impl Exact {
+impl Sorted {
     fn pass<W: Component, R: Component>(&mut self, apply: impl Fn(&mut W, &R)) {
         let Self {
-            game: Game(world),
+            game: Game { world, .. },
             handles,
             marks,
             ..
@@ -58,7 +58,7 @@ impl Exact {
     }
 }
 
-impl FrameWorld for Exact {
+impl FrameWorld for Sorted {
     type Handle = Entity;
 
     fn spawn(&mut self, seed: Seed) -> Entity {
@@ -68,7 +68,7 @@ impl FrameWorld for Exact {
     fn change(&mut self, tick: &Tick, handles: &mut [Entity]) {
         self.game.change(tick, handles);
         let Self {
-            game: Game(world),
+            game: Game { world, .. },
             handles: slots,
             ..
         } = self;
@@ -94,15 +94,19 @@ impl FrameWorld for Exact {
     }
 }
 
-impl RollbackWorld for Exact {
+impl RollbackWorld for Sorted {
     type Snapshot = Snapshot;
 
     fn snapshot(&mut self) -> Snapshot {
-        Snapshot::of(&self.game.0)
+        self.game.snapshot()
+    }
+
+    fn snapshot_into(&mut self, snapshot: &mut Snapshot) {
+        self.game.snapshot_into(snapshot);
     }
 
     fn restore(&mut self, snapshot: &Snapshot) {
-        self.game.0 = snapshot.to_world();
+        self.game.restore(snapshot);
     }
 
     /// Gathers the bytes in order and hashes them in one call.
@@ -112,11 +116,11 @@ impl RollbackWorld for Exact {
         } = self;
         bytes.clear();
         bytes.extend(
-            game.0
+            game.world
                 .freelist()
                 .flat_map(|entity| entity.to_bits().get().to_le_bytes()),
         );
-        let view = game.0.view_mut::<Row>();
+        let view = game.world.view_mut::<Row>();
         for &entity in handles.iter().flatten() {
             let (pos, vel, acc, drag, health, regen, heat, burning) = view.get(entity).unwrap();
             bytes.extend_from_slice(&entity.to_bits().get().to_le_bytes());
