@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rankfile::{Project, Recorder, Rng};
 use rankfile_fuzz::program::{GAME, game, program, project};
-use rankfile_fuzz::{check, scene};
+use rankfile_fuzz::{check, scene, script};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -82,6 +82,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             &folder.replace('/', "-"),
             source.files().map(file).collect::<String>().as_bytes(),
         )?;
+        for (path, text) in source.files().filter(|(path, _)| path.ends_with(".rhai")) {
+            write("script", &format!("{folder}/{path}").replace('/', "-"), text.as_bytes())?;
+        }
+    }
+    for (name, text) in Project::read(here.join("scripts"))?.files() {
+        accepted("script", script::run, name, text.as_bytes())?;
     }
     Ok(())
 }

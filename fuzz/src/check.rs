@@ -17,7 +17,7 @@ const SPAWNS: u64 = 70;
 const TICKS: usize = 8;
 
 /// What a file holds must not reach a terminal as a command.
-fn print(text: impl ToString) {
+pub(crate) fn print(text: impl ToString) {
     let text = text.to_string();
     assert!(
         !text.contains(|c: char| c.is_control() && c != '\n' && c != '\t'),
@@ -25,7 +25,7 @@ fn print(text: impl ToString) {
     );
 }
 
-fn shown<T>(result: Result<T, Error>) -> Option<T> {
+pub(crate) fn shown<T>(result: Result<T, Error>) -> Option<T> {
     result.map_err(print).ok()
 }
 

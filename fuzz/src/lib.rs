@@ -5,3 +5,4 @@ pub mod file;
 pub mod program;
 #[path = "../../crates/rankfile/tests/state/scene.rs"]
 pub mod scene;
+pub mod script;

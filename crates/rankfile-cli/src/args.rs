@@ -19,7 +19,7 @@ pub enum Command {
         /// A folder that is empty or does not exist yet
         dir: PathBuf,
     },
-    /// Report every mistake in a project
+    /// Report every mistake in a project, and warn of what is likely to fail
     Check {
         /// The project's folder
         dir: PathBuf,
@@ -63,6 +63,9 @@ pub enum Command {
         /// The seed of the random numbers
         #[arg(long, value_name = "N", default_value_t = 0)]
         seed: u64,
+        /// Stop if scripts take the world past this many entities [default: 5000000 more than at the start]
+        #[arg(long, value_name = "N")]
+        max_entities: Option<usize>,
     },
 }
 
@@ -79,13 +82,16 @@ pub struct Run {
     /// Go on from a save, instead of applying the project's spawns
     #[arg(long, value_name = "FILE")]
     pub load: Option<PathBuf>,
-    /// Write a save after the last tick
+    /// Write a save after the last tick, or on Ctrl-C
     #[arg(long, value_name = "FILE")]
     pub save: Option<PathBuf>,
-    /// Write a replay after the last tick
+    /// Write a replay after the last tick, or on Ctrl-C
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,
     /// Reload files when they change, and run at 60 ticks a second
     #[arg(long)]
     pub watch: bool,
+    /// Stop if scripts take the world past this many entities [default: 5000000 more than at the start]
+    #[arg(long, value_name = "N")]
+    pub max_entities: Option<usize>,
 }

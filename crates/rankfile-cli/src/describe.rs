@@ -15,36 +15,51 @@ use crate::terminal::counted;
 const ALIGNED: usize = 48;
 
 pub fn check(game: &Game<'_>, dir: &Path, out: &mut impl Write) -> Result<(), Failure> {
-    let (project, (world, _)) = (game::read(dir)?, game.world(0)?);
-    let descriptors = world
-        .describe(&project)
-        .map_err(Failure::in_project(dir, &project))?
-        .len();
-    let (files, descriptors) = (
-        counted(project.files().len() as u64, "file"),
-        counted(descriptors as u64, "descriptor"),
-    );
-    Ok(writeln!(out, "ok: {files}, {descriptors}")?)
+    let project = game::read(dir)?;
+    let (mut world, _) = game.world(0)?;
+    game::load(&mut world, dir, &project)?;
+    let files = world.content().map_or(0, |content| content.project().files().len());
+    let descriptors = world.describe(&project)?.len();
+    let warnings = game.warn(&world, dir, &project);
+    write!(
+        out,
+        "ok: {}, {}",
+        counted(files as u64, "file"),
+        counted(descriptors as u64, "descriptor")
+    )?;
+    if warnings > 0 {
+        write!(out, ", {}", counted(warnings as u64, "warning"))?;
+    }
+    Ok(writeln!(out)?)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Json,
 }
 
 pub fn describe(
     game: &Game<'_>,
     dir: &Path,
     name: Option<&str>,
-    json: bool,
+    format: Format,
     out: &mut impl Write,
 ) -> Result<(), Failure> {
-    let (project, (mut world, _)) = (game::read(dir)?, game.world(0)?);
+    let project = game::read(dir)?;
+    let (mut world, _) = game.world(0)?;
+    game::load(&mut world, dir, &project)?;
     let mut descriptions = world.describe(&project).map_err(Failure::in_project(dir, &project))?;
     descriptions.retain(|description| name.is_none_or(|name| description.name() == name));
-    if let Some(name) = name.filter(|_| descriptions.is_empty()) {
-        game::load(&mut world, dir, &project)?;
+    if let Some(name) = name
+        && descriptions.is_empty()
+    {
         let found = world.descriptor(name)?;
         return Err(Failure::Message(format!(
             "`{found}` is defined in code: describe a descriptor that extends it"
         )));
     }
-    if json {
+    if format == Format::Json {
         return Ok(write_json(&descriptions, out)?);
     }
     for (index, description) in descriptions.iter().enumerate() {
@@ -57,10 +72,8 @@ pub fn describe(
 }
 
 fn write_text(description: &Description, out: &mut impl Write) -> io::Result<()> {
-    let ((path, line), kind) = (
-        description.source(),
-        if description.is_abstract() { "abstract, " } else { "" },
-    );
+    let (path, line) = description.source();
+    let kind = if description.is_abstract() { "abstract, " } else { "" };
     writeln!(out, "{} ({kind}{}:{line})", description.name(), printable(path))?;
     let facts: [(_, Vec<_>); 3] = [
         (
@@ -70,22 +83,19 @@ fn write_text(description: &Description, out: &mut impl Write) -> io::Result<()>
         ("group", description.group().iter().map(|group| group.name()).collect()),
         ("scripts", description.scripts().collect()),
     ];
-    for (label, names) in facts.iter().filter(|fact| !fact.1.is_empty()) {
-        writeln!(out, "  {label}: {}", printable(names.join(", ")))?;
+    for (label, names) in facts {
+        if !names.is_empty() {
+            writeln!(out, "  {label}: {}", printable(names.join(", ")))?;
+        }
     }
-    let rows: Vec<_> = description
-        .origins()
-        .iter()
-        .map(|origin| (assignment(origin), source(origin)))
-        .collect();
-    let width = rows
-        .iter()
-        .map(|row| row.0.chars().count())
-        .filter(|&width| width <= ALIGNED)
-        .max()
-        .unwrap_or(0);
-    rows.iter()
-        .try_for_each(|(assignment, source)| writeln!(out, "  {assignment:width$}  # {source}"))
+    let origins = description.origins();
+    let assignments: Vec<_> = origins.iter().map(assignment).collect();
+    let widths = assignments.iter().map(|assignment| assignment.chars().count());
+    let width = widths.filter(|&width| width <= ALIGNED).max().unwrap_or(0);
+    for (assignment, origin) in assignments.iter().zip(&origins) {
+        writeln!(out, "  {assignment:width$}  # {}", source(origin))?;
+    }
+    Ok(())
 }
 
 fn assignment(origin: &Origin) -> String {
@@ -119,10 +129,11 @@ fn write_json(descriptions: &[Description], out: &mut impl Write) -> io::Result<
         let entry = format!("{}: {components}", Json::from(description.name()));
         write!(out, "{}\n  ", if index == 0 { "" } else { "," })?;
         // JSON leaves the controls from U+007F up as they are, and some terminals obey those.
-        for piece in entry.split_inclusive(char::is_control) {
-            match piece.char_indices().next_back().filter(|last| last.1.is_control()) {
-                Some((at, control)) => write!(out, "{}\\u{:04x}", &piece[..at], u32::from(control))?,
-                None => out.write_all(piece.as_bytes())?,
+        for c in entry.chars() {
+            if c.is_control() {
+                write!(out, "\\u{:04x}", u32::from(c))?;
+            } else {
+                write!(out, "{c}")?;
             }
         }
     }

@@ -25,7 +25,7 @@ pub enum Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self::Message(error.to_string())
+        Self::Message(explain(&error))
     }
 }
 
@@ -65,7 +65,7 @@ impl Failure {
             } => {
                 let each = diagnostics
                     .iter()
-                    .map(|diagnostic| snippet(dir, project, diagnostic) + "\n\n");
+                    .map(|diagnostic| snippet(Level::ERROR, dir, project, diagnostic) + "\n\n");
                 let total = format!(
                     "{} in {}",
                     counted(diagnostics.len() as u64, "mistake"),
@@ -77,31 +77,53 @@ impl Failure {
     }
 }
 
+/// The library's advice for an unknown name is for a Rust programmer, and this program's users write files.
+pub fn explain(error: &Error) -> String {
+    if let Error::Unknown {
+        kind,
+        name,
+        nearest: None,
+        ..
+    } = error
+    {
+        let advice = match *kind {
+            "component" => "declare it in a `[component]` table",
+            "descriptor" => "define it in a `[descriptor]` table",
+            "script" => "add a `.rhai` file of that name",
+            _ => return error.to_string(),
+        };
+        return format!("unknown {kind} `{}`: {advice}", name.escape_debug());
+    }
+    error.to_string()
+}
+
+pub fn render_warning(dir: &Path, project: &Project, warning: &Diagnostic) -> String {
+    snippet(Level::WARNING, dir, project, warning) + "\n"
+}
+
 fn headline(message: &str) -> String {
     let message = message.lines().map(printable).collect::<Vec<_>>().join("\n");
     Renderer::styled().render(&[Group::with_title(Level::ERROR.primary_title(message))])
 }
 
-fn snippet(dir: &Path, project: &Project, diagnostic: &Diagnostic) -> String {
-    let title = Level::ERROR.primary_title(printable(&diagnostic.message));
+/// A diagnostic with its source line, in which the place at fault is marked.
+fn snippet(level: Level<'_>, dir: &Path, project: &Project, diagnostic: &Diagnostic) -> String {
+    let title = level.primary_title(printable(&diagnostic.message));
     let path = printable(dir.join(&diagnostic.path).display());
     let span = diagnostic.span.clone();
-    let pieces = project
+    // A diagnostic about a whole file quotes no line.
+    let text = project
         .file(&diagnostic.path)
-        .and_then(|text| Some((text.get(..span.start)?, text.get(span.start..)?)));
-    let Some((before, rest)) = pieces else {
+        .filter(|_| !diagnostic.source_line.is_empty());
+    let Some((before, rest)) = text.and_then(|text| text.split_at_checked(span.start)) else {
         return Renderer::styled().render(&[title.element(Origin::path(path).line(diagnostic.line))]);
     };
-    let (before, rest) = (
-        before.rsplit('\n').next().unwrap_or(""),
-        rest.split('\n').next().unwrap_or(""),
-    );
+    let before = before.rsplit('\n').next().unwrap_or("");
+    let rest = rest.split('\n').next().unwrap_or("");
     let (fault, after) = rest.split_at(rest.floor_char_boundary(span.len().min(CONTEXT)));
     let before = printable(&before[before.ceil_char_boundary(before.len().saturating_sub(CONTEXT))..]);
-    let (fault, after) = (
-        printable(fault),
-        printable(&after[..after.floor_char_boundary(CONTEXT)]),
-    );
+    let fault = printable(fault);
+    let after = printable(&after[..after.floor_char_boundary(CONTEXT)]);
     let mark = AnnotationKind::Primary.span(before.len()..before.len() + fault.len());
     let line = Snippet::source(format!("{before}{fault}{after}\n"))
         .path(path)

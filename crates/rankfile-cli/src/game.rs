@@ -4,14 +4,19 @@ use std::path::Path;
 
 use rankfile::text::printable;
 use rankfile::{Error, Project, Rng, Schedule, World};
-use rankfile_rhai::Rhai;
+use rankfile_rhai::{EntityLimit, Rhai};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, render_warning};
+
 use crate::terminal::Terminal;
+
+/// How many entities scripts may add to those that a run starts with, unless `--max-entities` is given.
+const DEFAULT_GROWTH: usize = 5_000_000;
 
 pub struct Game<'a> {
     pub setup: &'a dyn Fn(&mut World) -> Result<Schedule, Error>,
     pub terminal: Terminal,
+    pub entity_limit: EntityLimit,
 }
 
 impl Game<'_> {
@@ -24,29 +29,50 @@ impl Game<'_> {
     pub fn world_with(&self, seed: u64, rhai: Rhai) -> Result<(World, Schedule), Error> {
         let mut world = World::new();
         world.insert_resource(Rng::new(seed));
-        world.register_language(rhai)?;
+        world.register_language(rhai.limit_entities(&self.entity_limit))?;
         let schedule = (self.setup)(&mut world)?;
         Ok((world, schedule))
     }
+
+    /// Sets the limit for a run that starts with `world`.
+    pub fn limit_entities(&self, world: &World, max_entities: Option<usize>) {
+        self.entity_limit
+            .set(max_entities.unwrap_or(world.len() + DEFAULT_GROWTH));
+    }
+
+    /// Prints the warnings of a world that has loaded `project`, and returns how many there are.
+    pub fn warn(&self, world: &World, dir: &Path, project: &Project) -> usize {
+        let warnings = world.warnings();
+        for warning in &warnings {
+            self.terminal.say(render_warning(dir, project, warning));
+        }
+        warnings.len()
+    }
 }
 
-/// Takes the result of reading `dir`. A folder without files is more likely the wrong one than a project.
+/// Takes the result of reading `dir`.
 pub fn accept(dir: &Path, read: Result<Project, Error>) -> Result<Project, Failure> {
-    let project = read.map_err(Failure::in_project(dir, &Project::default()))?;
-    if project.files().len() == 0 {
-        let dir = printable(dir.display());
-        return Err(Failure::Message(format!(
-            "{dir} holds no .toml or .rhai file: start a project with `new`"
-        )));
-    }
-    Ok(project)
+    read.map_err(Failure::in_project(dir, &Project::default()))
 }
 
 pub fn read(dir: &Path) -> Result<Project, Failure> {
     accept(dir, Project::read(dir))
 }
 
+/// Compiles a project, and sets it as the world's content.
 pub fn load(world: &mut World, dir: &Path, project: &Project) -> Result<(), Failure> {
     let content = world.compile(project).map_err(Failure::in_project(dir, project))?;
+    // A folder without files is more likely the wrong one than a project.
+    if content.project().files().len() == 0 {
+        let dir = printable(dir.display());
+        let others = if project.files().len() == 0 {
+            ""
+        } else {
+            " but those of other tools"
+        };
+        return Err(Failure::Message(format!(
+            "{dir} holds no .toml or .rhai file{others}: start a project with `new`"
+        )));
+    }
     Ok(world.set_content(content)?)
 }

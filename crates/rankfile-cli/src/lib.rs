@@ -23,10 +23,12 @@ mod args;
 mod describe;
 mod failure;
 mod game;
+mod interrupt;
 mod new;
 mod play;
 mod saves;
 mod terminal;
+mod tick_errors;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
@@ -34,8 +36,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use rankfile::{Error, Schedule, World, script_pass};
+use rankfile_rhai::EntityLimit;
 
 use crate::args::{Args, Command};
+use crate::describe::Format;
 use crate::failure::Failure;
 use crate::game::Game;
 use crate::terminal::Terminal;
@@ -59,6 +63,7 @@ pub fn scripts_only(world: &mut World) -> Result<Schedule, Error> {
 /// It registers the game's types and returns its schedule. `verify` calls it many times.
 ///
 /// Results go to standard output; errors, log lines and progress go to standard error.
+/// While a run has a save or a replay to write, it catches Ctrl-C and `SIGTERM`.
 pub fn run(
     args: impl IntoIterator<Item = impl Into<OsString>>,
     setup: impl Fn(&mut World) -> Result<Schedule, Error>,
@@ -71,19 +76,24 @@ pub fn run(
         }
     };
     // `diff` keeps 1 for saves that differ.
-    let trouble = ExitCode::from(if matches!(command, Command::Diff { .. }) { 2 } else { 1 });
+    let failure_code = ExitCode::from(if matches!(command, Command::Diff { .. }) { 2 } else { 1 });
     let game = Game {
         setup: &setup,
         terminal: Terminal::new(),
+        entity_limit: EntityLimit::new(usize::MAX),
     };
     let mut out = BufWriter::new(io::stdout());
-    match dispatch(command, &game, &mut out).and_then(|code| Ok(out.flush().map(|()| code)?)) {
+    let result = dispatch(command, &game, &mut out).and_then(|code| {
+        out.flush()?;
+        Ok(code)
+    });
+    match result {
         Ok(code) => code,
         Err(Failure::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(failure) => {
             game.terminal.finish();
             game.terminal.say(failure.render());
-            trouble
+            failure_code
         }
     }
 }
@@ -92,12 +102,20 @@ fn dispatch(command: Command, game: &Game<'_>, out: &mut impl Write) -> Result<E
     match command {
         Command::New { dir } => new::create(&dir, out)?,
         Command::Check { dir } => describe::check(game, &dir, out)?,
-        Command::Describe { dir, name, json } => describe::describe(game, &dir, name.as_deref(), json, out)?,
-        Command::Run(options) => play::run(game, &options, out)?,
+        Command::Describe { dir, name, json } => {
+            let format = if json { Format::Json } else { Format::Text };
+            describe::describe(game, &dir, name.as_deref(), format, out)?;
+        }
+        Command::Run(options) => return play::run(game, &options, out),
         Command::Replay { file } => play::replay(game, &file, out)?,
         Command::Dump { file } => saves::dump(&file, out)?,
         Command::Diff { a, b } => return saves::diff(&a, &b, out),
-        Command::Verify { dir, ticks, seed } => play::verify(game, &dir, ticks, seed, out)?,
+        Command::Verify {
+            dir,
+            ticks,
+            seed,
+            max_entities,
+        } => play::verify(game, &dir, ticks, seed, max_entities, out)?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -27,6 +27,7 @@ impl Terminal {
         self.0.inc(1);
     }
 
+    /// Moves the bar forward to a tick, but never back.
     pub fn reach(&self, tick: u64) {
         self.0.set_position(tick.max(self.0.position()));
     }

@@ -1,23 +1,36 @@
 //! How registered functions reach the running script's context, and what a call holds back until it ends.
 
-use rankfile::{Commands, ScriptContext};
+use rankfile::{Commands, Overridden, Pending, ScriptContext, World};
 use rhai::Position;
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
+use crate::entity_limit::{CountedSpawn, Ticket};
 use crate::limits::{ACTIONS, LOG_LINES};
-use crate::{Fallible, log, meter};
+use crate::{EntityLimit, Fallible, log, meter};
 
 /// What a call has asked for. Its commands are queued only if it succeeds.
-#[derive(Default)]
-pub(crate) struct Effects {
-    pub commands: Option<Box<Commands>>,
+pub(crate) struct Effects<'a> {
+    entity_limit: &'a EntityLimit,
+    commands: Option<Box<Commands>>,
+    /// A copy of each spawn in `commands`.
+    spawns: Vec<CountedSpawn>,
     pub log: Vec<String>,
     actions: u32,
 }
 
-impl Effects {
+impl<'a> Effects<'a> {
+    pub fn new(entity_limit: &'a EntityLimit) -> Self {
+        Self {
+            entity_limit,
+            commands: None,
+            spawns: Vec::new(),
+            log: Vec::new(),
+            actions: 0,
+        }
+    }
+
     /// Counts a structural change or an event.
-    pub fn act(&mut self) -> Fallible<()> {
+    pub fn count_action(&mut self) -> Fallible<()> {
         self.actions += 1;
         if self.actions > ACTIONS {
             let reason = format!("it made more than {ACTIONS} structural changes and events in one call");
@@ -28,29 +41,54 @@ impl Effects {
 
     /// The queue, for one more command.
     pub fn queue(&mut self) -> Fallible<&mut Commands> {
-        self.act()?;
+        self.count_action()?;
         Ok(self.commands.get_or_insert_default())
     }
-}
 
-/// Hides the context's own lifetime, which a thread-local cannot name.
-trait Context {
-    fn lend(&mut self, borrower: &mut dyn FnMut(&mut ScriptContext<'_>));
-}
+    /// Makes room for one more entity or script.
+    pub fn admit(&self, world: &World) -> Fallible<Ticket> {
+        self.entity_limit.admit(world)
+    }
 
-impl Context for ScriptContext<'_> {
-    fn lend(&mut self, borrower: &mut dyn FnMut(&mut ScriptContext<'_>)) {
-        borrower(self);
+    pub fn spawn(&mut self, world: &World, descriptor: Overridden) -> Fallible<Pending> {
+        let spawn = CountedSpawn::new(descriptor, self.admit(world)?);
+        let pending = self.queue()?.spawn(spawn.clone()).id();
+        self.spawns.push(spawn);
+        Ok(pending)
+    }
+
+    /// Moves the commands of a call that has succeeded to the end of `queue`.
+    pub fn commit(&mut self, queue: &mut Commands) {
+        let Some(commands) = &mut self.commands else { return };
+        if self.spawns.len() < commands.len() {
+            return queue.append(commands);
+        }
+        // The call only spawned. To append a whole queue for that would take more memory than the entities do.
+        for spawn in self.spawns.drain(..) {
+            queue.spawn(spawn);
+        }
     }
 }
 
-struct Running<'a>(&'a mut (dyn Context + 'a), &'a mut Effects);
+/// Hides the lifetimes of the context and the effects, which a thread-local cannot name.
+trait Lender {
+    fn lend(&mut self, borrower: &mut dyn FnMut(&mut ScriptContext<'_>, &mut Effects<'_>));
+}
+
+impl Lender for (&mut ScriptContext<'_>, &mut Effects<'_>) {
+    fn lend(&mut self, borrower: &mut dyn FnMut(&mut ScriptContext<'_>, &mut Effects<'_>)) {
+        let (cx, effects) = self;
+        borrower(cx, effects);
+    }
+}
+
+struct Running<'a>(&'a mut (dyn Lender + 'a));
 
 impl<'a> ReborrowMut<'a> for Running<'_> {
     type Result = Running<'a>;
 
     fn reborrow_mut(&'a mut self) -> Running<'a> {
-        Running(self.0, self.1)
+        Running(self.0)
     }
 }
 
@@ -58,27 +96,34 @@ scoped_thread_local!(static mut RUNNING: for<'a> Running<'a>);
 
 /// Runs `script`, during which [`with`] reaches `cx` and `effects`.
 #[inline]
-pub(crate) fn enter<R>(cx: &mut ScriptContext<'_>, effects: &mut Effects, script: impl FnOnce() -> R) -> R {
-    RUNNING.set(Running(cx, effects), script)
+pub(crate) fn enter<R>(cx: &mut ScriptContext<'_>, effects: &mut Effects<'_>, script: impl FnOnce() -> R) -> R {
+    RUNNING.set(Running(&mut (cx, effects)), script)
 }
 
-pub(crate) fn with<R>(body: impl FnOnce(&mut ScriptContext<'_>, &mut Effects) -> Fallible<R>) -> Fallible<R> {
+/// Hands `body` the context and the effects of the call that is running.
+pub(crate) fn with<R>(body: impl FnOnce(&mut ScriptContext<'_>, &mut Effects<'_>) -> Fallible<R>) -> Fallible<R> {
     if !RUNNING.is_set() {
         return Err("a constant is worked out when the file is loaded, so it cannot use the world".into());
     }
-    let (mut body, mut result) = (Some(body), None);
-    RUNNING.with(|Running(cx, effects)| cx.lend(&mut |cx| result = body.take().map(|body| body(cx, effects))));
+    let mut body = Some(body);
+    let mut result = None;
+    RUNNING.with(|Running(lender)| {
+        lender.lend(&mut |cx, effects| {
+            if let Some(body) = body.take() {
+                result = Some(body(cx, effects));
+            }
+        });
+    });
     result.expect("a context is lent exactly once")
 }
 
 pub(crate) fn log(text: &str) {
     _ = with(|_, effects| {
-        match effects.log.len() {
-            ..LOG_LINES => effects.log.push(log::plain(text)),
-            LOG_LINES => effects
-                .log
-                .push(format!("(lines after the first {LOG_LINES} of this call are dropped)")),
-            _ => {}
+        let lines = &mut effects.log;
+        if lines.len() < LOG_LINES {
+            lines.push(log::one_line(text));
+        } else if lines.len() == LOG_LINES {
+            lines.push(format!("(lines after the first {LOG_LINES} of this call are dropped)"));
         }
         Ok(())
     });

@@ -1,19 +1,17 @@
 //! Mistakes that Rhai's parser accepts, and the places where guards belong.
 
 use std::collections::BTreeSet;
-use std::sync::{Arc, LazyLock};
 
 use rankfile::text::suggestion;
-use rhai::{AST, ASTFlags, ASTNode, Expr, FnCallExpr, ImmutableString, Module, Position, Stmt};
+use rhai::{AST, ASTFlags, ASTNode, Expr, FnCallExpr, ImmutableString, Position, ScriptFuncDef, Stmt};
 
-use crate::engine::engine;
-
-/// Each hook's name and number of parameters.
-pub(crate) const HOOKS: [(&str, usize); 3] = [("start", 0), ("update", 1), ("stop", 0)];
+use crate::hook::Hook;
+use crate::signatures::{built_in_names, is_built_in};
+use crate::walk::{functions_in_order, walk_function, walk_top_level};
 
 /// The methods that call a closure and do not keep it. A closure that captures variables may go nowhere else:
 /// one that is stored can own itself, and would never be freed.
-const CALLERS: [&str; 18] = [
+const CLOSURE_METHODS: [&str; 18] = [
     "all",
     "dedup",
     "drain",
@@ -34,34 +32,19 @@ const CALLERS: [&str; 18] = [
     "zip",
 ];
 
-static BUILT_IN: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
-    let registered =
-        engine(Default::default()).collect_fn_metadata(None, |it| Some(it.metadata.name.to_string()), true);
-    let keywords = ["call", "type_of", "is_def_var", "is_def_fn"].map(String::from);
-    registered.into_iter().chain(keywords).collect()
-});
+/// A place where the [`meter`](crate::meter) needs a guard: in each loop, and each function that the script itself calls.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Guard {
+    /// The opening brace of the body.
+    pub brace: Position,
+    /// For a function, how deep in its blocks and expressions it calls others. That bounds the stack that it holds.
+    pub deepest_call: Option<usize>,
+}
 
 #[derive(Default)]
 pub(crate) struct Findings {
     pub mistakes: Vec<(Position, String)>,
-    /// The opening brace of each loop, and of each function that the script itself may call. With a function
-    /// goes the depth of its deepest call, which bounds the stack that it holds meanwhile.
-    pub guards: Vec<(Position, Option<usize>)>,
-}
-
-/// The hook that `name` misspells. This decides which files compile, and replays embed files, so
-/// unlike a suggestion it must never get stricter.
-fn misspelt_hook(name: &str) -> Option<&'static str> {
-    let allowed = (name.chars().count() / 3).clamp(1, 2);
-    let near = HOOKS
-        .iter()
-        .map(|hook| hook.0)
-        .filter(|hook| hook.len().abs_diff(name.len()) <= 2);
-    let scored = near.map(|hook| (strsim::osa_distance(&name.to_lowercase(), hook), hook));
-    scored
-        .filter(|&(distance, _)| distance <= allowed)
-        .min()
-        .map(|(_, hook)| hook)
+    pub guards: Vec<Guard>,
 }
 
 struct Checker<'a> {
@@ -70,19 +53,17 @@ struct Checker<'a> {
     constants: BTreeSet<&'a str>,
     /// The names of what is called or pointed to.
     used: BTreeSet<String>,
-    /// Those of the function in hand. A closure's include what it captures.
+    /// The parameters of the function that is being visited. A closure's include what it captures.
     parameters: &'a [ImmutableString],
     deepest_call: usize,
     found: Findings,
 }
 
-/// More are not worth the search for hints.
+/// More mistakes are not worth the search for hints.
 const MAX_MISTAKES: usize = 100;
 
 pub(crate) fn check(ast: &AST) -> Findings {
-    // Rhai keeps functions in hash order.
-    let mut functions: Vec<_> = ast.iter_fn_def().collect();
-    functions.sort_by_key(|function| (function.body.start_position(), &function.name));
+    let functions = functions_in_order(ast);
     let mut checker = Checker {
         functions: functions.iter().map(|function| function.name.as_str()).collect(),
         constants: BTreeSet::new(),
@@ -93,7 +74,10 @@ pub(crate) fn check(ast: &AST) -> Findings {
     };
     for statement in ast.statements() {
         match statement {
-            Stmt::Var(var, flags, _) if flags.contains(ASTFlags::CONSTANT) => _ = checker.constants.insert(&var.0.name),
+            Stmt::Var(definition, flags, _) if flags.contains(ASTFlags::CONSTANT) => {
+                let (name, ..) = &**definition;
+                checker.constants.insert(name.as_str());
+            }
             Stmt::Noop(_) => {}
             other => checker.refuse(
                 other.position(),
@@ -101,47 +85,24 @@ pub(crate) fn check(ast: &AST) -> Findings {
             ),
         }
     }
-    AST::new(ast.statements().to_vec(), Module::new()).walk(&mut |path| checker.visit(path));
-    let mut depths = Vec::new();
+    walk_top_level(ast, &mut |path| checker.visit(path));
+    let mut deepest_calls = Vec::new();
     for function in &functions {
-        (checker.parameters, checker.deepest_call) = (&function.params, 0);
-        let mut alone = Module::new();
-        alone.set_script_fn(Arc::clone(function));
-        AST::new([], alone).walk(&mut |path| checker.visit(path));
-        depths.push(checker.deepest_call);
+        checker.parameters = &function.params;
+        checker.deepest_call = 0;
+        walk_function(function, &mut |path| checker.visit(path));
+        deepest_calls.push(checker.deepest_call);
     }
-
-    for (function, depth) in functions
-        .iter()
-        .zip(depths)
-        .filter(|(function, _)| !function.name.starts_with("anon$"))
-    {
-        let (name, brace) = (function.name.as_str(), function.body.start_position());
-        let used = checker.used.contains(name);
-        if used {
-            checker.found.guards.push((brace, Some(depth)));
-        }
-        if let Some(&(_, parameters)) = HOOKS.iter().find(|hook| hook.0 == name) {
-            if function.params.len() != parameters {
-                let list = if parameters == 0 { "" } else { "dt" };
-                checker.refuse(
-                    brace,
-                    format!("`{name}` has the wrong parameters: write `fn {name}({list})`"),
-                );
-            }
-        } else if let Some(hook) = misspelt_hook(name)
-            && !used
-            && !checker.functions.contains(&hook)
-        {
-            checker.refuse(
-                brace,
-                format!("`{name}` is never called; did you mean the hook `{hook}`?"),
-            );
+    // Only now is it known which functions are used.
+    for (function, deepest_call) in functions.iter().zip(deepest_calls) {
+        let is_closure = function.name.starts_with("anon$");
+        if !is_closure {
+            checker.definition(function, deepest_call);
         }
     }
     if checker.found.mistakes.is_empty()
         && let Some(first) = functions.first()
-        && !HOOKS.iter().any(|hook| checker.functions.contains(&hook.0))
+        && !checker.functions.iter().any(|name| Hook::named(name).is_some())
     {
         let message = "nothing here would ever run: define `fn start()`, `fn update(dt)` or `fn stop()`";
         checker.refuse(first.body.start_position(), message);
@@ -156,15 +117,45 @@ impl Checker<'_> {
         self.found.mistakes.push((position, message.into()));
     }
 
+    fn definition(&mut self, function: &ScriptFuncDef, deepest_call: usize) {
+        let name = function.name.as_str();
+        let brace = function.body.start_position();
+        let is_used = self.used.contains(name);
+        if is_used {
+            self.found.guards.push(Guard {
+                brace,
+                deepest_call: Some(deepest_call),
+            });
+        }
+        if let Some(hook) = Hook::named(name) {
+            if function.params.len() != hook.parameters().len() {
+                let list = hook.parameters().join(", ");
+                self.refuse(
+                    brace,
+                    format!("`{name}` has the wrong parameters: write `fn {name}({list})`"),
+                );
+            }
+        } else if let Some(hook) = Hook::resembling(name)
+            && !is_used
+            && !self.functions.contains(&hook.name())
+        {
+            self.refuse(brace, hook.advice_for(name));
+        }
+    }
+
+    fn guard_loop(&mut self, brace: Position) {
+        self.found.guards.push(Guard {
+            brace,
+            deepest_call: None,
+        });
+    }
+
     fn visit(&mut self, path: &[ASTNode]) -> bool {
         match path[path.len() - 1] {
-            ASTNode::Stmt(Stmt::While(flow, _) | Stmt::Do(flow, ..)) => {
-                self.found.guards.push((flow.body.position(), None))
-            }
-            ASTNode::Stmt(Stmt::For(parts, _)) => self.found.guards.push((parts.2.body.position(), None)),
-            // Rhai's walk passes over this one.
-            ASTNode::Stmt(Stmt::BreakLoop(Some(value), ..)) => {
-                _ = value.walk(&mut Vec::new(), &mut |path| self.visit(path))
+            ASTNode::Stmt(Stmt::While(flow, _) | Stmt::Do(flow, ..)) => self.guard_loop(flow.body.position()),
+            ASTNode::Stmt(Stmt::For(parts, _)) => {
+                let (_item, _counter, flow) = &**parts;
+                self.guard_loop(flow.body.position());
             }
             ASTNode::Stmt(Stmt::FnCall(call, at))
             | ASTNode::Expr(Expr::FnCall(call, at) | Expr::MethodCall(call, at)) => {
@@ -178,25 +169,11 @@ impl Checker<'_> {
 
     fn call(&mut self, call: &FnCallExpr, at: Position, path: &[ASTNode]) {
         let name = call.name.as_str();
-        if name == "call" || CALLERS.contains(&name) || self.functions.contains(&name) {
+        if name == "call" || CLOSURE_METHODS.contains(&name) || self.functions.contains(&name) {
             self.deepest_call = self.deepest_call.max(path.len());
         }
         if name == "curry" {
-            // The parser turns a closure that captures into a block that ends in this call.
-            if let [
-                ..,
-                ASTNode::Expr(Expr::MethodCall(method, _)),
-                ASTNode::Expr(closure),
-                _,
-                _,
-            ] = path
-                && CALLERS.contains(&method.name.as_str())
-                && !self.functions.contains(&method.name.as_str())
-                && std::ptr::eq(
-                    &method.args[usize::from(method.name == "zip").min(method.args.len() - 1)],
-                    *closure,
-                )
-            {
+            if self.is_argument_of_closure_method(path) {
                 return;
             }
             let message = "a closure that uses outside variables cannot be kept: write it straight into a method such \
@@ -204,36 +181,54 @@ impl Checker<'_> {
             self.refuse(at, message);
         } else if self.functions.contains(&name) {
             self.used.insert(name.into());
-        } else if call.op_token.is_none() && !BUILT_IN.contains(name) && self.found.mistakes.len() < MAX_MISTAKES {
-            let hint = suggestion(
-                name,
-                BUILT_IN
-                    .iter()
-                    .map(String::as_str)
-                    .chain(self.functions.iter().copied()),
-            );
+        } else if call.op_token.is_none() && !is_built_in(name) && self.found.mistakes.len() < MAX_MISTAKES {
+            let hint = suggestion(name, built_in_names().chain(self.functions.iter().copied()));
             self.refuse(at, format!("unknown function `{name}`{hint}"));
         }
     }
 
+    /// The parser turns a closure that captures variables into a block that ends in a call of `curry`.
+    /// `path` leads to that call.
+    fn is_argument_of_closure_method(&self, path: &[ASTNode]) -> bool {
+        let [
+            ..,
+            ASTNode::Expr(Expr::MethodCall(method, _)),
+            ASTNode::Expr(closure),
+            _statement,
+            _curry,
+        ] = path
+        else {
+            return false;
+        };
+        let name = method.name.as_str();
+        if !CLOSURE_METHODS.contains(&name) || self.functions.contains(&name) {
+            return false;
+        }
+        // `zip` takes the other array first.
+        let position = if name == "zip" && method.args.len() > 1 { 1 } else { 0 };
+        std::ptr::eq(&method.args[position], *closure)
+    }
+
     /// A variable that no `let` or parameter declares.
     fn global(&mut self, name: &str, at: Position) {
-        match self.functions.iter().filter(|&&function| function == name).count() {
-            _ if self.constants.contains(name) || self.parameters.iter().any(|parameter| parameter == name) => {}
-            0 if self.found.mistakes.len() < MAX_MISTAKES => {
-                let hint = match name {
-                    "me" => "; did you mean `me()`?".into(),
-                    _ => suggestion(name, self.constants.iter().copied()),
-                };
-                self.refuse(at, format!("unknown variable `{name}`{hint}"));
-            }
-            0 => {}
-            1 => _ = self.used.insert(name.into()),
+        if self.constants.contains(name) || self.parameters.iter().any(|parameter| parameter == name) {
+            return;
+        }
+        let overloads = self.functions.iter().filter(|&&function| function == name).count();
+        if overloads == 1 {
+            self.used.insert(name.into());
+        } else if overloads > 1 {
             // Rhai would pick one in hash order.
-            _ => self.refuse(
+            self.refuse(
                 at,
                 format!("several functions are named `{name}`: rename one to pass it as a value"),
-            ),
+            );
+        } else if self.found.mistakes.len() < MAX_MISTAKES {
+            let hint = match name {
+                "me" => "; did you mean `me()`?".into(),
+                _ => suggestion(name, self.constants.iter().copied()),
+            };
+            self.refuse(at, format!("unknown variable `{name}`{hint}"));
         }
     }
 }

@@ -3,23 +3,27 @@
 use std::fmt;
 
 use rankfile::Diagnostic;
-use rhai::{AST, Engine, EvalAltResult, ParseError, Position, Scope};
+use rhai::{AST, Engine, Scope};
 
-use crate::check::{HOOKS, check};
+use crate::Rhai;
+use crate::check::{Guard, check};
 use crate::data::Size;
-use crate::engine::{Constants, DISABLED, engine};
-use crate::limits::{CALL_DEPTH, ITEMS, SOURCE_BYTES, SOURCE_EXTENT, TEXT_BYTES, VARIABLES};
-use crate::log::{Sink, plain};
+use crate::engine::{Constant, Constants, engine};
+use crate::failure::Failure;
+use crate::hook::Hook;
+use crate::limits::{SOURCE_BYTES, SOURCE_EXTENT};
+use crate::log::one_line;
 use crate::meter;
+use crate::source::Source;
 
 /// A compiled `.rhai` file.
 pub struct RhaiCode {
     pub(crate) path: String,
     pub(crate) engine: Engine,
     pub(crate) ast: AST,
-    /// The line of each of [`HOOKS`] that the file defines.
-    pub(crate) hooks: [Option<usize>; 3],
-    pub(crate) sink: Sink,
+    /// The line of each of [`Hook::ALL`] that the file defines.
+    hook_lines: [Option<usize>; 3],
+    pub(crate) settings: Rhai,
 }
 
 impl fmt::Debug for RhaiCode {
@@ -28,203 +32,91 @@ impl fmt::Debug for RhaiCode {
     }
 }
 
-struct Source<'a> {
-    path: &'a str,
-    text: &'a str,
-    /// The offset at which each line starts.
-    lines: Vec<usize>,
-}
-
-impl Source<'_> {
-    fn offset(&self, position: Position) -> usize {
-        let start = position
-            .line()
-            .map_or(0, |line| self.lines.get(line - 1).copied().unwrap_or(self.text.len()));
-        let before = self.text[start..]
-            .chars()
-            .take(position.position().map_or(0, |column| column - 1));
-        start + before.map(char::len_utf8).sum::<usize>()
-    }
-
-    /// A mistake in the word or the symbol at `start`.
-    fn mistake(&self, start: usize, message: impl fmt::Display) -> Diagnostic {
-        let word = self.text[start..]
-            .bytes()
-            .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
-            .count();
-        Diagnostic::new(
-            self.path,
-            self.text,
-            start..start + word.max(1),
-            plain(&message.to_string()),
-        )
-    }
-
-    fn syntax_error(&self, error: &ParseError) -> Diagnostic {
-        // An error at the end of the file is shown on its last line of text.
-        let start = self
-            .offset(error.position())
-            .min(self.text.floor_char_boundary(self.text.trim_end().len().max(1) - 1));
-        let message = error.err_type().to_string();
-        let word = self.text[start..].bytes().take_while(u8::is_ascii_alphanumeric).count();
-        match DISABLED
-            .iter()
-            .find(|(symbol, _)| self.text[start..].starts_with(symbol) && symbol.len() >= word)
-        {
-            Some((symbol, advice)) => self.mistake(start, format_args!("`{symbol}` is not available: {advice}")),
-            None => self.mistake(start, message),
-        }
-    }
-
-    /// The text with a guard after each of these braces. Every line keeps its number.
-    fn guarded(&self, mut braces: Vec<(Position, Option<usize>)>) -> Result<String, Diagnostic> {
-        braces.sort();
-        braces.dedup();
-        let (mut guarded, mut copied) = (String::new(), 0);
-        for (brace, depth) in braces {
-            let at = self.offset(brace);
-            if !self.text[at..].starts_with('{') {
-                return Err(self.mistake(
-                    at,
-                    "the body of this loop or function cannot be located: give it a line of its own",
-                ));
-            }
-            guarded += &self.text[copied..=at];
-            guarded += &meter::guard(brace.line().unwrap_or(1), depth);
-            copied = at + 1;
-        }
-        Ok(guarded + &self.text[copied..])
-    }
-
-    fn at_line(&self, line: usize, message: impl fmt::Display) -> Diagnostic {
-        let start = self.lines[line.clamp(1, self.lines.len()) - 1];
-        self.mistake(self.text.len() - self.text[start..].trim_start().len(), message)
-    }
-
-    /// Runs the top level, which holds only constants.
-    fn constants(&self, engine: &Engine, ast: &AST) -> Result<Constants, Diagnostic> {
-        let mut scope = Scope::new();
-        let first = ast
-            .statements()
-            .first()
-            .and_then(|statement| statement.position().line())
-            .unwrap_or(1);
-        meter::begin(first);
-        let result = engine.run_ast_with_scope(&mut scope, ast);
-        if let Some((line, message)) = failure(result.err().as_deref()) {
-            return Err(self.at_line(line, message));
-        }
-        let constant = |(name, _, value): (&str, bool, rhai::Dynamic)| {
-            let mut size = Size::default();
-            size.measure_plain(&value)
-                .map_err(|unfit| self.at_line(first, unfit.of(&format!("`{name}`"))))?;
-            Ok((name.into(), (value, size.cost())))
-        };
-        scope.iter().map(constant).collect()
-    }
-}
-
 impl RhaiCode {
-    pub(crate) fn compile(path: &str, text: &str, sink: Sink) -> Result<Self, Vec<Diagnostic>> {
+    pub(crate) fn compile(path: &str, text: &str, settings: Rhai) -> Result<Self, Vec<Diagnostic>> {
         if text.len() > SOURCE_BYTES {
             let message = format_args!("a script holds at most {SOURCE_BYTES} bytes: split it");
             return Err(vec![Diagnostic::new(path, text, 0..0, message)]);
         }
-        let lines = std::iter::once(0)
-            .chain(text.match_indices('\n').map(|(at, _)| at + 1))
-            .collect();
-        let source = Source { path, text, lines };
-        if let Some(line) = text
-            .lines()
-            .enumerate()
-            .position(|(n, line)| n.max(line.len()) >= SOURCE_EXTENT)
-        {
-            let message =
-                format_args!("a script holds under {SOURCE_EXTENT} lines, of under {SOURCE_EXTENT} bytes each");
-            return Err(vec![source.at_line(line + 1, message)]);
+        let source = Source::new(path, text);
+        for (index, line) in text.lines().enumerate() {
+            if index >= SOURCE_EXTENT || line.len() >= SOURCE_EXTENT {
+                let message =
+                    format_args!("a script holds under {SOURCE_EXTENT} lines, of under {SOURCE_EXTENT} bytes each");
+                return Err(vec![source.at_line(index + 1, message)]);
+            }
         }
 
         let parser = engine(Constants::new());
-        let found = check(
-            &parser
-                .compile(text)
-                .map_err(|error| vec![source.syntax_error(&error)])?,
-        );
-        if !found.mistakes.is_empty() {
-            return Err(found
-                .mistakes
-                .iter()
-                .map(|(at, message)| source.mistake(source.offset(*at), message))
-                .collect());
+        let as_written = parser
+            .compile(text)
+            .map_err(|error| vec![source.syntax_error(&error)])?;
+        let findings = check(&as_written);
+        if !findings.mistakes.is_empty() {
+            let mistakes = findings.mistakes.iter();
+            return Err(mistakes.map(|(at, message)| source.at(*at, message)).collect());
         }
-        let guarded = source.guarded(found.guards).map_err(|mistake| vec![mistake])?;
+        let guarded = insert_guards(&source, findings.guards).map_err(|mistake| vec![mistake])?;
         let ast = parser
             .compile(guarded)
             .map_err(|error| vec![source.at_line(error.position().line().unwrap_or(1), error.err_type())])?;
-        let constants = source.constants(&parser, &ast).map_err(|mistake| vec![mistake])?;
-        let line_of = |name: &str| {
-            ast.iter_fn_def()
-                .find(|function| function.name == name)?
-                .body
-                .start_position()
-                .line()
-        };
-        let hooks = HOOKS.map(|(name, _)| line_of(name));
+        let constants = evaluate_constants(&source, &parser, &ast).map_err(|mistake| vec![mistake])?;
+        let hook_lines = Hook::ALL.map(|hook| {
+            let function = ast.iter_fn_def().find(|function| function.name == hook.name())?;
+            function.body.start_position().line()
+        });
         Ok(Self {
-            path: plain(path),
+            path: one_line(path),
             engine: engine(constants),
             ast,
-            hooks,
-            sink,
+            hook_lines,
+            settings,
         })
     }
-}
 
-/// The line and the reason, if the call that has just ended failed or overran.
-#[inline]
-pub(crate) fn failure(error: Option<&EvalAltResult>) -> Option<(usize, String)> {
-    match meter::verdict() {
-        Some((reason, position)) => Some((position.line().unwrap_or_else(meter::line), reason)),
-        None => error.map(explain),
+    /// The line on which the file defines a hook, if it does.
+    pub(crate) fn line_of(&self, hook: Hook) -> Option<usize> {
+        self.hook_lines[hook as usize]
     }
 }
 
-#[cold]
-fn explain(error: &EvalAltResult) -> (usize, String) {
-    let cause = error.unwrap_inner();
-    let message = match cause {
-        EvalAltResult::ErrorRuntime(thrown, _) if thrown.is_string() => thrown.to_string(),
-        EvalAltResult::ErrorRuntime(thrown, _) => {
-            let mut size = Size::default();
-            match size.measure_plain(thrown) {
-                Ok(_) => format!("it threw {}", crate::data::to_value(thrown)),
-                Err(_) => "it threw a value that cannot be shown".into(),
-            }
+/// The text with a statement for the [`meter`] after each guard's brace. Every line keeps its number.
+fn insert_guards(source: &Source<'_>, mut guards: Vec<Guard>) -> Result<String, Diagnostic> {
+    guards.sort();
+    guards.dedup();
+    let mut guarded = String::new();
+    let mut copied = 0;
+    for guard in guards {
+        let brace = source.offset(guard.brace);
+        if !source.text[brace..].starts_with('{') {
+            let message = "the body of this loop or function cannot be located: give it a line of its own";
+            return Err(source.at_offset(brace, message));
         }
-        EvalAltResult::ErrorStackOverflow(_) => format!("its calls nest more than {CALL_DEPTH} deep"),
-        EvalAltResult::ErrorTooManyVariables(_) => format!("a function has more than {VARIABLES} variables"),
-        EvalAltResult::ErrorDataTooLarge(..) => {
-            format!("a value holds more than {ITEMS} items or {TEXT_BYTES} bytes of text")
+        guarded += &source.text[copied..=brace];
+        guarded += &meter::guard_statement(guard.brace.line().unwrap_or(1), guard.deepest_call);
+        copied = brace + 1;
+    }
+    Ok(guarded + &source.text[copied..])
+}
+
+/// Runs the top level, which holds only constants.
+fn evaluate_constants(source: &Source<'_>, engine: &Engine, ast: &AST) -> Result<Constants, Diagnostic> {
+    let first = ast.statements().first();
+    let first_line = first.and_then(|statement| statement.position().line()).unwrap_or(1);
+    let mut scope = Scope::new();
+    meter::begin(first_line);
+    let result = engine.run_ast_with_scope(&mut scope, ast);
+    if let Some(failure) = Failure::of_last_call(result.err().as_deref()) {
+        return Err(source.at_line(failure.line, failure.reason));
+    }
+    let mut constants = Constants::new();
+    for (name, _, value) in scope.iter() {
+        let mut size = Size::default();
+        if let Err(unfit) = size.add_plain(&value) {
+            return Err(source.at_line(first_line, unfit.message(&format!("`{name}`"))));
         }
-        EvalAltResult::ErrorFunctionNotFound(call, _)
-            if call.contains("(),") || call.contains(" ())") || call.contains("(())") =>
-        {
-            format!("nothing fits `{call}`; `()` is what a field holds before it is set")
-        }
-        EvalAltResult::ErrorFunctionNotFound(call, _) => format!("nothing fits `{call}`: check the arguments"),
-        other => {
-            let text = other.to_string();
-            text.strip_suffix(&format!(" ({})", other.position()))
-                .unwrap_or(&text)
-                .into()
-        }
-    };
-    (
-        cause
-            .position()
-            .line()
-            .or(error.position().line())
-            .unwrap_or_else(meter::line),
-        message,
-    )
+        let cost = size.cost();
+        constants.insert(name.into(), Constant { value, cost });
+    }
+    Ok(constants)
 }

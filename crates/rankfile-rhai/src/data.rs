@@ -14,7 +14,7 @@ pub(crate) enum Unfit {
 }
 
 impl Unfit {
-    pub fn of(&self, what: &str) -> String {
+    pub fn message(&self, what: &str) -> String {
         match self {
             Self::Items => format!("{what} holds more than {ITEMS} items"),
             Self::Text => format!("{what} holds more than {TEXT_BYTES} bytes of text"),
@@ -40,67 +40,110 @@ impl Size {
     }
 
     #[inline]
-    fn add(&mut self, items: usize, text: usize) -> Result<(), Unfit> {
+    fn grow(&mut self, items: usize, text: usize) -> Result<(), Unfit> {
         self.items += items;
         self.text += text;
-        match () {
-            () if self.items > ITEMS => Err(Unfit::Items),
-            () if self.text > TEXT_BYTES => Err(Unfit::Text),
-            () => Ok(()),
+        if self.items > ITEMS {
+            Err(Unfit::Items)
+        } else if self.text > TEXT_BYTES {
+            Err(Unfit::Text)
+        } else {
+            Ok(())
         }
     }
 
     /// Adds a value of any kind.
-    pub fn measure(&mut self, value: &Dynamic) -> Result<(), Unfit> {
+    pub fn add(&mut self, value: &Dynamic) -> Result<(), Unfit> {
         self.visit(value, NESTING, &mut |_| Ok(()))
     }
 
     /// Adds a value that must be plain data. Returns whether it holds a character, which plain data
     /// has only as a string.
     #[inline]
-    pub fn measure_plain(&mut self, value: &Dynamic) -> Result<bool, Unfit> {
+    pub fn add_plain(&mut self, value: &Dynamic) -> Result<bool, Unfit> {
         let mut has_char = false;
         self.visit(value, NESTING, &mut |other| {
             has_char |= other.is_char();
-            match () {
-                () if other.is_char() || other.is::<Entity>() => Ok(()),
-                () if other.is_fnptr() => Err(Unfit::Kind("a closure or a function pointer")),
-                () if other.is::<Pending>() => Err(Unfit::Kind("a queued spawn, which has no handle yet")),
-                () => Err(Unfit::Kind("a range or an iterator")),
+            if other.is_char() || other.is::<Entity>() {
+                Ok(())
+            } else if other.is_fnptr() {
+                Err(Unfit::Kind("a closure or a function pointer"))
+            } else if other.is::<Pending>() {
+                Err(Unfit::Kind("a queued spawn, which has no handle yet"))
+            } else {
+                Err(Unfit::Kind("a range or an iterator"))
             }
         })?;
         Ok(has_char)
     }
 
+    /// `check_other` sees each part that is not a map, an array, a string or a scalar.
     fn visit(
         &mut self,
         value: &Dynamic,
-        levels: usize,
-        other: &mut impl FnMut(&Dynamic) -> Result<(), Unfit>,
+        levels_left: usize,
+        check_other: &mut impl FnMut(&Dynamic) -> Result<(), Unfit>,
     ) -> Result<(), Unfit> {
-        let mut child = |size: &mut Self, child: &Dynamic| {
-            if is_scalar(child) {
-                Ok(())
-            } else {
-                size.visit(child, levels - 1, other)
-            }
-        };
         if let Ok(map) = value.as_map_ref() {
-            levels.checked_sub(1).ok_or(Unfit::Nesting)?;
-            map.iter()
-                .try_for_each(|(key, value)| self.add(1, key.len()).and_then(|()| child(self, value)))
+            let levels_left = levels_left.checked_sub(1).ok_or(Unfit::Nesting)?;
+            for (key, item) in map.iter() {
+                self.grow(1, key.len())?;
+                if !is_scalar(item) {
+                    self.visit(item, levels_left, check_other)?;
+                }
+            }
         } else if let Ok(array) = value.as_array_ref() {
-            levels.checked_sub(1).ok_or(Unfit::Nesting)?;
-            self.add(array.len(), 0)?;
-            array.iter().try_for_each(|value| child(self, value))
+            let levels_left = levels_left.checked_sub(1).ok_or(Unfit::Nesting)?;
+            self.grow(array.len(), 0)?;
+            for item in array.iter() {
+                if !is_scalar(item) {
+                    self.visit(item, levels_left, check_other)?;
+                }
+            }
         } else if let Ok(text) = value.as_immutable_string_ref() {
-            self.add(0, text.len())
-        } else if is_scalar(value) {
-            Ok(())
-        } else {
-            self.add(0, value.as_char().map_or(0, char::len_utf8))?;
-            other(value)
+            self.grow(0, text.len())?;
+        } else if !is_scalar(value) {
+            self.grow(0, value.as_char().map_or(0, char::len_utf8))?;
+            check_other(value)?;
         }
+        Ok(())
+    }
+
+    /// The size that `whole` has with `new` in place of its part `old`, found without copying anything.
+    pub fn after_replacing(whole: &Value, old: Option<&Value>, new: &Value) -> Result<Self, Unfit> {
+        let mut size = Self::default();
+        size.visit_value(whole, NESTING, old, new)?;
+        Ok(size)
+    }
+
+    /// Counts as [`visit`](Self::visit) would count the same value in a script.
+    fn visit_value(
+        &mut self,
+        value: &Value,
+        levels_left: usize,
+        old: Option<&Value>,
+        new: &Value,
+    ) -> Result<(), Unfit> {
+        let is_replaced = old.is_some_and(|old| std::ptr::eq(old, value));
+        match if is_replaced { new } else { value } {
+            Value::Map(map) => {
+                let levels_left = levels_left.checked_sub(1).ok_or(Unfit::Nesting)?;
+                for (key, item) in map {
+                    self.grow(1, key.len())?;
+                    self.visit_value(item, levels_left, old, new)?;
+                }
+            }
+            Value::List(items) => {
+                let levels_left = levels_left.checked_sub(1).ok_or(Unfit::Nesting)?;
+                self.grow(items.len(), 0)?;
+                for item in items {
+                    self.visit_value(item, levels_left, old, new)?;
+                }
+            }
+            Value::String(text) => self.grow(0, text.len())?,
+            _ => {}
+        }
+        Ok(())
     }
 }
 
@@ -109,7 +152,7 @@ pub(crate) fn is_scalar(value: &Dynamic) -> bool {
     value.is_float() || value.is_int() || value.is_bool() || value.is_unit()
 }
 
-/// Copies a value that has passed [`Size::measure_plain`].
+/// Copies a value that has passed [`Size::add_plain`].
 pub(crate) fn to_value(value: &Dynamic) -> Value {
     if let Ok(x) = value.as_float() {
         Value::Float(x)

@@ -11,8 +11,23 @@ use rhai::{Dynamic, Engine, Module, OptimizationLevel, Token};
 
 use crate::{api, call, limits, meter};
 
-/// A file's constants, each with the cost of copying it.
-pub(crate) type Constants = BTreeMap<String, (Dynamic, u64)>;
+pub(crate) struct Constant {
+    pub value: Dynamic,
+    /// The operations that each use costs, for copying it.
+    pub cost: u64,
+}
+
+/// A file's constants, by name.
+pub(crate) type Constants = BTreeMap<String, Constant>;
+
+// Any crate in a build can turn on Rhai's cargo features. These would change what scripts do, so they must not compile.
+const _: () = assert!(
+    size_of::<rhai::Position>() > 0,
+    "rankfile-rhai cannot work with Rhai's feature `no_position`"
+);
+const _NO_CLOSURE_IS_OFF: fn(Dynamic) -> Dynamic = Dynamic::into_shared;
+const _ONLY_I32_IS_OFF: rhai::INT = 0_i64;
+const _F32_FLOAT_IS_OFF: rhai::FLOAT = 0_f64;
 
 /// Later modules take precedence. Left out are Rhai's maths (the platform's), its core functions (`sleep`,
 /// and reflection in hash order), time, blobs and bit fields.
@@ -64,9 +79,14 @@ pub(crate) fn engine(constants: Constants) -> Engine {
         .set_max_array_size(limits::ITEMS)
         .set_max_map_size(limits::ITEMS)
         .set_max_string_size(limits::TEXT_BYTES)
-        .on_progress(|_| meter::spend(1).then_some(Dynamic::UNIT))
+        .on_progress(|_| {
+            meter::spend(1);
+            // Any value ends the script.
+            meter::is_exhausted().then_some(Dynamic::UNIT)
+        })
         .on_print(call::log)
         .on_debug(|text, _, _| call::log(text))
+        // Rhai reserves these words, and scripts need them as a function and as a key.
         .on_parse_token(|token, _, _| match token {
             Token::Reserved(word) if matches!(word.as_str(), "spawn" | "with") => Token::Identifier(word),
             token => token,
@@ -77,14 +97,14 @@ pub(crate) fn engine(constants: Constants) -> Engine {
                 if let Some(passed) = meter::pass_guard(name, &context) {
                     return passed.map(|()| Some(Dynamic::UNIT));
                 }
-                if let Some((value, cost)) = constants.get(name)
+                if let Some(constant) = constants.get(name)
                     && !context.scope().contains(name)
                 {
-                    meter::spend(*cost);
-                    return Ok(Some(value.clone()));
+                    meter::spend(constant.cost);
+                    return Ok(Some(constant.value.clone()));
                 }
             }
-            meter::audit(&context).map(|()| None)
+            meter::measure_variables(&context).map(|()| None)
         });
     engine
 }

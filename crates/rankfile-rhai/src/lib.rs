@@ -37,17 +37,25 @@ mod check;
 mod code;
 mod data;
 mod engine;
+mod entity_limit;
+mod failure;
+mod hook;
 mod limits;
 mod log;
 mod meter;
 mod script;
+mod signatures;
+mod source;
+mod walk;
+mod warnings;
 
 use std::fmt;
 use std::sync::Arc;
 
-use rankfile::{Diagnostic, Entity, Language};
+use rankfile::{Diagnostic, Entity, KnownNames, Language};
 
 pub use code::RhaiCode;
+pub use entity_limit::EntityLimit;
 pub use log::LogLine;
 pub use script::RhaiScript;
 
@@ -57,6 +65,7 @@ type Fallible<T> = Result<T, Box<rhai::EvalAltResult>>;
 #[derive(Clone)]
 pub struct Rhai {
     sink: log::Sink,
+    entity_limit: EntityLimit,
 }
 
 impl Rhai {
@@ -64,6 +73,7 @@ impl Rhai {
     pub fn new() -> Self {
         Self {
             sink: Arc::new(|line| eprintln!("{line}")),
+            entity_limit: EntityLimit::new(usize::MAX),
         }
     }
 
@@ -77,6 +87,24 @@ impl Rhai {
     #[must_use]
     pub fn on_log(mut self, sink: impl Fn(&LogLine) + Send + Sync + 'static) -> Self {
         self.sink = Arc::new(sink);
+        self
+    }
+
+    /// Fails a script whose `spawn` or `attach` would take the world past a number of entities. The spawns and
+    /// attachments that are still queued count as entities. By default there is no limit.
+    ///
+    /// The limit is not state, and a script that it stops changes the simulation: end the run when it is reached.
+    ///
+    /// ```
+    /// use rankfile_rhai::{EntityLimit, Rhai};
+    ///
+    /// let limit = EntityLimit::new(100_000);
+    /// let rhai = Rhai::new().limit_entities(&limit);
+    /// assert!(!limit.was_reached());
+    /// ```
+    #[must_use]
+    pub fn limit_entities(mut self, limit: &EntityLimit) -> Self {
+        self.entity_limit = limit.clone();
         self
     }
 }
@@ -99,10 +127,14 @@ impl Language for Rhai {
     type Script = RhaiScript;
 
     fn compile(&self, path: &str, text: &str) -> Result<RhaiCode, Vec<Diagnostic>> {
-        RhaiCode::compile(path, text, self.sink.clone())
+        RhaiCode::compile(path, text, self.clone())
     }
 
     fn create(&self, name: &'static str, _: Entity) -> RhaiScript {
         RhaiScript::new(name)
+    }
+
+    fn warnings(&self, names: KnownNames<'_>) -> Vec<Diagnostic> {
+        warnings::find(names)
     }
 }

@@ -34,7 +34,7 @@ impl fmt::Display for LogLine {
     }
 }
 
-pub(crate) fn plain(text: &str) -> String {
+pub(crate) fn one_line(text: &str) -> String {
     match text.char_indices().nth(MESSAGE_CHARS) {
         Some((end, _)) => printable(&text[..end]) + "…",
         None => printable(text),

@@ -1,9 +1,12 @@
-//! What one call has spent. Once it has overrun, every further operation fails, so nothing can catch that.
+//! Counts what one call of a hook spends. Once a call has passed a limit, every further operation fails, so a
+//! script cannot catch the error.
 //!
 //! Rhai's own limits leave gaps: operations inside callbacks go uncounted, assignment grows a map without a
-//! check, and nesting is unbounded. So operations are counted here, and a function's variables are measured
-//! every so often, when one is read. Each loop and function starts by reading a *guard* variable, which
-//! [`code`](crate::code) writes into the source and whose name carries the line.
+//! check, and nesting is unbounded. So operations are counted here, and every so often, when a function reads
+//! a variable, all of its variables are measured.
+//!
+//! An empty loop reads no variable, so [`code`](crate::code) writes one into the start of each loop and function:
+//! its *guard*. A guard's name carries its line, for error messages.
 
 use std::cell::{Cell, RefCell};
 
@@ -16,66 +19,82 @@ use crate::limits::{CALL_DEPTH, OPERATIONS, STACK_LEVELS};
 /// The start of a guard's name.
 const GUARD: &str = "_guard_at_line_";
 /// Operations between two measurements of one function's variables.
-const AUDIT_INTERVAL: u64 = 64;
+const MEASURE_INTERVAL: u64 = 64;
 const LEVELS: usize = CALL_DEPTH + 2;
 
 struct Meter {
-    /// The operations of all calls on this thread; `start` is the count at which this call began.
+    /// The operations of all calls on this thread.
     spent: Cell<u64>,
-    start: Cell<u64>,
-    /// For each depth of calls, the count at its last measurement.
-    audited: [Cell<u64>; LEVELS],
+    /// What `spent` was when the running call began.
+    spent_before: Cell<u64>,
+    /// For each depth of calls, what `spent` was when its variables were last measured.
+    measured_at: [Cell<u64>; LEVELS],
+    /// The line of the last guard passed.
     line: Cell<usize>,
     /// For each depth of calls, how deep in its own blocks and expressions that function calls others.
     stack: Cell<[u8; LEVELS]>,
 }
 
+/// A limit that a call has passed.
+pub(crate) struct Overrun {
+    pub reason: String,
+    pub position: Position,
+}
+
 thread_local! {
     static METER: Meter = const {
-        Meter { spent: Cell::new(0), start: Cell::new(0), audited: [const { Cell::new(0) }; LEVELS], line: Cell::new(0), stack: Cell::new([0; LEVELS]) }
+        Meter {
+            spent: Cell::new(0),
+            spent_before: Cell::new(0),
+            measured_at: [const { Cell::new(0) }; LEVELS],
+            line: Cell::new(0),
+            stack: Cell::new([0; LEVELS]),
+        }
     };
-    static OVERRUN: RefCell<Option<(String, Position)>> = const { RefCell::new(None) };
+    static OVERRUN: RefCell<Option<Overrun>> = const { RefCell::new(None) };
 }
 
 /// Begins a call of the function on `line`.
 #[inline]
 pub(crate) fn begin(line: usize) {
     METER.with(|meter| {
-        meter.start.set(meter.spent.get());
+        meter.spent_before.set(meter.spent.get());
         meter.line.set(line);
         meter.stack.set([0; LEVELS]);
     });
 }
 
-/// Whether the call is over its budget, after spending `operations` more.
 #[inline]
-pub(crate) fn spend(operations: u64) -> bool {
-    METER.with(|meter| {
-        meter.spent.set(meter.spent.get() + operations);
-        meter.spent.get() - meter.start.get() > OPERATIONS
-    })
+pub(crate) fn spend(operations: u64) {
+    METER.with(|meter| meter.spent.set(meter.spent.get() + operations));
 }
 
-/// Ends the call for good, with a reason.
+/// Whether the running call has no operations left.
+#[inline]
+pub(crate) fn is_exhausted() -> bool {
+    METER.with(|meter| meter.spent.get() - meter.spent_before.get() > OPERATIONS)
+}
+
+/// Ends the call for good, by spending all that it has left. The first reason is the one reported.
 #[cold]
 pub(crate) fn overrun(reason: String, position: Position) -> Box<EvalAltResult> {
-    if !spend(0) {
-        OVERRUN.set(Some((reason, position)));
+    if !is_exhausted() {
+        OVERRUN.set(Some(Overrun { reason, position }));
         spend(OPERATIONS + 1);
     }
     EvalAltResult::ErrorTerminated(Dynamic::UNIT, position).into()
 }
 
-/// Why the call overran, and where, if it did.
+/// The limit that the last call passed, if it passed one.
 #[inline]
-pub(crate) fn verdict() -> Option<(String, Position)> {
-    let endless = || {
-        (
-            format!("it took more than {OPERATIONS} operations in one call"),
-            Position::NONE,
-        )
-    };
-    spend(0).then(|| OVERRUN.take().unwrap_or_else(endless))
+pub(crate) fn take_overrun() -> Option<Overrun> {
+    if !is_exhausted() {
+        return None;
+    }
+    Some(OVERRUN.take().unwrap_or_else(|| Overrun {
+        reason: format!("it took more than {OPERATIONS} operations in one call"),
+        position: Position::NONE,
+    }))
 }
 
 /// The line of the last guard passed. Rhai drops the position of an overrun on its way out of a function.
@@ -83,50 +102,64 @@ pub(crate) fn line() -> usize {
     METER.with(|meter| meter.line.get())
 }
 
-/// The statement that starts a loop, or a function whose deepest call lies at `depth`.
-pub(crate) fn guard(line: usize, depth: Option<usize>) -> String {
-    format!(
-        "{GUARD}{line}_{};",
-        depth
-            .map(|depth| depth.min(STACK_LEVELS + 1).to_string())
-            .unwrap_or_default()
-    )
+/// The statement that starts a loop, or a function whose deepest call lies at the depth given.
+pub(crate) fn guard_statement(line: usize, deepest_call: Option<usize>) -> String {
+    match deepest_call {
+        Some(depth) => format!("{GUARD}{line}_{};", depth.min(STACK_LEVELS + 1)),
+        None => format!("{GUARD}{line}_;"),
+    }
 }
 
 /// Passes the guard of this name, if it is one.
 #[inline]
 pub(crate) fn pass_guard(name: &str, context: &EvalContext) -> Option<Fallible<()>> {
-    let (line, depth) = name.strip_prefix(GUARD)?.split_once('_')?;
+    let (line, deepest_call) = name.strip_prefix(GUARD)?.split_once('_')?;
+    let line = line.parse().ok()?;
+    METER.with(|meter| meter.line.set(line));
+    if let Ok(deepest_call) = deepest_call.parse()
+        && enter_function(level(context), deepest_call) > STACK_LEVELS
+    {
+        let reason = format!("its calls, with the code around them, nest more than {STACK_LEVELS} deep");
+        return Some(Err(overrun(reason, Position::NONE)));
+    }
+    Some(measure_variables(context))
+}
+
+#[inline]
+fn level(context: &EvalContext) -> usize {
+    context.call_level().min(LEVELS - 1)
+}
+
+/// Records a function at a depth of calls, and returns how deep the whole stack may now get.
+fn enter_function(level: usize, deepest_call: u8) -> usize {
     METER.with(|meter| {
-        meter.line.set(line.parse().ok()?);
-        if let Ok(depth) = depth.parse() {
-            let (mut stack, level) = (meter.stack.get(), context.call_level().min(LEVELS - 1));
-            stack[level..].fill(0);
-            stack[level] = depth;
-            meter.stack.set(stack);
-            if stack.into_iter().map(usize::from).sum::<usize>() > STACK_LEVELS {
-                let reason = format!("its calls, with the code around them, nest more than {STACK_LEVELS} deep");
-                return Some(Err(overrun(reason, Position::NONE)));
-            }
-        }
-        Some(audit(context))
+        let mut stack = meter.stack.get();
+        stack[level..].fill(0);
+        stack[level] = deepest_call;
+        meter.stack.set(stack);
+        stack.into_iter().map(usize::from).sum()
     })
 }
 
 /// Measures the running function's variables, if that is due.
 #[inline]
-pub(crate) fn audit(context: &EvalContext) -> Fallible<()> {
-    let level = context.call_level().min(LEVELS - 1);
-    if METER.with(|meter| meter.spent.get() - meter.audited[level].get().max(meter.start.get()) < AUDIT_INTERVAL) {
+pub(crate) fn measure_variables(context: &EvalContext) -> Fallible<()> {
+    let level = level(context);
+    let since_last = METER.with(|meter| {
+        let last = meter.measured_at[level].get().max(meter.spent_before.get());
+        meter.spent.get() - last
+    });
+    if since_last < MEASURE_INTERVAL {
         return Ok(());
     }
     let variables = context.scope().iter_raw().map(|(name, _, value)| (name, value));
     for (name, value) in variables.chain(context.this_ptr().map(|this| ("this", this))) {
         let mut size = Size::default();
-        size.measure(value)
-            .map_err(|unfit| overrun(unfit.of(&format!("`{name}`")), Position::NONE))?;
+        if let Err(unfit) = size.add(value) {
+            return Err(overrun(unfit.message(&format!("`{name}`")), Position::NONE));
+        }
         spend(size.cost());
     }
-    METER.with(|meter| meter.audited[level].set(meter.spent.get()));
+    METER.with(|meter| meter.measured_at[level].set(meter.spent.get()));
     Ok(())
 }

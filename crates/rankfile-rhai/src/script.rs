@@ -4,20 +4,16 @@
 use std::borrow::Cow;
 use std::cell::Cell;
 
-use rankfile::{Checksum, Script, ScriptContext, Value};
+use rankfile::{Checksum, Script, ScriptContext, Value, World};
 use rhai::{CallFnOptions, Dynamic, FuncArgs, Identifier, Map, Scope};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::call::{self, Effects};
-use crate::check::HOOKS;
-use crate::code::failure;
 use crate::data::{Size, to_dynamic, to_value};
-use crate::log::plain;
+use crate::failure::Failure;
+use crate::hook::Hook;
+use crate::log::one_line;
 use crate::{LogLine, Rhai, RhaiCode, meter};
-
-const START: usize = 0;
-const UPDATE: usize = 1;
-const STOP: usize = 2;
 
 /// One entity's instance of a `.rhai` file. Reach it with [`World::script`](rankfile::World::script).
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,27 +33,27 @@ fn write_fields<S: Serializer>(fields: &Dynamic, serializer: S) -> Result<S::Ok,
 
 fn read_fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Dynamic, D::Error> {
     let mut fields = to_dynamic(Value::deserialize(deserializer)?);
-    settle(&mut fields).map_err(de::Error::custom)?;
+    normalise(&mut fields).map_err(de::Error::custom)?;
     Ok(fields)
 }
 
 /// Brings fields to the form in which a save would give them back.
 #[inline]
-fn settle(fields: &mut Dynamic) -> Result<(), String> {
+fn normalise(fields: &mut Dynamic) -> Result<(), String> {
     if !fields.is_map() {
         return Err("`this` must stay a map: assign to its fields".into());
     }
-    if Size::default()
-        .measure_plain(fields)
-        .map_err(|unfit| unfit.of("`this`"))?
-    {
+    let has_char = Size::default()
+        .add_plain(fields)
+        .map_err(|unfit| unfit.message("`this`"))?;
+    if has_char {
         *fields = to_dynamic(to_value(fields));
     }
     Ok(())
 }
 
-fn content_hash(cx: &ScriptContext<'_>) -> Checksum {
-    cx.world.content().map_or(0.into(), |content| content.hash())
+fn content_hash(world: &World) -> Checksum {
+    world.content().map_or(0.into(), |content| content.hash())
 }
 
 /// Kept from call to call, so that a call allocates nothing of its own.
@@ -94,46 +90,55 @@ impl RhaiScript {
         self.failed_under.is_some()
     }
 
+    /// Whether it has failed under the world's present content.
+    pub(crate) fn waits_for_reload(&self, world: &World) -> bool {
+        self.failed_under.is_some_and(|hash| hash == content_hash(world))
+    }
+
     #[cold]
     fn fail(&mut self, cx: &mut ScriptContext<'_>, message: &str) {
-        self.failed_under = Some(content_hash(cx));
-        cx.fail(plain(message));
+        self.failed_under = Some(content_hash(&cx.world));
+        cx.fail(one_line(message));
     }
 
     /// Calls a hook, if the file has it. Returns whether all went well.
     #[inline]
-    fn call(&mut self, cx: &mut ScriptContext<'_>, code: &RhaiCode, hook: usize, arguments: impl FuncArgs) -> bool {
-        let Some(line) = code.hooks[hook] else { return true };
+    fn call(&mut self, cx: &mut ScriptContext<'_>, code: &RhaiCode, hook: Hook, arguments: impl FuncArgs) -> bool {
+        let Some(line) = code.line_of(hook) else { return true };
         let mut scratch = SCRATCH.take().unwrap_or_default();
         let Scratch { scope, fields_before } = &mut *scratch;
         let fields = self.fields.as_map_ref().expect("the fields are a map");
         fields_before.extend(fields.iter().map(|(name, value)| (name.clone(), value.clone())));
         drop(fields);
 
-        let mut effects = Effects::default();
+        let mut effects = Effects::new(&code.settings.entity_limit);
         meter::begin(line);
         let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(&mut self.fields);
         let result = call::enter(cx, &mut effects, || {
             code.engine
-                .call_fn_with_options::<Dynamic>(options, scope, &code.ast, HOOKS[hook].0, arguments)
+                .call_fn_with_options::<Dynamic>(options, scope, &code.ast, hook.name(), arguments)
         });
-        let failure = failure(result.as_ref().err().map(|error| &**error))
-            .or_else(|| settle(&mut self.fields).err().map(|reason| (line, reason)));
+        let mut failure = Failure::of_last_call(result.err().as_deref());
+        if failure.is_none()
+            && let Err(reason) = normalise(&mut self.fields)
+        {
+            failure = Some(Failure { line, reason });
+        }
 
-        for text in effects.log {
-            (code.sink)(&LogLine {
+        for text in effects.log.drain(..) {
+            (code.settings.sink)(&LogLine {
                 tick: cx.world.tick(),
                 entity: cx.entity,
                 path: code.path.clone(),
                 text,
             });
         }
-        if let Some((line, reason)) = &failure {
+        if let Some(Failure { line, reason }) = &failure {
             scope.clear();
             self.fields = Dynamic::from_map(fields_before.drain(..).collect());
             self.fail(cx, &format!("{}:{line}: {reason}", code.path));
-        } else if let Some(commands) = &mut effects.commands {
-            cx.commands.append(commands);
+        } else {
+            effects.commit(cx.commands);
         }
         fields_before.clear();
         SCRATCH.set(Some(scratch));
@@ -144,12 +149,10 @@ impl RhaiScript {
 impl Script for RhaiScript {
     /// The file's `start` runs from here, so that one that failed is tried again after a reload.
     fn update(&mut self, cx: &mut ScriptContext<'_>, dt: f32) {
-        if let Some(hash) = self.failed_under {
-            if hash == content_hash(cx) {
-                return;
-            }
-            self.failed_under = None;
+        if self.waits_for_reload(&cx.world) {
+            return;
         }
+        self.failed_under = None;
         let Some(code) = cx.world.script_code::<Rhai>(&self.script) else {
             let message = format!(
                 "the project has no `{}.rhai`: bring it back, or detach the script",
@@ -157,15 +160,19 @@ impl Script for RhaiScript {
             );
             return self.fail(cx, &message);
         };
-        self.started = self.started || self.call(cx, &code, START, ());
+        if !self.started {
+            self.started = self.call(cx, &code, Hook::Start, ());
+        }
         if self.started {
-            self.call(cx, &code, UPDATE, (f64::from(dt),));
+            self.call(cx, &code, Hook::Update, (f64::from(dt),));
         }
     }
 
     fn stop(&mut self, cx: &mut ScriptContext<'_>) {
-        if let Some(code) = cx.world.script_code::<Rhai>(&self.script).filter(|_| self.started) {
-            self.call(cx, &code, STOP, ());
+        if self.started
+            && let Some(code) = cx.world.script_code::<Rhai>(&self.script)
+        {
+            self.call(cx, &code, Hook::Stop, ());
         }
     }
 }

@@ -137,3 +137,27 @@ fn names_and_text_neither_reach_the_terminal_raw_nor_break_the_json() {
     desk.write("b.toml", "\u{1b}[2J = \u{9b}");
     desk.fails("check game", 1, r"\u{1b}[2J = \u{9b}");
 }
+
+#[test]
+fn check_warns_of_a_branch_that_would_fail_and_the_project_still_runs() {
+    let desk = Desk::new_game();
+    desk.write("Cargo.toml", "[package]\nname = 'game'");
+    desk.write(
+        "wander.rhai",
+        "fn update(dt) {\n if tick() > 9 { spawn(\"Haree\"); random(0, 6); }\n}",
+    );
+    let outcome = desk.run("check game");
+    assert_eq!(
+        (outcome.code, &*outcome.out),
+        (0, "ok: 2 files, 3 descriptors, 2 warnings\n")
+    );
+    for part in [
+        "warning: unknown descriptor `Haree`; did you mean `Hare`?",
+        "wander.rhai:2",
+        "`random(range)`",
+    ] {
+        assert!(outcome.err.contains(part), "{outcome:#?}");
+    }
+    desk.ok("run game --ticks 5");
+    desk.fails("describe game Zzz", 1, "define it in a `[descriptor]` table");
+}

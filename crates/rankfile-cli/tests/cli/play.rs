@@ -6,6 +6,8 @@ use std::process::Stdio;
 
 use crate::Desk;
 
+const ONE_SCRIPTED: &str = "descriptor.C.scripts = ['c']\nspawn = [{ descriptor = 'C' }]";
+
 #[test]
 fn a_seed_decides_the_checksum() {
     let desk = Desk::new_game();
@@ -106,4 +108,59 @@ fn under_watch_a_broken_edit_is_reported_and_the_next_good_one_applies() {
     expect("second");
     child.kill().unwrap();
     child.wait().unwrap();
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_writes_its_save_and_its_replay_at_the_last_whole_tick() {
+    let script = "fn start() { log(`running`); } fn update(dt) { this.n = random(); }";
+    let desk = Desk::with(&[("a.toml", ONE_SCRIPTED), ("c.rhai", script)]);
+    for (signal, code) in [("INT", 130), ("TERM", 143)] {
+        let mut command = desk.command("run game --ticks 1000000000 --save s --record r");
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().contains("running")));
+        let kill = format!("kill -s {signal} {}", child.id());
+        assert!(
+            std::process::Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(code));
+        let last_line = String::from_utf8(output.stdout).unwrap();
+        assert_eq!(desk.ok("replay r"), last_line);
+        assert_eq!(desk.ok("run game --ticks 0 --load s"), last_line);
+    }
+}
+
+#[test]
+fn a_population_that_doubles_stops_the_run_and_is_named() {
+    let desk = Desk::with(&[("a.toml", ONE_SCRIPTED), ("c.rhai", "fn update(dt) { spawn(`C`); }")]);
+    let line = "run game --ticks 30 --max-entities 100 --save s --record r";
+    desk.fails(
+        line,
+        1,
+        "c.rhai:1: it would take the world past its limit of 100 entities",
+    );
+    desk.fails(line, 1, "`--max-entities`. `--ticks 6` ends before");
+    assert!(!desk.0.path().join("s").exists());
+    assert_eq!(desk.ok("replay r"), desk.ok("run game --ticks 6"));
+    desk.fails("verify game --max-entities 100", 1, "c.rhai");
+}
+
+#[test]
+fn a_load_tells_of_an_attached_script_whose_file_is_gone() {
+    let desk = Desk::with(&[("a.toml", ONE_SCRIPTED), ("c.rhai", "fn update(dt) {}")]);
+    desk.ok("run game --ticks 1 --save s");
+    desk.write("a.toml", "[descriptor.C]");
+    fs::remove_file(desk.0.path().join("game/c.rhai")).unwrap();
+    // The second run loads a script that has reported its failure already.
+    for _ in 0..2 {
+        let outcome = desk.run("run game --ticks 1 --load s --save s");
+        let warning = "warning: the script `c` does not run on 0v1: its file is gone";
+        assert!(outcome.code == 0 && outcome.err.contains(warning), "{outcome:#?}");
+    }
 }

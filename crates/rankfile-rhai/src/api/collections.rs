@@ -27,11 +27,8 @@ fn merge_sort(items: &[Dynamic], compare: &mut dyn FnMut(&Dynamic, &Dynamic) -> 
     let mut right = merge_sort(right, compare)?.into_iter().peekable();
     let mut merged = Array::with_capacity(items.len());
     while let (Some(a), Some(b)) = (left.peek(), right.peek()) {
-        merged.extend(if compare(a, b)?.is_gt() {
-            right.next()
-        } else {
-            left.next()
-        });
+        let smaller = if compare(a, b)?.is_gt() { &mut right } else { &mut left };
+        merged.extend(smaller.next());
     }
     merged.extend(left.chain(right));
     Ok(merged)
@@ -57,14 +54,13 @@ fn natural(a: &Dynamic, b: &Dynamic) -> Fallible<Ordering> {
 fn sorted_by(context: &NativeCallContext, items: &[Dynamic], comparer: &FnPtr) -> Fallible<Array> {
     merge_sort(items, &mut |a, b| {
         let answer: Dynamic = comparer.call_within_context(context, (a.clone(), b.clone()))?;
-        let order = (answer.as_int().map(|n| n.cmp(&0)).ok())
-            .or_else(|| answer.as_float().ok()?.partial_cmp(&0.0))
-            .or_else(|| {
-                answer
-                    .as_bool()
-                    .ok()
-                    .map(|first| if first { Ordering::Less } else { Ordering::Greater })
-            });
+        let order = if let Ok(is_first) = answer.as_bool() {
+            Some(if is_first { Ordering::Less } else { Ordering::Greater })
+        } else if let Ok(int) = answer.as_int() {
+            Some(int.cmp(&0))
+        } else {
+            answer.as_float().ok().and_then(|float| float.partial_cmp(&0.0))
+        };
         Ok(order.ok_or("a comparison must give a number other than NaN, or a boolean")?)
     })
 }
@@ -93,7 +89,7 @@ fn pad_array(items: &mut Array, length: i64, item: Dynamic) -> Fallible<()> {
     }
     let mut size = Size::default();
     while (items.len() as i64) < length {
-        size.measure(&item).map_err(|_| too_large())?;
+        size.add(&item).map_err(|_| too_large())?;
         items.push(item.clone());
     }
     Ok(())
@@ -102,9 +98,13 @@ fn pad_array(items: &mut Array, length: i64, item: Dynamic) -> Fallible<()> {
 /// Rhai's `map` and `zip` gather every result before any is measured.
 fn gather(results: impl Iterator<Item = Fallible<Dynamic>>) -> Fallible<Array> {
     let mut size = Size::default();
-    results
-        .map(|result| result.and_then(|item| size.measure(&item).map(|()| item).map_err(|_| too_large())))
-        .collect()
+    let mut items = Array::new();
+    for result in results {
+        let item = result?;
+        size.add(&item).map_err(|_| too_large())?;
+        items.push(item);
+    }
+    Ok(items)
 }
 
 pub(super) fn register(module: &mut Module) {

@@ -22,6 +22,8 @@ use crate::data::{Size, is_scalar, to_dynamic, to_value};
 use crate::limits::NAME_BYTES;
 use crate::{Fallible, meter};
 
+pub(crate) use query::{FILTER_KEYS, unknown_filter_key};
+
 pub(crate) fn module() -> Module {
     let mut module = Module::new();
     module
@@ -43,7 +45,7 @@ fn refusal(reason: impl Display) -> Box<EvalAltResult> {
 fn export(value: &Dynamic) -> Fallible<Value> {
     if !is_scalar(value) {
         let mut size = Size::default();
-        size.measure_plain(value).map_err(|unfit| unfit.of("the value"))?;
+        size.add_plain(value).map_err(|unfit| unfit.message("the value"))?;
         meter::spend(size.cost());
     }
     Ok(to_value(value))
@@ -54,7 +56,7 @@ fn import(value: Result<Value, rankfile::Error>) -> Fallible<Dynamic> {
     let value = to_dynamic(value.map_err(refusal)?);
     if !is_scalar(&value) {
         let mut size = Size::default();
-        size.measure(&value).map_err(|unfit| unfit.of("the value"))?;
+        size.add(&value).map_err(|unfit| unfit.message("the value"))?;
         meter::spend(size.cost());
     }
     Ok(value)

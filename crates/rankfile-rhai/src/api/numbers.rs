@@ -33,11 +33,14 @@ fn to_int(x: f64) -> Fallible<i64> {
 }
 
 fn clamp<T: PartialOrd>(x: T, low: T, high: T) -> Fallible<T> {
-    match () {
-        () if low > high => Err("the low end of `clamp` is above its high end".into()),
-        () if x < low => Ok(low),
-        () if x > high => Ok(high),
-        () => Ok(x),
+    if low > high {
+        Err("the low end of `clamp` is above its high end".into())
+    } else if x < low {
+        Ok(low)
+    } else if x > high {
+        Ok(high)
+    } else {
+        Ok(x)
     }
 }
 

@@ -2,13 +2,13 @@
 
 use rankfile::text::suggestion;
 use rankfile::{Entity, Group, Query, TypeName, World};
-use rhai::{Array, Dynamic, ImmutableString, Map, Module};
+use rhai::{Array, Dynamic, ImmutableString, Module};
 
 use super::{export, refusal, short_name};
 use crate::limits::ITEMS;
 use crate::{Fallible, call, meter};
 
-const KEYS: [&str; 9] = [
+pub(crate) const FILTER_KEYS: [&str; 9] = [
     "with",
     "without",
     "group",
@@ -19,6 +19,10 @@ const KEYS: [&str; 9] = [
     "index",
     "disabled",
 ];
+
+pub(crate) fn unknown_filter_key(key: &str) -> String {
+    format!("a filter has no key `{key}`{}", suggestion(key, FILTER_KEYS))
+}
 
 fn text(key: &str, value: &Dynamic) -> Fallible<ImmutableString> {
     value
@@ -35,13 +39,14 @@ fn names(key: &str, value: &Dynamic) -> Fallible<Vec<ImmutableString>> {
     }
 }
 
+/// Applies one entry of a filter.
 fn narrow<'w>(
-    cx: (&World, Entity),
+    world: &World,
+    me: Entity,
     mut query: Query<'w, Entity>,
     key: &str,
     value: &Dynamic,
 ) -> Fallible<Query<'w, Entity>> {
-    let (world, me) = cx;
     let type_name = || TypeName::new(&text(key, value)?).map_err(refusal);
     Ok(match key {
         "with" | "without" => {
@@ -73,37 +78,36 @@ fn narrow<'w>(
         "parent" => query.find(&rankfile::Parent(*value.read_lock().ok_or("`parent` takes an entity")?)),
         "disabled" if value.as_bool().map_err(|_| "`disabled` takes true or false")? => query.include_disabled(),
         "disabled" | "index" => query,
-        _ => {
-            return Err(refusal(format_args!(
-                "a filter has no key `{key}`{}",
-                suggestion(key, KEYS)
-            )));
-        }
+        _ => return Err(refusal(unknown_filter_key(key))),
     })
 }
 
-/// Hands over what a filter matches. It is a component's name, an array of them, or a map with [`KEYS`].
+/// Hands over what a filter matches. It is a component's name, an array of them, or a map with [`FILTER_KEYS`].
 fn select<R>(filter: &Dynamic, finish: impl FnOnce(Query<'_, Entity>) -> Fallible<R>) -> Fallible<R> {
     call::with(|cx, _| {
         let (world, me) = (&*cx.world, cx.entity);
         let Ok(filter) = filter.as_map_ref() else {
-            return finish(narrow((world, me), world.read(), "with", filter)?);
+            return finish(narrow(world, me, world.read(), "with", filter)?);
         };
-        let start = match filter.get("index").map(Dynamic::as_map_ref) {
+        let mut query = match filter.get("index") {
+            Some(index) => find_indexed(world, index)?,
             None => world.read(),
-            Some(index) => {
-                let index = index.ok().filter(|index| index.len() == 1);
-                let (component, value) = (index.as_deref().and_then(Map::first_key_value))
-                    .ok_or("`index` takes one component and its value, like `#{ Owner: 7 }`")?;
-                world.find_named(component, export(value)?).map_err(refusal)?
-            }
         };
-        finish(
-            filter
-                .iter()
-                .try_fold(start, |query, (key, value)| narrow((world, me), query, key, value))?,
-        )
+        for (key, value) in filter.iter() {
+            query = narrow(world, me, query, key, value)?;
+        }
+        finish(query)
     })
+}
+
+fn find_indexed<'w>(world: &'w World, index: &Dynamic) -> Fallible<Query<'w, Entity>> {
+    if let Ok(index) = index.as_map_ref()
+        && index.len() == 1
+        && let Some((component, value)) = index.first_key_value()
+    {
+        return world.find_named(component, export(value)?).map_err(refusal);
+    }
+    Err("`index` takes one component and its value, like `#{ Owner: 7 }`".into())
 }
 
 fn list(query: Query<'_, Entity>) -> Fallible<Array> {

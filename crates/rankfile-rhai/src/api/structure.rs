@@ -20,7 +20,7 @@ fn spawn(descriptor: &str, overrides: Map) -> Fallible<Pending> {
             .flatten()
             .map(|(name, value)| (name.as_str(), value.clone()));
         let descriptor = cx.world.overridden(base, overrides).map_err(refusal)?;
-        Ok(effects.queue()?.spawn(descriptor).id())
+        effects.spawn(&cx.world, descriptor)
     })
 }
 
@@ -39,6 +39,18 @@ fn insert(target: Target, component: &str, value: &Dynamic) -> Fallible<()> {
         commands.run_for(target, move |entity, world| {
             world.insert_named(entity, &component, value)
         })
+    })
+}
+
+fn attach(target: Target, script: &str) -> Fallible<()> {
+    let script = short_name(script)?.to_owned();
+    call::with(|cx, effects| {
+        let ticket = effects.admit(&cx.world)?;
+        effects.queue()?.run_for(target, move |entity, world| {
+            drop(ticket);
+            world.attach_named(entity, &script).map(drop)
+        });
+        Ok(())
     })
 }
 
@@ -81,10 +93,7 @@ fn register_for<T: Into<Target> + Clone + Send + Sync + 'static>(module: &mut Mo
             let name = TypeName::new(name).map_err(refusal)?;
             queue(|commands| commands.insert(target, name))
         };
-        "attach" => |target: T, script: &str| {
-            let script = short_name(script)?.to_owned();
-            queue(|commands| commands.run_for(target, move |entity, world| world.attach_named(entity, &script).map(drop)))
-        };
+        "attach" => |target: T, script: &str| attach(target.into(), script);
         "detach" => |target: T, script: &str| {
             let script = short_name(script)?.to_owned();
             queue(|commands| commands.run_for(target, move |entity, world| detach_named(entity, world, &script)))

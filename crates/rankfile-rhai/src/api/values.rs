@@ -1,11 +1,14 @@
 //! What a script reads and writes at once: components, resources, facts about entities, events and the log.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
 use rankfile::{Entity, Error, Parent, TypeName, Value, World};
 use rhai::{Array, Dynamic, Module, NativeCallContext};
 
 use super::{export, import, refusal};
-use crate::data::to_dynamic;
-use crate::{Fallible, call};
+use crate::data::{Size, to_dynamic};
+use crate::{Fallible, call, meter};
 
 fn read<T>(read: impl FnOnce(&World) -> Result<T, Error>) -> Fallible<T> {
     call::with(|cx, _| read(&cx.world).map_err(refusal))
@@ -19,24 +22,34 @@ fn resource(name: &str, path: &str) -> Fallible<Dynamic> {
     call::with(|cx, _| import(cx.world.resource_field(name, path)))
 }
 
-/// What to write at `path`, given a way to read. A map for the whole keeps the fields that it leaves out.
-fn prepare(path: &str, value: &Dynamic, read: impl Fn(&str) -> Result<Value, Error>) -> Fallible<Value> {
+/// A map that is written to a whole component or resource keeps the fields that it leaves out.
+fn with_other_fields(given: BTreeMap<String, Value>, present: Value) -> Value {
+    match present {
+        Value::Map(mut whole) if given.keys().all(|field| whole.contains_key(field)) => {
+            whole.extend(given);
+            Value::Map(whole)
+        }
+        // Another variant of an enum, or a mistake that the world will name.
+        _ => Value::Map(given),
+    }
+}
+
+/// What to write at `path`, given a way to read the present values.
+fn value_to_write<'w>(
+    path: &str,
+    value: &Dynamic,
+    read: impl Fn(&str) -> Result<Cow<'w, Value>, Error>,
+) -> Fallible<Value> {
     match (export(value)?, path.split_once('.')) {
-        (Value::Map(given), _) if path.is_empty() => match read("").map_err(refusal)? {
-            Value::Map(mut whole) if given.keys().all(|field| whole.contains_key(field)) => {
-                whole.extend(given);
-                Ok(Value::Map(whole))
-            }
-            // Another variant of an enum, or a mistake that the world will name.
-            _ => Ok(Value::Map(given)),
-        },
+        (Value::Map(given), _) if path.is_empty() => {
+            Ok(with_other_fields(given, read("").map_err(refusal)?.into_owned()))
+        }
         // Writing part after part must not grow a field past what one value may hold.
-        (value @ (Value::Map(_) | Value::List(_) | Value::String(_)), Some((field, rest))) => {
-            let mut whole = read(field).map_err(refusal)?;
-            if let Some(part) = whole.get_mut(rest) {
-                *part = value.clone();
-            }
-            import(Ok(whole)).map(|_| value)
+        (value @ (Value::Map(_) | Value::List(_) | Value::String(_)), Some((field, within))) => {
+            let whole = read(field).map_err(refusal)?;
+            let size = Size::after_replacing(&whole, whole.get(within), &value);
+            meter::spend(size.map_err(|unfit| unfit.message("the value"))?.cost());
+            Ok(value)
         }
         (value, _) => Ok(value),
     }
@@ -44,21 +57,28 @@ fn prepare(path: &str, value: &Dynamic, read: impl Fn(&str) -> Result<Value, Err
 
 fn set(entity: Entity, component: &str, path: &str, value: Dynamic) -> Fallible<()> {
     call::with(|cx, _| {
-        let value = prepare(path, &value, |path| cx.world.field(entity, component, path))?;
+        let value = value_to_write(path, &value, |field| {
+            match cx.world.declared_field(entity, component, field) {
+                Some(borrowed) => Ok(Cow::Borrowed(borrowed)),
+                None => cx.world.field(entity, component, field).map(Cow::Owned),
+            }
+        })?;
         cx.world.set_field(entity, component, path, value).map_err(refusal)
     })
 }
 
 fn set_resource(name: &str, path: &str, value: Dynamic) -> Fallible<()> {
     call::with(|cx, _| {
-        let value = prepare(path, &value, |path| cx.world.resource_field(name, path))?;
+        let value = value_to_write(path, &value, |field| {
+            cx.world.resource_field(name, field).map(Cow::Owned)
+        })?;
         cx.world.set_resource_field(name, path, value).map_err(refusal)
     })
 }
 
 fn send(event: &str, value: Dynamic) -> Fallible<()> {
     call::with(|cx, effects| {
-        effects.act()?;
+        effects.count_action()?;
         cx.world.send_named(event, export(&value)?).map_err(refusal)
     })
 }

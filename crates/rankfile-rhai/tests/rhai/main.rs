@@ -2,8 +2,13 @@
 
 mod api;
 mod compile;
+mod entity_limit;
 mod limits;
+mod messages;
+mod parts;
+mod pinned;
 mod state;
+mod warnings;
 
 use std::sync::{Arc, Mutex};
 

@@ -54,7 +54,7 @@ impl Content {
         self.0.hash
     }
 
-    /// The files that it was made from.
+    /// The files that it was made from, without the TOML files of other tools.
     pub fn project(&self) -> &Project {
         &self.0.project
     }

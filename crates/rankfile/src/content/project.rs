@@ -28,6 +28,15 @@ impl Project {
     pub fn file(&self, path: &str) -> Option<&str> {
         self.files.get(path).map(String::as_str)
     }
+
+    #[cfg(feature = "files")]
+    pub(super) fn without(&self, paths: &[&str]) -> Self {
+        let mut project = self.clone();
+        for &path in paths {
+            project.files.remove(path);
+        }
+        project
+    }
 }
 
 /// Cleaning twice changes nothing more, so a project that a replay embeds keeps its hash.

@@ -36,42 +36,43 @@ impl World {
     /// If a component that some entity holds has changed in any other way, or a name belongs to
     /// something that is defined in code. The old content keeps running.
     pub fn set_content(&mut self, content: Content) -> Result<(), Error> {
-        let before = self
-            .reloads
-            .get(&self.tick)
-            .map_or(&self.content, |reload| &reload.before)
-            .clone();
-        before
-            .iter()
-            .try_for_each(|before| self.check_one_step(before, &content))?;
+        let before = match self.reloads.get(&self.tick) {
+            Some(earlier_in_this_tick) => earlier_in_this_tick.before.clone(),
+            None => self.content.clone(),
+        };
+        if let Some(before) = &before {
+            self.check_one_step(before, &content)?;
+        }
         self.switch_content(&content)?;
         self.reloads.split_off(&self.tick);
         self.reloads.insert(self.tick, Reload { before, after: content });
         Ok(())
     }
 
-    /// Rollbacks and replays go from `before` to a tick's last content in one step, which must
-    /// leave the same values as the steps that were taken.
+    /// A tick may have several reloads, but rollbacks and replays go from `before` to the `last` in one step.
+    /// That step must leave the same values. It would not if a field was added, and its default then changed.
     fn check_one_step(&self, before: &Content, last: &Content) -> Result<(), Error> {
         for (name, now) in self.content.iter().flat_map(|now| &now.0.schemas) {
             let (Some(before), Some(last)) = (before.0.schemas.get(name), last.0.schemas.get(name)) else {
                 continue;
             };
-            let mut added = now.fields.iter().filter(|field| before.field(field.name).is_none());
-            let changed = added.find(|field| {
-                last.field(field.name)
-                    .is_some_and(|new| !new.1.default.same(&field.default))
-            });
-            if let Some(field) = changed.filter(|_| self.is_held(now)) {
-                let field = field.name;
-                return Err(refusal(name)(format!(
-                    "its field `{field}` was just added with another default: run a tick, then reload"
-                )));
+            for field in &now.fields {
+                let was_added = before.field(field.name).is_none();
+                let default_changes = last
+                    .field(field.name)
+                    .is_some_and(|(_, new)| !new.default.same(&field.default));
+                if was_added && default_changes && self.is_held(now) {
+                    let field = field.name;
+                    return Err(refusal(name)(format!(
+                        "its field `{field}` was just added with another default: run a tick, then reload"
+                    )));
+                }
             }
         }
         Ok(())
     }
 
+    /// Whether any entity has the component.
     fn is_held(&self, schema: &Schema) -> bool {
         self.store
             .id_named(schema.info.name)
@@ -85,13 +86,14 @@ impl World {
             .is_some_and(|known| known.factory.is_some())
     }
 
+    /// Repeats the reload of this tick, if a restore has gone back before it.
     pub(crate) fn catch_up_on_reloads(&mut self) {
-        let due = self
-            .reloads
-            .get(&self.tick)
-            .map(|reload| &reload.after)
-            .filter(|due| self.content.as_ref().is_none_or(|now| !Arc::ptr_eq(&now.0, &due.0)));
-        if let Some(Err(error)) = due.cloned().map(|due| self.switch_content(&due)) {
+        let Some(reload) = self.reloads.get(&self.tick) else {
+            return;
+        };
+        let due = reload.after.clone();
+        let is_loaded = self.content.as_ref().is_some_and(|now| Arc::ptr_eq(&now.0, &due.0));
+        if !is_loaded && let Err(error) = self.switch_content(&due) {
             self.queue.report(error);
         }
     }
@@ -113,16 +115,12 @@ impl World {
     }
 
     fn switch_content(&mut self, content: &Content) -> Result<(), Error> {
-        content
-            .0
-            .descriptors
-            .keys()
-            .try_for_each(|name| self.check_descriptor_name(DescriptorId::named(name)))?;
-        content
-            .0
-            .schemas
-            .values()
-            .try_for_each(|schema| self.store.check(&schema.info).map(drop))?;
+        for name in content.0.descriptors.keys() {
+            self.check_descriptor_name(DescriptorId::named(name))?;
+        }
+        for schema in content.0.schemas.values() {
+            self.store.check(&schema.info)?;
+        }
         if let Some(name) = content.0.scripts.keys().find(|name| self.has_rust_script(name)) {
             return Err(Error::NameClash {
                 name,
@@ -163,6 +161,7 @@ impl World {
     }
 }
 
+/// The new schema, if all that it changes is to add fields or to change defaults.
 fn compatible<'s>(old: &Schema, new: Option<&'s Schema>) -> Result<&'s Schema, String> {
     let new = new.ok_or("it is no longer declared: restart to apply this")?;
     for field in &old.fields {

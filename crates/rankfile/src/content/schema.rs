@@ -10,7 +10,7 @@ use crate::text::suggestion;
 use crate::value::MAX_DEPTH;
 use crate::{Error, Value, ValueError, World};
 
-/// Leaves room below the limit of saves for what wraps a field there.
+/// Half as deep as a save can nest, which leaves room for what wraps a field in a save.
 pub(super) const MAX_NESTING: usize = MAX_DEPTH / 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,16 @@ impl FieldType {
     ];
 
     pub fn name(self) -> &'static str {
-        ["bool", "int", "float", "string", "entity", "list", "map", "any"][self as usize]
+        match self {
+            Self::Bool => "bool",
+            Self::Int => "int",
+            Self::Float => "float",
+            Self::String => "string",
+            Self::Entity => "entity",
+            Self::List => "list",
+            Self::Map => "map",
+            Self::Any => "any",
+        }
     }
 
     /// The value of a field that declares no default.

@@ -1,10 +1,11 @@
 //! What is probably wrong with content that loads all the same.
 
-use crate::{Diagnostic, Error, World};
+use crate::listed::{self, EventType, Listed};
+use crate::{Diagnostic, Entity, Error, World};
 
 /// Tells a [`Language`](crate::Language) whether a name that a script spells out would be found.
 ///
-/// Components, resources and descriptors can be looked up in the [`world`](Self::world) itself.
+/// Resources and descriptors can be looked up in the [`world`](Self::world) itself.
 #[derive(Clone, Copy, Debug)]
 pub struct KnownNames<'w>(&'w World);
 
@@ -12,6 +13,15 @@ impl<'w> KnownNames<'w> {
     /// The world, with its content loaded.
     pub fn world(self) -> &'w World {
         self.0
+    }
+
+    /// Looks up a component.
+    ///
+    /// # Errors
+    /// If there is none of this name.
+    pub fn component(self, name: &str) -> Result<(), Error> {
+        let any_entity = Entity::from_bits(1).expect("slot 0 has a first generation");
+        self.0.has_named(any_entity, name).map(drop)
     }
 
     /// Looks up a script file, or a registered Rust script.
@@ -30,10 +40,14 @@ impl<'w> KnownNames<'w> {
         let resources = &self.0.store.resources;
         let names = resources.sorted.iter().map(|&id| resources.all[id].info.name.as_str());
         let events = names.filter_map(|name| name.strip_prefix(crate::world::LOG));
-        if events.clone().any(|event| event == name) {
+        if events.clone().any(|event| event == name) || listed::event_named(name)?.is_some() {
             Ok(())
         } else {
-            Err(Error::unknown("event", name, events))
+            Err(Error::unknown(
+                "event",
+                name,
+                events.chain(Listed::<EventType>::names()),
+            ))
         }
     }
 

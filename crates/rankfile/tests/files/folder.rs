@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use rankfile::{Error, Project};
+use rankfile::{Error, Project, World};
 
 use crate::{assert_one, listed};
 
@@ -83,4 +83,44 @@ fn links_are_followed_an_editors_lock_is_skipped_and_a_loop_is_an_error() {
     assert_eq!(paths(folder.path()), ["shared/a.toml"]);
     symlink(folder.path(), folder.path().join("again")).unwrap();
     assert!(matches!(Project::read(folder.path()), Err(Error::Io { .. })));
+}
+
+#[test]
+fn the_files_of_other_tools_are_skipped_and_stay_out_of_the_content() {
+    let own = ("game.toml", "[descriptor.A]");
+    let mut world = World::new();
+    let alone = world.compile(&Project::from_files([own])).unwrap();
+    let among_others = Project::from_files([
+        own,
+        ("Cargo.toml", "[package]\nname = 'game'"),
+        ("tools/pyproject.toml", "[project]\nname = {{ template }}"),
+        ("upload.toml", "# Settings.\nserver = 'example'"),
+    ]);
+    let content = world.compile(&among_others).unwrap();
+    assert_eq!((content.hash(), content.project()), (alone.hash(), alone.project()));
+    world.set_content(content).unwrap();
+    let [warning] = <[_; 1]>::try_from(world.warnings()).unwrap();
+    assert_eq!((&*warning.path, warning.line), ("upload.toml", 2));
+}
+
+#[test]
+fn a_file_with_a_section_of_ours_is_ours_whatever_its_name_or_spelling() {
+    let compile = |path: &str, text: &str| World::new().compile(&Project::from_files([(path, text)]));
+    assert_eq!(
+        compile("cargo.toml", "[descriptor.Crate]")
+            .unwrap()
+            .project()
+            .files()
+            .len(),
+        1
+    );
+    assert_one(
+        listed(compile("a.toml", "[descriptors.A]")),
+        "did you mean `descriptor`?",
+    );
+    assert_one(
+        listed(compile("a.toml", "title = 'x'\n[descriptor.A]")),
+        "unknown key `title`",
+    );
+    assert!(compile("a.toml", "no TOML at all").is_err());
 }

@@ -151,3 +151,21 @@ fn the_list_of_mistakes_ends_after_500_and_says_so() {
     assert_eq!(found.len(), 501);
     assert!(found[500].contains("too many mistakes"));
 }
+
+#[test]
+fn dotted_keys_cannot_make_tables_without_bound() {
+    let deep = |count| {
+        let keys = lines(count, |at| format!("k{at}{} = 1", ".a".repeat(25)));
+        format!("[descriptor.A.components.C.f]\n{keys}")
+    };
+    assert_one(mistakes(&deep(25_000)), "more than 600000 tables and lists");
+    assert_one(mistakes(&deep(12_500)), "components hold more tables");
+}
+
+#[test]
+fn keys_that_share_their_tables_count_them_once() {
+    let shared = ".a".repeat(25);
+    let keys = lines(25_000, |at| format!("f{shared}.k{at} = 1"));
+    let world = loaded(&format!("component.C.f = 'map'\n[descriptor.A.components.C]\n{keys}"));
+    assert!(world.descriptor("A").is_ok());
+}

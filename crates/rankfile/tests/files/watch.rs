@@ -50,3 +50,31 @@ fn the_watch_outlives_a_bad_file_and_follows_folders_that_come_and_go() {
     fs::rename(&within, &away).unwrap();
     wait_for(&mut watcher, |project| project.unwrap().files().len() == 0);
 }
+
+#[test]
+fn the_watch_goes_on_when_the_folder_is_deleted_or_moved_and_made_again() {
+    let parent = tempfile::tempdir().unwrap();
+    let folder = parent.path().join("game");
+    let make = |text: &str| {
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("a.toml"), text).unwrap();
+    };
+    let has = |text| move |read: Result<Project, Error>| read.is_ok_and(|read| read.file("a.toml") == Some(text));
+    make("# first");
+    let mut watcher = Watcher::new(&folder).unwrap();
+
+    fs::remove_dir_all(&folder).unwrap();
+    wait_for(&mut watcher, |project| project.is_err());
+    make("# back");
+    wait_for(&mut watcher, has("# back"));
+
+    fs::rename(&folder, parent.path().join("old")).unwrap();
+    make("# swapped");
+    wait_for(&mut watcher, has("# swapped"));
+
+    fs::remove_dir_all(&folder).unwrap();
+    make("# at once");
+    wait_for(&mut watcher, has("# at once"));
+    make("# edited");
+    wait_for(&mut watcher, has("# edited"));
+}

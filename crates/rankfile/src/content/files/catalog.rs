@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use super::declare::Written;
+use super::declare::ComponentDraft;
 use super::node::Node;
 use super::report::{Place, Quoted, Report};
 use super::{hash, limits};
@@ -17,7 +17,7 @@ use crate::{DescriptorId, Parent, Value, ValueError, World, descriptor_mentions}
 /// One component of a descriptor. Descriptors that inherit it unchanged share it.
 pub struct Merged {
     pub info: Arc<Info>,
-    /// Without defaults, which fill in last. A local component has nothing here.
+    /// The values as they were written. Defaults fill in when it is built. A local component has none.
     pub node: Node,
     pub built: OnceLock<Built>,
 }
@@ -48,7 +48,7 @@ impl Merged {
         }
     }
 
-    /// With defaults, unless it is an abstract descriptor's and incomplete.
+    /// Its value with defaults filled in; or as written, if an abstract descriptor leaves it incomplete.
     pub fn value(&self) -> Value {
         let part = self.built.get().and_then(|built| built.part.as_ref().ok());
         part.and_then(value_of).unwrap_or_else(|| self.node.to_value())
@@ -65,7 +65,7 @@ fn value_of(part: &Part) -> Option<Value> {
 pub struct Catalog<'w> {
     world: &'w World,
     pub schemas: BTreeMap<&'static str, Schema>,
-    /// Not the columns of content that is loaded already: that is about to be replaced.
+    /// The world's Rust components. Those of content that is loaded already are left out, since it is being replaced.
     rust: BTreeMap<&'static str, &'w Arc<Info>>,
 }
 
@@ -85,6 +85,7 @@ impl<'w> Catalog<'w> {
         }
     }
 
+    /// The component of a name: a declared one, a registered one, or a derived one. Reports if there is none.
     pub fn info(&self, name: &str, place: Place, report: &mut Report<'_>) -> Option<Arc<Info>> {
         let info = self
             .schemas
@@ -113,8 +114,8 @@ impl<'w> Catalog<'w> {
     }
 
     /// Checks what can be checked before merging, and leaves out the fields that are wrong.
-    pub fn admit(&self, written: Written, report: &mut Report<'_>) -> Option<Merged> {
-        let Written { name, place, mut node } = written;
+    pub fn admit(&self, written: ComponentDraft, report: &mut Report<'_>) -> Option<Merged> {
+        let ComponentDraft { name, place, mut node } = written;
         let info = self.info(&name, place, report)?;
         let refusal = if self.world.store.id_named(info.name) == self.world.store.id_of::<Parent>() {
             Some("names an entity, which a file cannot know: set it from a script or from code")
@@ -129,7 +130,9 @@ impl<'w> Catalog<'w> {
             report.add(place, format_args!("component {} {refusal}", Quoted(&name)));
             return None;
         }
-        if let Some((schema, fields)) = self.schemas.get(&*name).zip(node.table_mut()) {
+        if let Some(schema) = self.schemas.get(&*name)
+            && let Some(fields) = node.table_mut()
+        {
             fields.retain(|key, node| {
                 let places = node.places.expect("a file wrote it");
                 let Some((_, field)) = schema.field(key) else {
@@ -143,8 +146,11 @@ impl<'w> Catalog<'w> {
                     );
                     return false;
                 };
-                let misfit = |error| report.add(places.value, format_args!("component {}: {error}", Quoted(&name)));
-                field.accept(node.to_value()).map_err(misfit).is_ok()
+                if let Err(error) = field.accept(node.to_value()) {
+                    report.add(places.value, format_args!("component {}: {error}", Quoted(&name)));
+                    return false;
+                }
+                true
             });
         }
         Some(Merged {
@@ -160,7 +166,9 @@ impl<'w> Catalog<'w> {
             None if Record::fills(info) => return Err(ValueError::new("it is no longer declared")),
             None => {
                 let codec = info.codec.as_ref().expect("local components are never merged");
-                codec.defaults().iter().for_each(|defaults| defaults.fill(&mut value));
+                if let Some(defaults) = codec.defaults() {
+                    defaults.fill(&mut value);
+                }
                 codec.prototype(&value)?
             }
         };
@@ -174,20 +182,8 @@ impl<'w> Catalog<'w> {
     /// A missing field is left to the caller: an abstract descriptor may lack some.
     pub fn build(&self, merged: &Merged, fallback: Place, report: &mut Report<'_>) -> Built {
         let (part, mentions) = descriptor_mentions::during(|| self.part(&merged.info, merged.node.to_value()));
-        let (mut rest, mut error) = (merged.node.clone(), part.as_ref().err().cloned());
-        // A conversion stops at its first error, so the next is found by leaving the culprit out.
-        for _ in 0..limits::MISFITS {
-            let Some(found) = error.take().filter(|error| !error.is_missing_field()) else {
-                break;
-            };
-            let (place, removed) = remove_culprit(&mut rest, &found);
-            report.add(
-                place.unwrap_or(fallback),
-                format_args!("component `{}`: {found}", merged.info.name),
-            );
-            error = removed
-                .then(|| self.part(&merged.info, rest.to_value()).err())
-                .flatten();
+        if let Err(error) = &part {
+            self.report_misfits(merged, error.clone(), fallback, report);
         }
         let value = part
             .as_ref()
@@ -201,37 +197,61 @@ impl<'w> Catalog<'w> {
             mentions,
         }
     }
+
+    /// A conversion stops at its first error, so the next is found by leaving the culprit out.
+    fn report_misfits(&self, merged: &Merged, mut error: ValueError, fallback: Place, report: &mut Report<'_>) {
+        let mut rest = merged.node.clone();
+        for _ in 0..limits::MISFITS {
+            if error.is_missing_field() {
+                return;
+            }
+            let culprit = Culprit::find(&rest, &error);
+            report.add(
+                culprit.place.unwrap_or(fallback),
+                format_args!("component `{}`: {error}", merged.info.name),
+            );
+            if rest.remove(&culprit.path).is_none() {
+                return;
+            }
+            match self.part(&merged.info, rest.to_value()) {
+                Ok(_) => return,
+                Err(next) => error = next,
+            }
+        }
+    }
 }
 
-/// Where the value that an error is about stands, and whether it could be taken out.
-fn remove_culprit(root: &mut Node, error: &ValueError) -> (Option<Place>, bool) {
-    let (mut path, mut node) = (Vec::new(), &*root);
-    for step in error.path() {
-        let Some(inner) = node.table().and_then(|table| table.get(step)) else {
-            break;
-        };
-        path.push(step.clone());
-        node = inner;
-    }
-    // The path of an unknown field ends at its struct, and only the message names it.
-    let message = error.to_string();
-    let unknown = node
-        .table()
-        .into_iter()
-        .flatten()
-        .find(|(key, _)| message.contains(&format!("unknown field `{key}`")));
-    let place = match unknown {
-        Some((key, field)) => {
-            path.push(key.clone());
-            field.places.map(|places| places.key)
+/// The written value that an error is about.
+struct Culprit {
+    path: Vec<String>,
+    place: Option<Place>,
+}
+
+impl Culprit {
+    fn find(root: &Node, error: &ValueError) -> Self {
+        let mut path = Vec::new();
+        let mut node = root;
+        for step in error.path() {
+            let Some(inner) = node.table().and_then(|table| table.get(step)) else {
+                break;
+            };
+            path.push(step.clone());
+            node = inner;
         }
-        None => node.places.map(|places| places.value),
-    };
-    let removed = path.pop().and_then(|last| {
-        path.iter()
-            .try_fold(root, |node, step| node.table_mut()?.get_mut(step))?
-            .table_mut()?
-            .remove(&last)
-    });
-    (place, removed.is_some())
+        // The path of an unknown field ends at its struct, and only the message names it.
+        let message = error.to_string();
+        for (key, field) in node.table().into_iter().flatten() {
+            if message.contains(&format!("unknown field `{key}`")) {
+                path.push(key.clone());
+                return Self {
+                    path,
+                    place: field.places.map(|places| places.key),
+                };
+            }
+        }
+        Self {
+            path,
+            place: node.places.map(|places| places.value),
+        }
+    }
 }

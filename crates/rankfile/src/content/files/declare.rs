@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::limits;
 use super::node::Node;
 use super::report::{Place, Quoted, Report};
-use super::syntax::{self, Entry, Item, Reader};
+use super::syntax::{self, Item, KeyValue, Parsed, Reader, Reference};
+use super::{foreign, limits};
 use crate::content::schema::{Field, FieldType, Schema};
 use crate::value::MAX_NAME_LEN;
 use crate::{DescriptorId, Group};
@@ -14,19 +14,19 @@ use crate::{DescriptorId, Group};
 const TYPE_NAME: &str = "TypeName";
 
 /// A `[descriptor.Name]` table.
-pub struct Draft {
+pub struct DescriptorDraft {
     pub id: DescriptorId,
     pub place: Place,
     pub is_abstract: bool,
-    pub extends: Vec<(String, Place)>,
-    pub remove: Vec<(String, Place)>,
-    pub scripts: Vec<(String, Place)>,
+    pub extends: Vec<Reference>,
+    pub remove: Vec<Reference>,
+    pub scripts: Vec<Reference>,
     pub group: Option<Group>,
-    pub components: Vec<Written>,
+    pub components: Vec<ComponentDraft>,
 }
 
 /// One component's values, as a descriptor or a spawn gives them.
-pub struct Written {
+pub struct ComponentDraft {
     pub name: String,
     pub place: Place,
     pub node: Node,
@@ -34,40 +34,64 @@ pub struct Written {
 
 /// A `[[spawn]]` table.
 pub struct SpawnDraft {
-    pub descriptor: (String, Place),
-    pub count: (u64, Place),
-    pub components: Vec<Written>,
+    pub descriptor: Reference,
+    pub count: u64,
+    pub count_place: Place,
+    pub components: Vec<ComponentDraft>,
 }
 
-#[derive(Default)]
 pub struct Declarations {
     pub schemas: BTreeMap<&'static str, (Schema, Place)>,
-    pub descriptors: BTreeMap<&'static str, Draft>,
+    pub descriptors: BTreeMap<&'static str, DescriptorDraft>,
     pub spawns: Vec<SpawnDraft>,
+    nested_tables_left: usize,
 }
 
 impl Declarations {
-    pub fn add_file(&mut self, report: &mut Report<'_>, file: usize) {
-        syntax::parse(report, file, |reader, top| match top.key {
-            "component" => reader
-                .table(top.item, top.key)
-                .iter()
-                .for_each(|entry| self.add_schema(reader, entry)),
-            "descriptor" => reader
-                .table(top.item, top.key)
-                .iter()
-                .for_each(|entry| self.add_draft(reader, entry)),
-            "spawn" => {
-                let expected = "a list of tables, each headed `[[spawn]]`";
-                let items = reader.expect(top.item, top.key, expected, top.item.get_ref().as_array());
-                let items = items.into_iter().flat_map(|items| items.iter());
-                self.spawns.extend(items.filter_map(|item| spawn(reader, item)));
-            }
-            _ => reader.unknown_key(&top, &["component", "descriptor", "spawn"]),
-        });
+    pub fn new(project_bytes: usize) -> Self {
+        Self {
+            schemas: BTreeMap::new(),
+            descriptors: BTreeMap::new(),
+            spawns: Vec::new(),
+            nested_tables_left: limits::nested_tables(project_bytes),
+        }
     }
 
-    fn add_schema(&mut self, reader: &mut Reader<'_, '_>, entry: &Entry<'_>) {
+    pub fn add_file(&mut self, report: &mut Report<'_>, file: usize) -> Parsed {
+        let mut nested_tables_left = self.nested_tables_left;
+        let parsed = syntax::parse(report, file, &mut nested_tables_left, |reader, section| {
+            self.add_section(reader, &section);
+        });
+        self.nested_tables_left = nested_tables_left;
+        parsed
+    }
+
+    fn add_section(&mut self, reader: &mut Reader<'_, '_>, section: &KeyValue<'_>) {
+        let KeyValue { key, item, .. } = *section;
+        match key {
+            "component" => {
+                for entry in reader.table(item, key) {
+                    self.add_schema(reader, &entry);
+                }
+            }
+            "descriptor" => {
+                for entry in reader.table(item, key) {
+                    self.add_draft(reader, &entry);
+                }
+            }
+            "spawn" => {
+                let expected = "a list of tables, each headed `[[spawn]]`";
+                if let Some(items) = reader.expect(item, key, expected, item.get_ref().as_array()) {
+                    for item in items.iter() {
+                        self.spawns.extend(spawn(reader, item));
+                    }
+                }
+            }
+            _ => reader.unknown_key(section, &foreign::SECTIONS),
+        }
+    }
+
+    fn add_schema(&mut self, reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) {
         let fields = reader
             .table(entry.item, entry.key)
             .iter()
@@ -76,32 +100,29 @@ impl Declarations {
         let Some(name) = reader.report.name(entry.place, entry.key) else {
             return;
         };
-        match self.schemas.get(name.as_str()) {
-            Some(&(_, first)) => reader.report.duplicate(entry.place, "component", entry.key, first),
-            None => {
-                _ = self
-                    .schemas
-                    .insert(name.as_str(), (Schema::new(name, fields), entry.place))
-            }
+        if let Some(&(_, first)) = self.schemas.get(name.as_str()) {
+            return reader.report.duplicate(entry.place, "component", entry.key, first);
         }
+        self.schemas
+            .insert(name.as_str(), (Schema::new(name, fields), entry.place));
     }
 
-    fn add_draft(&mut self, reader: &mut Reader<'_, '_>, entry: &Entry<'_>) {
+    fn add_draft(&mut self, reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) {
         let Some(name) = reader.report.name(entry.place, entry.key) else {
             return;
         };
         let draft = descriptor(reader, entry);
-        match self.descriptors.get(name.as_str()) {
-            Some(first) => reader
+        if let Some(first) = self.descriptors.get(name.as_str()) {
+            return reader
                 .report
-                .duplicate(entry.place, "descriptor", entry.key, first.place),
-            None => _ = self.descriptors.insert(name.as_str(), draft),
+                .duplicate(entry.place, "descriptor", entry.key, first.place);
         }
+        self.descriptors.insert(name.as_str(), draft);
     }
 }
 
-/// A field whose type is in doubt takes anything, so that its uses are not reported as well.
-fn field(reader: &mut Reader<'_, '_>, entry: &Entry<'_>) -> Option<Field> {
+/// If a field's type is wrong, it gets the type `any`, so that its uses are not reported as well.
+fn field(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<Field> {
     if entry.key.contains('.') || entry.key.len() > MAX_NAME_LEN {
         let rule = format_args!("a field's name has no dot and at most {MAX_NAME_LEN} bytes");
         reader.report.add(
@@ -111,7 +132,8 @@ fn field(reader: &mut Reader<'_, '_>, entry: &Entry<'_>) -> Option<Field> {
         return None;
     }
     let name = reader.report.name(entry.place, entry.key)?.as_str();
-    let (mut kind, mut default) = (None, None);
+    let mut kind = None;
+    let mut default = None;
     if entry.item.get_ref().is_table() {
         let parts = reader.table(entry.item, name);
         if parts.iter().all(|part| part.key == "default") {
@@ -138,15 +160,15 @@ fn field(reader: &mut Reader<'_, '_>, entry: &Entry<'_>) -> Option<Field> {
         default: kind.zero(),
     };
     if let Some((value, place)) = default {
-        field.default = field
-            .accept(value)
-            .map_err(|error| reader.report.add(place, error))
-            .unwrap_or_default();
+        match field.accept(value) {
+            Ok(value) => field.default = value,
+            Err(error) => reader.report.add(place, error),
+        }
     }
     Some(field)
 }
 
-fn field_type(reader: &mut Reader<'_, '_>, entry: &Entry<'_>) -> Option<FieldType> {
+fn field_type(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<FieldType> {
     let text = reader.expect(
         entry.item,
         entry.key,
@@ -164,11 +186,11 @@ fn field_type(reader: &mut Reader<'_, '_>, entry: &Entry<'_>) -> Option<FieldTyp
     kind
 }
 
-fn components(reader: &mut Reader<'_, '_>, table: &Entry<'_>, owner: Option<DescriptorId>) -> Vec<Written> {
+fn components(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>, owner: Option<DescriptorId>) -> Vec<ComponentDraft> {
     let entries = reader.table(table.item, table.key).into_iter();
     entries
         .filter_map(|entry| {
-            Some(Written {
+            Some(ComponentDraft {
                 name: entry.key.into(),
                 place: entry.place,
                 node: reader.node(&entry, owner, 0)?,
@@ -177,7 +199,7 @@ fn components(reader: &mut Reader<'_, '_>, table: &Entry<'_>, owner: Option<Desc
         .collect()
 }
 
-fn descriptor(reader: &mut Reader<'_, '_>, table: &Entry<'_>) -> Draft {
+fn descriptor(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>) -> DescriptorDraft {
     const KEYS: &[&str] = &[
         "abstract",
         "extends",
@@ -188,7 +210,7 @@ fn descriptor(reader: &mut Reader<'_, '_>, table: &Entry<'_>) -> Draft {
         "components",
     ];
     let id = DescriptorId::named(table.key);
-    let mut draft = Draft {
+    let mut draft = DescriptorDraft {
         id,
         place: table.place,
         is_abstract: false,
@@ -221,7 +243,7 @@ fn descriptor(reader: &mut Reader<'_, '_>, table: &Entry<'_>) -> Draft {
             }
             "type_name" => {
                 let node = reader.text(&entry).and_then(|_| reader.node(&entry, Some(id), 0));
-                type_name = node.map(|node| Written {
+                type_name = node.map(|node| ComponentDraft {
                     name: TYPE_NAME.into(),
                     place: entry.place,
                     node,
@@ -231,20 +253,22 @@ fn descriptor(reader: &mut Reader<'_, '_>, table: &Entry<'_>) -> Draft {
             _ => reader.unknown_key(&entry, KEYS),
         }
     }
-    match (
-        type_name,
-        draft.components.iter().find(|written| written.name == TYPE_NAME),
-    ) {
-        (Some(second), Some(first)) => reader
-            .report
-            .duplicate(second.place, "component", TYPE_NAME, first.place),
-        (type_name, _) => draft.components.extend(type_name),
+    if let Some(type_name) = type_name {
+        match draft.components.iter().find(|written| written.name == TYPE_NAME) {
+            Some(first) => reader
+                .report
+                .duplicate(type_name.place, "component", TYPE_NAME, first.place),
+            None => draft.components.push(type_name),
+        }
     }
     draft
 }
 
 fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
-    let (mut descriptor, mut count, mut written) = (None, (1, reader.place(item)), Vec::new());
+    let mut descriptor = None;
+    let mut count = 1;
+    let mut count_place = reader.place(item);
+    let mut written = Vec::new();
     let entries = reader.table(item, "spawn");
     if item.get_ref().is_table() && entries.iter().all(|entry| ["count", "components"].contains(&entry.key)) {
         reader.report.add(
@@ -254,20 +278,15 @@ fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
     }
     for entry in entries {
         match entry.key {
-            "descriptor" => descriptor = reader.text(&entry).map(|(name, place)| (name.to_owned(), place)),
+            "descriptor" => {
+                descriptor = reader.text(&entry).map(|(name, place)| Reference {
+                    name: name.into(),
+                    place,
+                })
+            }
             "count" => {
-                let place = reader.place(entry.item);
-                let integer = reader.expect(entry.item, entry.key, "an integer", entry.item.get_ref().as_integer());
-                match integer
-                    .and_then(|_| reader.value(entry.item, 0)?.as_int())
-                    .map(u64::try_from)
-                {
-                    Some(Ok(number)) if number <= limits::SPAWNS => count = (number, place),
-                    Some(_) => reader
-                        .report
-                        .add(place, format_args!("`count` goes from 0 to {}", limits::SPAWNS)),
-                    None => {}
-                }
+                count_place = reader.place(entry.item);
+                count = spawn_count(reader, &entry).unwrap_or(1);
             }
             "components" => written = components(reader, &entry, None),
             _ => reader.unknown_key(&entry, &["descriptor", "count", "components"]),
@@ -276,6 +295,21 @@ fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
     Some(SpawnDraft {
         descriptor: descriptor?,
         count,
+        count_place,
         components: written,
     })
+}
+
+fn spawn_count(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<u64> {
+    reader.expect(entry.item, entry.key, "an integer", entry.item.get_ref().as_integer())?;
+    match u64::try_from(reader.value(entry.item, 0)?.as_int()?) {
+        Ok(count) if count <= limits::SPAWNS => Some(count),
+        _ => {
+            let place = reader.place(entry.item);
+            reader
+                .report
+                .add(place, format_args!("`count` goes from 0 to {}", limits::SPAWNS));
+            None
+        }
+    }
 }

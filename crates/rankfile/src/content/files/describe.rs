@@ -9,15 +9,19 @@ use super::report::Place;
 use super::resolve::Resolved;
 use crate::{DescriptorId, Error, Group, Project, Value, World};
 
-/// Each file's path, and where its lines start.
-type Lines = Vec<(String, Vec<u32>)>;
+/// Turns a place in a file into a line.
+struct FileLines {
+    path: String,
+    /// Where each line after the first starts.
+    starts: Vec<u32>,
+}
 
 /// A descriptor of a project, with all that it inherits. See [`World::describe`].
 #[derive(Clone)]
 pub struct Description {
     name: &'static str,
     resolved: Arc<Resolved>,
-    lines: Arc<Lines>,
+    files: Arc<[FileLines]>,
 }
 
 /// One value of a resolved descriptor, and where it came from.
@@ -57,19 +61,17 @@ impl World {
     /// As for [`compile`](Self::compile).
     pub fn describe(&self, project: &Project) -> Result<Vec<Description>, Error> {
         let descriptors = self.resolve_project(project, Misspelling::IsMistake)?.descriptors;
-        let starts = |text: &str| text.match_indices('\n').map(|(at, _)| at as u32 + 1).collect();
-        let lines = Arc::new(
-            project
-                .files()
-                .map(|(path, text)| (path.into(), starts(text)))
-                .collect::<Lines>(),
-        );
+        let lines_of = |(path, text): (&str, &str)| FileLines {
+            path: path.into(),
+            starts: text.match_indices('\n').map(|(at, _)| at as u32 + 1).collect(),
+        };
+        let files: Arc<[FileLines]> = project.files().map(lines_of).collect();
         Ok(descriptors
             .into_iter()
             .map(|(name, resolved)| Description {
                 name,
                 resolved,
-                lines: lines.clone(),
+                files: files.clone(),
             })
             .collect())
     }
@@ -127,6 +129,7 @@ impl Description {
         origins
     }
 
+    /// Lists the values within `value`, which lies at `field`. `node` is what was written for it, if anything was.
     fn trace(
         &self,
         component: &'static str,
@@ -157,7 +160,7 @@ impl Description {
     }
 
     fn locate(&self, place: Place) -> (&str, usize) {
-        let (path, starts) = &self.lines[place.file as usize];
+        let FileLines { path, starts } = &self.files[place.file as usize];
         (path, starts.partition_point(|&start| start <= place.start) + 1)
     }
 }

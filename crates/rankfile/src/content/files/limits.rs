@@ -5,23 +5,34 @@ pub const PROJECT_BYTES: u64 = 64 << 20;
 pub const FILES: usize = 100_000;
 /// Files and folders of any kind that are looked at, which links can multiply.
 pub const FOLDER_ENTRIES: usize = 1_000_000;
+/// Tables that have keys, in one file. Four lists count as one table.
+pub const TABLES_IN_FILE: usize = 600_000;
 /// Lists and tables within one component.
 pub const NESTING: usize = 32;
 /// Descriptors in one chain of `extends`.
 pub const DEPTH: usize = 256;
 /// All that one descriptor extends, directly or not.
 pub const ANCESTORS: usize = 1024;
+/// Scripts of one descriptor.
 pub const SCRIPTS: usize = 256;
 /// Inheritance multiplies what is written, so the result has a limit of its own, by [`weight`].
 pub const RESOLVED_BYTES: u64 = 256 << 20;
+/// Entities that all `[[spawn]]` entries make together, and the [`weight`] of their values.
 pub const SPAWNS: u64 = 10_000_000;
 pub const SPAWNED_BYTES: u64 = 4 << 30;
+/// Mistakes that are listed.
 pub const DIAGNOSTICS: usize = 500;
 /// Mistakes reported for one value of a Rust component.
 pub const MISFITS: usize = 16;
 
 /// What one value, or one reference to a shared one, counts for.
 pub const UNIT: u64 = 32;
+
+/// How many tables the values of components may hold, in a project of this many bytes. Unlike a file's other
+/// tables, these stay in memory until the whole project is resolved.
+pub fn nested_tables(project_bytes: usize) -> usize {
+    (project_bytes / 32).max(300_000)
+}
 
 /// About how many bytes a value takes. It is the same on every target, so all accept the same projects.
 pub fn weight(value: &crate::Value) -> u64 {

@@ -1,21 +1,25 @@
 //! From a project's files to content. Compiling only reads the world, so a failure changes nothing.
 //!
-//! `syntax` and `declare` read each file, `resolve` merges descriptors, and `catalog` makes components.
+//! `scan`, `syntax` and `declare` read each file, `resolve` merges descriptors, and `catalog` makes components.
+//! All of them put their mistakes in one `report`.
 
 mod catalog;
 mod declare;
 mod describe;
+mod error_limit;
+mod foreign;
 mod hash;
 mod limits;
 mod mentions;
 mod node;
-mod noise;
 mod order;
 mod read;
 mod report;
 mod resolve;
+mod scan;
 mod scripts;
 mod syntax;
+mod table_count;
 #[cfg(feature = "watch")]
 mod watch;
 
@@ -31,7 +35,8 @@ use self::declare::Declarations;
 use self::mentions::Misspelling;
 use self::report::{Place, Report};
 use self::resolve::{Resolved, Resolver};
-use self::scripts::Scripts;
+use self::scripts::ScriptFiles;
+use self::syntax::Parsed;
 use super::{Loaded, Schema};
 use crate::descriptor::Probe;
 use crate::{Content, DescriptorId, Diagnostic, Error, Overridden, Project, World};
@@ -40,9 +45,11 @@ use crate::{Content, DescriptorId, Diagnostic, Error, Overridden, Project, World
 struct Resolution<'p> {
     schemas: BTreeMap<&'static str, Schema>,
     descriptors: BTreeMap<&'static str, Arc<Resolved>>,
-    scripts: Scripts<'p>,
+    scripts: ScriptFiles<'p>,
     spawns: Vec<(Overridden, u64)>,
     warnings: Vec<Diagnostic>,
+    /// The paths of the TOML files that belong to other tools.
+    foreign: Vec<&'p str>,
 }
 
 impl World {
@@ -90,10 +97,12 @@ impl World {
             scripts,
             spawns,
             warnings,
+            foreign,
         } = self.resolve_project(project, misspelling)?;
         Ok(Content(Arc::new(Loaded {
             hash: hash::content(&schemas, &descriptors, &scripts.texts),
-            project: project.clone(),
+            // A replay embeds the project, and must not carry other tools' settings along.
+            project: project.without(&foreign),
             schemas,
             descriptors: descriptors
                 .into_iter()
@@ -120,10 +129,12 @@ impl World {
             self.plan_for(descriptor, None, Probe::of(descriptor, None).key)?;
         }
         self.operation(|world| {
-            let mut spawns = content.0.spawns.iter();
-            spawns.try_for_each(|(descriptor, count)| {
-                (0..*count).try_for_each(|_| world.try_spawn(descriptor.clone()).map(drop))
-            })
+            for (descriptor, count) in &content.0.spawns {
+                for _ in 0..*count {
+                    world.try_spawn(descriptor.clone())?;
+                }
+            }
+            Ok(())
         })
     }
 
@@ -138,12 +149,22 @@ impl World {
             }
         }
         let mut report = Report::new(project);
-        let (mut declarations, mut scripts) = (Declarations::default(), Scripts::default());
+        let mut declarations = Declarations::new(total as usize);
+        let mut scripts = ScriptFiles::default();
+        let mut foreign = Vec::new();
         for (file, (path, _)) in project.files().enumerate() {
-            match path.rsplit_once('/').map_or(path, |(_, name)| name).rsplit_once('.') {
-                _ if report.is_full() => break,
+            if report.is_full() {
+                break;
+            }
+            let name = path.rsplit('/').next().unwrap_or(path);
+            match name.rsplit_once('.') {
                 Some((_, extension)) if extension.eq_ignore_ascii_case("toml") => {
-                    declarations.add_file(&mut report, file)
+                    match declarations.add_file(&mut report, file) {
+                        Parsed::Own => {}
+                        Parsed::Foreign => foreign.push(path),
+                        // All that the file would have defined would be reported as unknown.
+                        Parsed::TooLarge => return Err(report.into_error()),
+                    }
                 }
                 Some((stem, extension)) => scripts.add_file(self, &mut report, file, stem, extension),
                 None => report.add(
@@ -181,6 +202,7 @@ impl World {
             scripts,
             spawns,
             warnings,
+            foreign,
         })
     }
 }

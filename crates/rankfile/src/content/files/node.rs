@@ -72,10 +72,21 @@ impl Node {
                         Entry::Vacant(free) => _ = free.insert(node.clone()),
                     }
                 }
-                (self.places, self.owner) = (over.places, over.owner);
+                self.places = over.places;
+                self.owner = over.owner;
             }
             _ => self.clone_from(over),
         }
+    }
+
+    /// Takes out the value at a path of keys.
+    pub fn remove(&mut self, path: &[String]) -> Option<Self> {
+        let (last, parents) = path.split_last()?;
+        let mut parent = self;
+        for key in parents {
+            parent = parent.table_mut()?.get_mut(key)?;
+        }
+        parent.table_mut()?.remove(last)
     }
 
     /// Drops the keys, at any depth, that `kept` lacks.

@@ -3,54 +3,76 @@
 
 use std::collections::BTreeMap;
 
-use super::declare::Draft;
+use super::declare::DescriptorDraft;
 use super::report::Report;
+use super::syntax::Reference;
 
 /// How many names at each end of a long cycle are shown.
 const SHOWN: usize = 8;
 
-/// Lists every descriptor after its bases, but for a base that closes a cycle, which it reports.
-pub fn bases_first(drafts: &BTreeMap<&'static str, Draft>, report: &mut Report<'_>) -> Vec<&'static str> {
-    // A descriptor's position on the stack, or `None` once it is listed.
-    let mut visited = BTreeMap::<&str, Option<usize>>::new();
+enum Visit {
+    /// Its bases are being listed, and it lies at this position on the stack.
+    Open(usize),
+    Listed,
+}
+
+struct Frame<'a> {
+    name: &'static str,
+    bases_left: std::slice::Iter<'a, Reference>,
+}
+
+/// Lists every descriptor after its bases. A base that closes a cycle is reported instead.
+pub fn bases_first(drafts: &BTreeMap<&'static str, DescriptorDraft>, report: &mut Report<'_>) -> Vec<&'static str> {
+    let frame = |name: &'static str| Frame {
+        name,
+        bases_left: drafts[name].extends.iter(),
+    };
+    let mut visits = BTreeMap::new();
     let mut order = Vec::with_capacity(drafts.len());
-    for (&root, draft) in drafts {
-        if visited.contains_key(root) {
+    for &root in drafts.keys() {
+        if visits.contains_key(root) {
             continue;
         }
-        visited.insert(root, Some(0));
-        let mut stack = vec![(root, draft.extends.iter())];
-        while let Some((name, bases)) = stack.last_mut() {
-            let Some((base, place)) = bases.next() else {
-                visited.insert(name, None);
-                order.push(*name);
+        visits.insert(root, Visit::Open(0));
+        let mut stack = vec![frame(root)];
+        while let Some(top) = stack.last_mut() {
+            let Some(base) = top.bases_left.next() else {
+                visits.insert(top.name, Visit::Listed);
+                order.push(top.name);
                 stack.pop();
                 continue;
             };
-            match (drafts.get_key_value(&**base), visited.get(&**base)) {
-                (Some((&base, draft)), None) => {
-                    visited.insert(base, Some(stack.len()));
-                    stack.push((base, draft.extends.iter()));
+            // A base that no file defines is in code, or is reported when it is resolved.
+            let Some((&name, _)) = drafts.get_key_value(&*base.name) else {
+                continue;
+            };
+            match visits.get(name) {
+                None => {
+                    visits.insert(name, Visit::Open(stack.len()));
+                    stack.push(frame(name));
                 }
-                (_, Some(&Some(start))) => {
-                    let cycle = &stack[start..];
-                    let (head, tail) = cycle.split_at(cycle.len().min(SHOWN));
-                    let (skipped, tail) = tail.split_at(tail.len().saturating_sub(SHOWN));
-                    let gap = (!skipped.is_empty()).then_some("...");
-                    let names = head
-                        .iter()
-                        .map(|step| step.0)
-                        .chain(gap)
-                        .chain(tail.iter().map(|step| step.0));
-                    let names = names.collect::<Vec<_>>().join(" -> ");
+                Some(&Visit::Open(start)) => {
+                    let cycle = show_cycle(&stack[start..]);
                     report.add(
-                        *place,
-                        format_args!("`{base}` extends itself: {names} -> {base}; remove one link"),
+                        base.place,
+                        format_args!("`{name}` extends itself: {cycle} -> {name}; remove one link"),
                     );
                 }
-                _ => {}
+                Some(Visit::Listed) => {}
             }
         }
     }
     order
+}
+
+fn show_cycle(cycle: &[Frame<'_>]) -> String {
+    let join = |frames: &[Frame<'_>]| frames.iter().map(|frame| frame.name).collect::<Vec<_>>().join(" -> ");
+    if cycle.len() <= 2 * SHOWN {
+        return join(cycle);
+    }
+    format!(
+        "{} -> ... -> {}",
+        join(&cycle[..SHOWN]),
+        join(&cycle[cycle.len() - SHOWN..])
+    )
 }

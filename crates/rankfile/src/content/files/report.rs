@@ -46,33 +46,41 @@ impl Display for Quoted<'_> {
     }
 }
 
+#[derive(Clone, Copy)]
+pub struct File<'p> {
+    pub path: &'p str,
+    pub text: &'p str,
+}
+
 pub struct Report<'p> {
-    pub files: Vec<(&'p str, &'p str)>,
+    pub files: Vec<File<'p>>,
     diagnostics: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
     seen: BTreeSet<(Place, String)>,
     /// The file and line of each syntax error. Whatever else seems wrong there follows from it.
-    garbled: BTreeSet<(u32, usize)>,
+    broken_lines: BTreeSet<(u32, usize)>,
+    /// Pairs of letters compared so far, towards [`HINT_EFFORT`].
     hint_effort: u64,
-    attempts: usize,
+    /// Mistakes found, with those that a syntax error on their line hides.
+    found: usize,
 }
 
 impl<'p> Report<'p> {
     pub fn new(project: &'p Project) -> Self {
         Self {
-            files: project.files().collect(),
+            files: project.files().map(|(path, text)| File { path, text }).collect(),
             diagnostics: Vec::new(),
             warnings: Vec::new(),
             seen: BTreeSet::new(),
-            garbled: BTreeSet::new(),
+            broken_lines: BTreeSet::new(),
             hint_effort: 0,
-            attempts: 0,
+            found: 0,
         }
     }
 
-    /// Whether to stop looking. Mistakes that a garbled line hides take time to place, so they count too.
+    /// Whether to stop looking. Mistakes that a syntax error hides still take time to locate, so they count too.
     pub fn is_full(&self) -> bool {
-        self.diagnostics.len() > limits::DIAGNOSTICS || self.attempts > 4 * limits::DIAGNOSTICS
+        self.diagnostics.len() > limits::DIAGNOSTICS || self.found > 4 * limits::DIAGNOSTICS
     }
 
     pub fn add(&mut self, place: Place, message: impl Display) {
@@ -81,25 +89,30 @@ impl<'p> Report<'p> {
 
     /// Notes something that is probably wrong, but lets the project load.
     pub fn warn(&mut self, place: Place, message: impl Display) {
-        let (path, text) = self.files[place.file as usize];
+        if self.warnings.len() == limits::DIAGNOSTICS {
+            return;
+        }
+        let File { path, text } = self.files[place.file as usize];
         let span = place.start as usize..place.end as usize;
         self.warnings.push(Diagnostic::new(path, text, span, message));
     }
 
     pub fn add_syntax(&mut self, place: Place, message: impl Display) {
-        let line = self.add_at(place, message);
-        self.garbled.extend(line.map(|line| (place.file, line)));
+        if let Some(line) = self.add_at(place, message) {
+            self.broken_lines.insert((place.file, line));
+        }
     }
 
+    /// Returns the line, unless the mistake is a repeat or the report is full.
     fn add_at(&mut self, place: Place, message: impl Display) -> Option<usize> {
         if self.is_full() || !self.seen.insert((place, message.to_string())) {
             return None;
         }
-        self.attempts += 1;
-        let (path, text) = self.files[place.file as usize];
+        self.found += 1;
+        let File { path, text } = self.files[place.file as usize];
         let diagnostic = Diagnostic::new(path, text, place.start as usize..place.end as usize, message);
         let line = diagnostic.line;
-        if !self.garbled.contains(&(place.file, line)) {
+        if !self.broken_lines.contains(&(place.file, line)) {
             self.diagnostics.push(diagnostic);
         }
         Some(line)
@@ -127,10 +140,14 @@ impl<'p> Report<'p> {
 
     /// The end of a message about an unknown name: the nearest known one, or else `advice`.
     pub fn hint<'a>(&mut self, name: &str, known: impl IntoIterator<Item = &'a str>, advice: impl Display) -> String {
-        let affordable = known.into_iter().take_while(|known| {
-            self.hint_effort += name.len() as u64 * known.len() as u64;
-            self.hint_effort < HINT_EFFORT
-        });
+        let mut affordable = Vec::new();
+        for candidate in known {
+            self.hint_effort += name.len() as u64 * candidate.len() as u64;
+            if self.hint_effort >= HINT_EFFORT {
+                break;
+            }
+            affordable.push(candidate);
+        }
         match nearest(name, affordable) {
             Some(near) => format!("; did you mean {}?", Quoted(near)),
             None => format!(": {advice}"),
@@ -140,11 +157,9 @@ impl<'p> Report<'p> {
     /// Reports the second of two things that have one name.
     pub fn duplicate(&mut self, place: Place, kind: &str, name: &str, first: Place) {
         if !self.is_full() {
-            let (path, text) = self.files[first.file as usize];
-            let (name, line) = (
-                Quoted(name),
-                Diagnostic::new(path, text, first.start as usize..0, "").line,
-            );
+            let File { path, text } = self.files[first.file as usize];
+            let line = Diagnostic::new(path, text, first.start as usize..0, "").line;
+            let name = Quoted(name);
             self.add(
                 place,
                 format_args!("{kind} {name} is already defined at {path}:{line}: rename or remove one"),
@@ -158,22 +173,29 @@ impl<'p> Report<'p> {
     }
 
     /// The warnings, or else the mistakes.
-    pub fn finish(mut self) -> Result<Vec<Diagnostic>, Error> {
+    pub fn finish(self) -> Result<Vec<Diagnostic>, Error> {
+        if self.diagnostics.is_empty() {
+            Ok(self.warnings)
+        } else {
+            Err(self.into_error())
+        }
+    }
+
+    /// The mistakes, in the order of the files.
+    pub fn into_error(mut self) -> Error {
         let last = self.diagnostics.last().filter(|_| self.is_full()).cloned();
         self.diagnostics.truncate(limits::DIAGNOSTICS);
         self.diagnostics
             .sort_by(|a, b| (&a.path, a.span.start).cmp(&(&b.path, b.span.start)));
         let message = "there are too many mistakes to go on: mend those above, then check again";
-        self.diagnostics.extend(last.map(|last| Diagnostic {
-            message: message.into(),
-            ..last
-        }));
-        if self.diagnostics.is_empty() {
-            Ok(self.warnings)
-        } else {
-            Err(Error::Content {
-                diagnostics: self.diagnostics,
-            })
+        if let Some(last) = last {
+            self.diagnostics.push(Diagnostic {
+                message: message.into(),
+                ..last
+            });
+        }
+        Error::Content {
+            diagnostics: self.diagnostics,
         }
     }
 }

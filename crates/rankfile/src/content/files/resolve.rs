@@ -6,17 +6,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::catalog::{Catalog, Merged};
-use super::declare::{Draft, SpawnDraft, Written};
+use super::declare::{ComponentDraft, DescriptorDraft, SpawnDraft};
 use super::limits::{self, UNIT};
 use super::mentions;
 use super::order::bases_first;
 use super::report::{Place, Report};
+use super::syntax::Reference;
 use crate::content::ScriptFile;
 use crate::descriptor::variants::without_replaced_variants;
 use crate::descriptor::{Part, Prepared};
 use crate::name::Name;
 use crate::record::Record;
 use crate::{DescriptorId, Group, Overridden, World};
+
+/// What one inherited name counts towards the limit on resolved bytes.
+const NAME_WEIGHT: u64 = 8;
 
 pub type Components = BTreeMap<&'static str, Arc<Merged>>;
 
@@ -30,12 +34,29 @@ pub struct Resolved {
     pub group: Option<Group>,
     pub scripts: Vec<Name>,
     pub is_abstract: bool,
+    /// The length of its longest chain of `extends`, itself included.
     depth: usize,
-    /// Whether a mistake, reported already, has kept something out of it.
-    flawed: bool,
+    /// Whether something is missing from it because of a mistake that has been reported already.
+    is_incomplete: bool,
+}
+
+/// What to do about a component that lacks a field with no default.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum MissingFields {
+    Report,
+    Allow,
 }
 
 impl Resolved {
+    /// An abstract descriptor leaves fields to its heirs, and after a mistake a missing field is no news.
+    fn missing_fields(&self) -> MissingFields {
+        if self.is_abstract || self.is_incomplete {
+            MissingFields::Allow
+        } else {
+            MissingFields::Report
+        }
+    }
+
     fn from_code(id: DescriptorId, prepared: &Prepared) -> Self {
         let component = |part: &Part| (part.info.name.as_str(), Arc::new(Merged::from_code(part, id)));
         Self {
@@ -68,8 +89,8 @@ fn weight(merged: &Merged) -> u64 {
     merged.built.get().map_or(0, |built| built.weight)
 }
 
-/// Lays one component over those gathered so far, and returns the weight of the work.
-fn lay(components: &mut Components, over: &Arc<Merged>) -> u64 {
+/// Merges one component over those gathered so far. Returns what that counts towards the limit on resolved bytes.
+fn merge_component(components: &mut Components, over: &Arc<Merged>) -> u64 {
     let mut under = match components.entry(over.info.name.as_str()) {
         Entry::Occupied(under) if !Arc::ptr_eq(under.get(), over) => under,
         entry => {
@@ -144,7 +165,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
         }
     }
 
-    pub fn resolve_all(&mut self, mut drafts: BTreeMap<&'static str, Draft>) {
+    pub fn resolve_all(&mut self, mut drafts: BTreeMap<&'static str, DescriptorDraft>) {
         for (&name, draft) in &drafts {
             if let Err(error) = self.world.check_descriptor_name(draft.id) {
                 self.report.add(draft.place, error);
@@ -202,37 +223,42 @@ impl<'a, 'p> Resolver<'a, 'p> {
         None
     }
 
-    fn resolve(&mut self, draft: Draft) -> Option<Resolved> {
+    fn resolve(&mut self, draft: DescriptorDraft) -> Option<Resolved> {
         let (name, place) = (draft.id.name(), draft.place);
         let mut new = Resolved {
             place: Some(place),
             is_abstract: draft.is_abstract,
             ..Resolved::default()
         };
-        for (base, at) in &draft.extends {
-            let Some(base) = self.base(base, *at) else {
-                new.flawed = true;
+        for base in &draft.extends {
+            let Some(base) = self.base(&base.name, base.place) else {
+                new.is_incomplete = true;
                 continue;
             };
-            let work: u64 = base
-                .components
-                .values()
-                .map(|merged| lay(&mut new.components, merged))
-                .sum();
-            self.charge(work + 8 * (base.ancestors.len() + base.scripts.len()) as u64, place)?;
+            let mut work = 0;
+            for merged in base.components.values() {
+                work += merge_component(&mut new.components, merged);
+            }
+            self.charge(
+                work + NAME_WEIGHT * (base.ancestors.len() + base.scripts.len()) as u64,
+                place,
+            )?;
             new.ancestors.extend(&base.ancestors);
             new.scripts.extend(&base.scripts);
             new.group = base.group.or(new.group);
             new.depth = new.depth.max(base.depth);
-            new.flawed |= base.flawed;
+            new.is_incomplete |= base.is_incomplete;
         }
-        for (component, at) in &draft.remove {
-            self.catalog.info(component, *at, self.report);
-            new.components.remove(&**component);
+        for component in &draft.remove {
+            self.catalog.info(&component.name, component.place, self.report);
+            new.components.remove(&*component.name);
         }
         new.group = draft.group.or(new.group);
-        new.scripts
-            .extend(draft.scripts.iter().filter_map(|(script, at)| self.script(script, *at)));
+        for script in &draft.scripts {
+            if let Some(script) = self.script(&script.name, script.place) {
+                new.scripts.push(script);
+            }
+        }
         let mut seen = BTreeSet::new();
         new.scripts.retain(|&script| seen.insert(script));
         new.ancestors.push(draft.id);
@@ -244,30 +270,33 @@ impl<'a, 'p> Resolver<'a, 'p> {
             (new.ancestors.len() - 1, limits::ANCESTORS, "ancestors"),
             (new.scripts.len(), limits::SCRIPTS, "scripts"),
         ];
-        if let Some((_, limit, what)) = limited.into_iter().find(|(count, limit, _)| count > limit) {
-            self.report
-                .add(place, format_args!("descriptor `{name}` has more than {limit} {what}"));
-            return None;
+        for (count, limit, what) in limited {
+            if count > limit {
+                self.report
+                    .add(place, format_args!("descriptor `{name}` has more than {limit} {what}"));
+                return None;
+            }
         }
-        new.flawed |= !self.write(&mut new.components, draft.components);
-        self.build(&new.components, place, !new.is_abstract && !new.flawed)?;
+        new.is_incomplete |= !self.write(&mut new.components, draft.components);
+        self.build(&new.components, place, new.missing_fields())?;
         Some(new)
     }
 
-    /// Lays written values over inherited ones, and says whether it could take every component.
-    fn write(&mut self, components: &mut Components, written: Vec<Written>) -> bool {
-        let count = written.len();
-        let admitted = written
-            .into_iter()
-            .filter_map(|written| self.catalog.admit(written, self.report));
-        admitted
-            .map(|merged| lay(components, &Arc::new(merged)))
-            .fold(0, |taken, _| taken + 1)
-            == count
+    /// Merges written values over inherited ones. Returns false if a component had to be left out.
+    fn write(&mut self, components: &mut Components, written: Vec<ComponentDraft>) -> bool {
+        let mut took_all = true;
+        for component in written {
+            if let Some(merged) = self.catalog.admit(component, self.report) {
+                merge_component(components, &Arc::new(merged));
+            } else {
+                took_all = false;
+            }
+        }
+        took_all
     }
 
     /// Builds the components that no other descriptor has built yet.
-    fn build(&mut self, components: &Components, place: Place, must_be_complete: bool) -> Option<()> {
+    fn build(&mut self, components: &Components, place: Place, missing_fields: MissingFields) -> Option<()> {
         for (name, merged) in components {
             if merged.built.get().is_none() {
                 let built = merged
@@ -277,7 +306,10 @@ impl<'a, 'p> Resolver<'a, 'p> {
                 self.charge(built.weight, place)?;
             }
             let error = merged.built.get().and_then(|built| built.part.as_ref().err());
-            if let Some(error) = error.filter(|error| must_be_complete && error.is_missing_field()) {
+            if let Some(error) = error
+                && error.is_missing_field()
+                && missing_fields == MissingFields::Report
+            {
                 let at = merged.node.places.map_or(place, |places| places.key);
                 let advice = "give it a value, or implement `Default` for the type";
                 self.report
@@ -288,10 +320,11 @@ impl<'a, 'p> Resolver<'a, 'p> {
     }
 
     pub fn spawn(&mut self, draft: SpawnDraft) -> Option<(Overridden, u64)> {
-        let ((name, place), (count, count_place)) = (draft.descriptor, draft.count);
+        let Reference { name, place } = draft.descriptor;
+        let SpawnDraft { count, count_place, .. } = draft;
         let base = self.base(&name, place).unwrap_or_else(|| {
             Arc::new(Resolved {
-                flawed: true,
+                is_incomplete: true,
                 ..Resolved::default()
             })
         });
@@ -306,36 +339,49 @@ impl<'a, 'p> Resolver<'a, 'p> {
             .iter()
             .filter_map(|written| base.components.get_key_value(&*written.name));
         let mut own: Components = inherited.map(|(&name, merged)| (name, merged.clone())).collect();
-        let whole = self.write(&mut own, draft.components);
-        self.build(&own, place, whole && !base.flawed && !base.is_abstract)?;
+        let took_all = self.write(&mut own, draft.components);
+        let missing_fields = if took_all {
+            base.missing_fields()
+        } else {
+            MissingFields::Allow
+        };
+        self.build(&own, place, missing_fields)?;
 
-        let kept = base.components.iter().filter(|(name, _)| !own.contains_key(*name));
-        let each: u64 = kept.chain(&own).map(|(_, merged)| weight(merged)).sum();
-        let each = each + UNIT * base.scripts.len() as u64;
-        self.charge(8 * (base.components.len() + base.ancestors.len()) as u64, place)?;
-        let (spawned, spawned_bytes) = (self.spawned + count, self.spawned_bytes + count * each);
+        let unchanged = base.components.iter().filter(|(name, _)| !own.contains_key(*name));
+        let values: u64 = unchanged.chain(&own).map(|(_, merged)| weight(merged)).sum();
+        self.charge(
+            NAME_WEIGHT * (base.components.len() + base.ancestors.len()) as u64,
+            place,
+        )?;
+        self.count_spawns(count, values + UNIT * base.scripts.len() as u64, count_place);
+        if base.is_incomplete {
+            return None;
+        }
+        let descriptor = Overridden {
+            base: DescriptorId::named(&name),
+            parts: parts(&own).collect(),
+        };
+        Some((descriptor, count))
+    }
+
+    /// Counts entities against the limits on spawns.
+    fn count_spawns(&mut self, count: u64, bytes_each: u64, place: Place) {
+        let spawned = self.spawned + count;
+        let spawned_bytes = self.spawned_bytes + count * bytes_each;
         if spawned > limits::SPAWNS {
             self.report.add(
-                count_place,
+                place,
                 format_args!("this makes more than {} spawns in all", limits::SPAWNS),
             );
         } else if spawned_bytes > limits::SPAWNED_BYTES {
             let limit = limits::SPAWNED_BYTES >> 30;
             self.report.add(
-                count_place,
+                place,
                 format_args!("with this, the spawns hold more than {limit} GiB of values"),
             );
         } else {
-            (self.spawned, self.spawned_bytes) = (spawned, spawned_bytes);
+            self.spawned = spawned;
+            self.spawned_bytes = spawned_bytes;
         }
-        (!base.flawed).then(|| {
-            (
-                Overridden {
-                    base: DescriptorId::named(&name),
-                    parts: parts(&own).collect(),
-                },
-                count,
-            )
-        })
     }
 }

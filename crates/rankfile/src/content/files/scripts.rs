@@ -2,21 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::report::{Place, Quoted, Report};
+use super::report::{File, Place, Quoted, Report};
 use crate::World;
 use crate::content::ScriptFile;
 
 #[derive(Default)]
-pub struct Scripts<'p> {
+pub struct ScriptFiles<'p> {
     /// `None` for a file that does not compile.
     pub compiled: BTreeMap<&'static str, Option<ScriptFile>>,
     pub texts: BTreeMap<&'static str, &'p str>,
     places: BTreeMap<&'static str, Place>,
 }
 
-impl<'p> Scripts<'p> {
+impl<'p> ScriptFiles<'p> {
     pub fn add_file(&mut self, world: &World, report: &mut Report<'p>, file: usize, stem: &str, extension: &str) {
-        let ((path, text), place) = (report.files[file], Place::new(file, 0..0));
+        let File { path, text } = report.files[file];
+        let place = Place::new(file, 0..0);
         let Some(name) = report.name(place, stem) else { return };
         if let Some(&first) = self.places.get(stem) {
             return report.duplicate(place, "script", stem, first);
@@ -27,27 +28,22 @@ impl<'p> Scripts<'p> {
                 format_args!("the name `{name}` belongs to a Rust script: rename this file"),
             );
         }
-        let compiled = match world
-            .languages
-            .iter()
-            .find(|known| known.extension.eq_ignore_ascii_case(extension))
-        {
-            Some(language) => (language.compile)(name, path, text).map_err(|diagnostics| {
-                if diagnostics.is_empty() {
-                    report.add(place, "the script does not compile");
-                }
-                report.extend(diagnostics);
-            }),
+        let mut languages = world.languages.iter();
+        let language = languages.find(|known| known.extension.eq_ignore_ascii_case(extension));
+        let mut compiled = None;
+        match language.map(|language| (language.compile)(name, path, text)) {
+            Some(Ok(file)) => compiled = Some(file),
+            Some(Err(mistakes)) if mistakes.is_empty() => report.add(place, "the script does not compile"),
+            Some(Err(mistakes)) => report.extend(mistakes),
             None => {
                 let advice = "add one with `World::register_language`";
                 report.add(
                     place,
                     format_args!("no language reads files that end in {}: {advice}", Quoted(extension)),
                 );
-                Err(())
             }
-        };
-        self.compiled.insert(name.as_str(), compiled.ok());
+        }
+        self.compiled.insert(name.as_str(), compiled);
         self.texts.insert(name.as_str(), text);
         self.places.insert(name.as_str(), place);
     }

@@ -1,22 +1,30 @@
 //! From TOML to plain values. A reader reports what it cannot take and goes on with the rest.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::limits;
 use super::node::{Node, Places, Shape};
-use super::report::{Place, Quoted, Report};
+use super::report::{File, Place, Quoted, Report};
+use super::scan::scan;
+use super::{foreign, limits};
 use crate::{DescriptorId, Value};
 
 pub type Item<'a> = &'a Spanned<DeValue<'a>>;
 
 /// A key of a table, with its value.
-pub struct Entry<'a> {
+pub struct KeyValue<'a> {
     pub key: &'a str,
     pub place: Place,
     pub item: Item<'a>,
+}
+
+/// A name by which a file refers to something, and where it does so.
+pub struct Reference {
+    pub name: String,
+    pub place: Place,
 }
 
 /// Reads one file.
@@ -25,44 +33,98 @@ pub struct Reader<'r, 'p> {
     file: usize,
 }
 
-/// Parses a file, and hands each entry at its top level to `visit`.
-pub fn parse(report: &mut Report<'_>, file: usize, mut visit: impl FnMut(&mut Reader<'_, '_>, Entry<'_>)) {
-    let text = report.files[file].1;
-    let cutoff = super::noise::cutoff(text);
-    let (root, errors) = DeTable::parse_recoverable(&text[..cutoff.unwrap_or(text.len())]);
+/// What became of a file.
+#[derive(PartialEq, Eq)]
+pub enum Parsed {
+    /// It was read, with or without mistakes.
+    Own,
+    /// It belongs to another tool, and was skipped.
+    Foreign,
+    /// It passes a limit, and was not read.
+    TooLarge,
+}
+
+/// Parses a file, and hands each entry at its top level to `visit`. It takes its share of `nested_tables_left`.
+pub fn parse(
+    report: &mut Report<'_>,
+    file: usize,
+    nested_tables_left: &mut usize,
+    mut visit: impl FnMut(&mut Reader<'_, '_>, KeyValue<'_>),
+) -> Parsed {
+    let File { path, text } = report.files[file];
+    let scan = scan(text);
+    if let Some(at) = scan.table_cutoff {
+        let limit = limits::TABLES_IN_FILE;
+        let message = format_args!("by here the file has more than {limit} tables and lists: split it, or nest less");
+        report.add(Place::new(file, at..at), message);
+        return Parsed::TooLarge;
+    }
+    let (root, errors) = DeTable::parse_recoverable(&text[..scan.error_cutoff.unwrap_or(text.len())]);
+    let root = scopeguard::guard(root.into_inner(), drop_without_recursion);
+    let mut reader = Reader { report, file };
+    let entries = reader.entries_of(&root);
+
+    if !entries.iter().any(|entry| foreign::resembles_section(entry.key)) {
+        if foreign::has_well_known_name(path) && !(entries.is_empty() && errors.is_empty()) {
+            return Parsed::Foreign;
+        }
+        if errors.is_empty()
+            && let Some(first) = entries.iter().min_by_key(|entry| entry.place)
+        {
+            let message = "this file is skipped as another tool's: it has no `component`, `descriptor` or `spawn`";
+            reader.report.warn(first.place, message);
+            return Parsed::Foreign;
+        }
+    }
+    if scan.nested_tables > *nested_tables_left {
+        let message = "with this file, components hold more tables than a project of this size may: \
+                       nest less, or use lists of plain values";
+        reader.report.add(Place::new(file, 0..0), message);
+        return Parsed::TooLarge;
+    }
+    *nested_tables_left -= scan.nested_tables;
+
     for error in errors {
-        if report.is_full() {
+        if reader.report.is_full() {
             break;
         }
         let span = error.span().unwrap_or_default();
-        // Text pasted from a web page brings spaces that look like any other.
-        let mut near = text
-            .get(span.start..)
-            .unwrap_or("")
-            .chars()
-            .take_while(|&c| c != '\n')
-            .take(64);
-        let odd = near.find(|c| c.is_whitespace() && !c.is_ascii());
-        let hint = odd.map(|odd| format!("; replace U+{:04X} on this line with a plain space", u32::from(odd)));
-        report.add_syntax(
-            Place::new(file, span),
-            format_args!("{}{}", error.message(), hint.unwrap_or_default()),
-        );
+        let hint = look_alike_hint(text.get(span.start..).unwrap_or(""));
+        reader
+            .report
+            .add_syntax(Place::new(file, span), format_args!("{}{hint}", error.message()));
     }
-    // As a rule the report is full by now. Whatever it holds, a part must never pass for the whole.
-    if let Some(at) = cutoff {
-        report.add(
+    // The report is usually full by now. If it is not, the part that was read must not pass for the whole file.
+    if let Some(at) = scan.error_cutoff {
+        reader.report.add(
             Place::new(file, at..at),
             "there are too many syntax errors to read past here",
         );
     }
-    let mut reader = Reader { report, file };
-    reader
-        .entries_of(root.get_ref())
-        .into_iter()
-        .for_each(|entry| visit(&mut reader, entry));
-    // Dotted keys within inline tables nest thousands deep, which a plain drop would recurse through.
-    let mut rest = vec![DeValue::Table(root.into_inner())];
+    for entry in entries {
+        visit(&mut reader, entry);
+    }
+    Parsed::Own
+}
+
+/// Text that is pasted from a web page or a word processor brings spaces and quotes that look like plain ones.
+fn look_alike_hint(from_error: &str) -> String {
+    for found in from_error.chars().take_while(|&c| c != '\n').take(64) {
+        let plain = match found {
+            '\u{201c}' | '\u{201d}' | '\u{201e}' | '\u{2018}' | '\u{2019}' => "a straight quote",
+            '\u{2013}' | '\u{2212}' => "a plain `-`",
+            '\u{200b}' | '\u{feff}' => "nothing",
+            _ if found.is_whitespace() && !found.is_ascii() => "a plain space",
+            _ => continue,
+        };
+        return format!("; replace U+{:04X} on this line with {plain}", u32::from(found));
+    }
+    String::new()
+}
+
+/// Dotted keys within inline tables nest thousands deep, which would overflow the stack in a plain drop.
+fn drop_without_recursion(root: DeTable<'_>) {
+    let mut rest = vec![DeValue::Table(root)];
     while let Some(value) = rest.pop() {
         match value {
             DeValue::Table(table) => rest.extend(table.into_iter().map(|(_, value)| value.into_inner())),
@@ -77,10 +139,10 @@ impl Reader<'_, '_> {
         Place::new(self.file, item.span())
     }
 
-    fn entries_of<'a>(&self, table: &'a DeTable<'a>) -> Vec<Entry<'a>> {
+    fn entries_of<'a>(&self, table: &'a DeTable<'a>) -> Vec<KeyValue<'a>> {
         let entries = table.iter();
         entries
-            .map(|(key, item)| Entry {
+            .map(|(key, item)| KeyValue {
                 key: key.get_ref(),
                 place: Place::new(self.file, key.span()),
                 item,
@@ -88,7 +150,7 @@ impl Reader<'_, '_> {
             .collect()
     }
 
-    /// Passes on `found`, and reports the item if that is nothing.
+    /// Returns `found`. If that is `None`, it reports that the item is not what `key` takes.
     pub fn expect<T>(&mut self, item: Item<'_>, key: &str, expected: &str, found: Option<T>) -> Option<T> {
         if found.is_none() {
             let kind = match item.get_ref() {
@@ -108,24 +170,28 @@ impl Reader<'_, '_> {
         found
     }
 
-    pub fn table<'a>(&mut self, item: Item<'a>, key: &str) -> Vec<Entry<'a>> {
+    pub fn table<'a>(&mut self, item: Item<'a>, key: &str) -> Vec<KeyValue<'a>> {
         let entries = item.get_ref().as_table().map(|table| self.entries_of(table));
         self.expect(item, key, "a table", entries).unwrap_or_default()
     }
 
-    pub fn text<'a>(&mut self, entry: &Entry<'a>) -> Option<(&'a str, Place)> {
+    pub fn text<'a>(&mut self, entry: &KeyValue<'a>) -> Option<(&'a str, Place)> {
         let text = self.expect(entry.item, entry.key, "a string", entry.item.get_ref().as_str())?;
         Some((text, self.place(entry.item)))
     }
 
     /// A list of names, each once.
-    pub fn names(&mut self, entry: &Entry<'_>) -> Vec<(String, Place)> {
+    pub fn names(&mut self, entry: &KeyValue<'_>) -> Vec<Reference> {
         const EXPECTED: &str = "a list of names, like `[\"A\", \"B\"]`";
         let items = self.expect(entry.item, entry.key, EXPECTED, entry.item.get_ref().as_array());
-        let (mut names, mut seen) = (Vec::new(), std::collections::BTreeSet::new());
+        let mut names = Vec::new();
+        let mut seen = BTreeSet::new();
         for item in items.into_iter().flat_map(|items| items.iter()) {
             match self.expect(item, entry.key, EXPECTED, item.get_ref().as_str()) {
-                Some(name) if seen.insert(name) => names.push((name.to_owned(), self.place(item))),
+                Some(name) if seen.insert(name) => names.push(Reference {
+                    name: name.into(),
+                    place: self.place(item),
+                }),
                 Some(name) => self
                     .report
                     .add(self.place(item), format_args!("{} is listed twice", Quoted(name))),
@@ -135,7 +201,7 @@ impl Reader<'_, '_> {
         names
     }
 
-    pub fn unknown_key(&mut self, entry: &Entry<'_>, known: &[&str]) {
+    pub fn unknown_key(&mut self, entry: &KeyValue<'_>, known: &[&str]) {
         let advice = format_args!("expected one of `{}`", known.join("`, `"));
         self.report
             .unknown(entry.place, "key", entry.key, known.iter().copied(), advice);
@@ -159,6 +225,7 @@ impl Reader<'_, '_> {
             DeValue::Datetime(_) => "no field holds a date or a time: put it in quotes to make it a string".into(),
             _ if depth >= limits::NESTING => format!("lists and tables nest more than {} deep here", limits::NESTING),
             DeValue::Array(items) => {
+                // Every item is read before the first failure counts, so that each mistake is reported.
                 let items: Vec<_> = items.iter().map(|item| self.value(item, depth + 1)).collect();
                 return items.into_iter().collect::<Option<_>>().map(Value::List);
             }
@@ -175,7 +242,7 @@ impl Reader<'_, '_> {
     }
 
     /// Like [`value`](Self::value), but it remembers where each part of a table stands.
-    pub fn node(&mut self, entry: &Entry<'_>, owner: Option<DescriptorId>, depth: usize) -> Option<Node> {
+    pub fn node(&mut self, entry: &KeyValue<'_>, owner: Option<DescriptorId>, depth: usize) -> Option<Node> {
         let shape = match entry.item.get_ref() {
             DeValue::Table(table) if depth < limits::NESTING => {
                 let entries = self.entries_of(table).into_iter();

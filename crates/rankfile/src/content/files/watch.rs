@@ -1,8 +1,9 @@
 //! Watching a project folder. The folder is watched, not its files, so a file that an editor
-//! replaces by renaming stays watched.
+//! replaces by renaming stays watched. The watch is made anew before each read, so the same goes
+//! for the folder itself.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fmt, fs, io};
 
@@ -13,7 +14,7 @@ use super::read::{is_hidden, is_source};
 use crate::{Error, Project};
 
 /// One save is several events, between which a file may be empty or missing.
-const SETTLE: Duration = Duration::from_millis(100);
+const QUIET_TIME: Duration = Duration::from_millis(100);
 
 /// Reads a project folder again when its files change.
 ///
@@ -37,7 +38,8 @@ pub struct Watcher {
     folder: PathBuf,
     /// When the last change happened that has not been read yet.
     changed: Arc<Mutex<Option<Instant>>>,
-    _events: RecommendedWatcher,
+    /// `None` while the folder is gone, or cannot be watched.
+    events: Option<RecommendedWatcher>,
 }
 
 impl Watcher {
@@ -48,54 +50,78 @@ impl Watcher {
     pub fn new(folder: impl AsRef<Path>) -> Result<Self, Error> {
         let given = folder.as_ref();
         let folder = fs::canonicalize(given).map_err(Error::io("watch", given))?;
-        let changed = Arc::new(Mutex::new(None));
-        let (root, latest) = (folder.clone(), changed.clone());
-        let events = notify::recommended_watcher(move |event: notify::Result<Event>| {
-            // After an error, events may have been lost.
-            if event.ok().is_none_or(|event| matters(&root, &event)) {
-                *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
-            }
-        });
-        let events = events.and_then(|mut events| events.watch(&folder, RecursiveMode::Recursive).map(|()| events));
-        let _events = events.map_err(io::Error::other).map_err(Error::io("watch", given))?;
-        Ok(Self {
+        let mut watcher = Self {
             folder,
-            changed,
-            _events,
-        })
+            changed: Arc::default(),
+            events: None,
+        };
+        watcher.watch().map_err(Error::io("watch", given))?;
+        Ok(watcher)
+    }
+
+    /// Watches the folder that now has the path.
+    fn watch(&mut self) -> io::Result<()> {
+        self.events = None;
+        fs::metadata(&self.folder)?;
+        let folder = self.folder.clone();
+        let changed = self.changed.clone();
+        let on_event = move |event: notify::Result<Event>| {
+            // After an error, events may have been lost.
+            if event.ok().is_none_or(|event| matters(&folder, &event)) {
+                *lock(&changed) = Some(Instant::now());
+            }
+        };
+        let mut events = notify::recommended_watcher(on_event).map_err(io::Error::other)?;
+        events
+            .watch(&self.folder, RecursiveMode::Recursive)
+            .map_err(io::Error::other)?;
+        self.events = Some(events);
+        Ok(())
     }
 
     /// The project as it now is, if its files have changed and then been left alone for a tenth of
     /// a second. It never waits. Hand the project to [`World::compile`](crate::World::compile).
     ///
     /// # Errors
-    /// As for [`Project::read`]. The watch goes on.
+    /// As for [`Project::read`]. The watch goes on. If the folder itself is gone, that is reported
+    /// once, and the project follows when the folder is back.
     pub fn poll(&mut self) -> Option<Result<Project, Error>> {
-        self.changed
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take_if(|at| at.elapsed() >= SETTLE)?;
+        lock(&self.changed).take_if(|at| at.elapsed() >= QUIET_TIME)?;
+        let was_watching = self.events.is_some();
+        if let Err(cause) = self.watch() {
+            // No event will say that the folder is back, so a later poll looks again.
+            *lock(&self.changed) = Some(Instant::now());
+            return was_watching.then(|| Err(Error::io("watch", &self.folder)(cause)));
+        }
         Some(Project::read(&self.folder))
     }
 }
 
+fn lock(changed: &Mutex<Option<Instant>>) -> MutexGuard<'_, Option<Instant>> {
+    changed.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Whether an event may have changed the project in `root`.
 fn matters(root: &Path, event: &Event) -> bool {
-    // What has gone may have been a folder.
-    let left = matches!(
-        event.kind,
-        EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_))
-    );
-    let came = matches!(
-        event.kind,
-        EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_))
-    );
-    let counts = |path: &PathBuf| {
-        let hidden = path
-            .strip_prefix(root)
-            .is_ok_and(|relative| relative.ancestors().any(is_hidden));
-        !hidden && (is_source(path) || came && path.is_dir() || left && !path.exists())
-    };
-    event.need_rescan() || !event.kind.is_access() && event.paths.iter().any(counts)
+    if event.need_rescan() {
+        return true;
+    }
+    if event.kind.is_access() {
+        return false;
+    }
+    let is_rename = matches!(event.kind, EventKind::Modify(ModifyKind::Name(_)));
+    let came = is_rename || event.kind.is_create();
+    let left = is_rename || event.kind.is_remove();
+    event.paths.iter().any(|path| {
+        let relative = path.strip_prefix(root);
+        if relative.is_ok_and(|relative| relative.ancestors().any(is_hidden)) {
+            return false;
+        }
+        let folder_came = came && path.is_dir();
+        // What has gone may have been a folder.
+        let folder_left = left && (path == root || !path.exists());
+        is_source(path) || folder_came || folder_left
+    })
 }
 
 impl fmt::Debug for Watcher {

@@ -1,0 +1,148 @@
+//! Names that a script spells out, and that nothing in the world has.
+
+use std::any::TypeId;
+
+use rankfile::{Entity, Error, KnownNames};
+use rhai::{Expr, Position};
+
+use super::calls::{Argument, type_of};
+use crate::api::{FILTER_KEYS, unknown_filter_key};
+use crate::failure::advise_author;
+
+#[derive(Clone, Copy)]
+struct Name<'a> {
+    text: &'a str,
+    at: Position,
+}
+
+fn name(argument: Argument<'_>) -> Option<Name<'_>> {
+    match argument? {
+        Expr::StringConstant(text, at) => Some(Name { text, at: *at }),
+        _ => None,
+    }
+}
+
+/// The entries of a map that is written out.
+fn entries(argument: Argument<'_>) -> Vec<(Name<'_>, Argument<'_>)> {
+    let Some(Expr::Map(map, _)) = argument else {
+        return Vec::new();
+    };
+    let (entries, _) = &**map;
+    entries
+        .iter()
+        .map(|(key, value)| {
+            (
+                Name {
+                    text: key.as_str(),
+                    at: key.pos,
+                },
+                Some(value),
+            )
+        })
+        .collect()
+}
+
+pub(super) struct NameChecker<'w> {
+    known: KnownNames<'w>,
+    pub warnings: Vec<(Position, String)>,
+}
+
+impl<'w> NameChecker<'w> {
+    pub fn new(known: KnownNames<'w>) -> Self {
+        Self {
+            known,
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn check_call(&mut self, function: &str, arguments: &[Argument<'_>]) {
+        let known = self.known;
+        match (function, arguments) {
+            // Maps and strings have these three methods too.
+            ("get" | "remove", &[receiver, component]) | ("set", &[receiver, component, _])
+                if !self.is_about_component(receiver, component) => {}
+            ("get" | "set" | "has" | "insert" | "remove", &[_, component, ref rest @ ..]) => {
+                self.component(name(component), rest.first().copied().flatten());
+            }
+            ("spawn", &[descriptor, ref overrides @ ..]) => {
+                self.descriptor(descriptor);
+                self.components_with_values(overrides.first().copied().flatten());
+            }
+            ("is_a" | "despawn_as", &[_, descriptor]) => self.descriptor(descriptor),
+            ("attach", &[_, script]) => self.look_up(name(script), |name| known.script(name)),
+            ("send", &[event, ..]) => self.look_up(name(event), |name| known.event(name)),
+            ("resource" | "set_resource", &[resource, ..]) => {
+                self.look_up(name(resource), |name| known.world().resource_field(name, "").map(drop));
+            }
+            ("query" | "first" | "count", &[filter]) => self.filter(filter),
+            _ => {}
+        }
+    }
+
+    fn look_up(&mut self, name: Option<Name<'_>>, find: impl FnOnce(&str) -> Result<(), Error>) {
+        if let Some(name) = name
+            && let Err(error) = find(name.text)
+        {
+            self.warnings.push((name.at, advise_author(&error.to_string())));
+        }
+    }
+
+    fn is_about_component(&self, receiver: Argument<'_>, component: Argument<'_>) -> bool {
+        if let Some(id) = type_of(receiver) {
+            return id == TypeId::of::<Entity>();
+        }
+        name(component).is_some_and(|name| match self.known.component(name.text) {
+            Err(Error::Unknown { nearest, .. }) => nearest.is_some() && name.text.starts_with(char::is_uppercase),
+            _ => true,
+        })
+    }
+
+    fn descriptor(&mut self, descriptor: Argument<'_>) {
+        let world = self.known.world();
+        self.look_up(name(descriptor), |name| world.descriptor(name).map(drop));
+    }
+
+    /// `fields` is a path, or a map of values.
+    fn component(&mut self, component: Option<Name<'_>>, fields: Argument<'_>) {
+        let known = self.known;
+        self.look_up(component, |name| known.component(name));
+        let Some(component) = component else { return };
+        let path = name(fields).filter(|path| !path.text.is_empty());
+        self.look_up(path, |path| {
+            known.field(component.text, path.split('.').next().unwrap_or(path))
+        });
+        for (field, _) in entries(fields) {
+            self.look_up(Some(field), |field| known.field(component.text, field));
+        }
+    }
+
+    fn components_with_values(&mut self, map: Argument<'_>) {
+        for (component, value) in entries(map) {
+            self.component(Some(component), value);
+        }
+    }
+
+    /// One name, or an array of them.
+    fn components(&mut self, names: Argument<'_>) {
+        if let Some(Expr::Array(items, _)) = names {
+            for item in items {
+                self.component(name(Some(item)), None);
+            }
+        } else {
+            self.component(name(names), None);
+        }
+    }
+
+    fn filter(&mut self, filter: Argument<'_>) {
+        self.components(filter);
+        for (key, value) in entries(filter) {
+            match key.text {
+                "with" | "without" => self.components(value),
+                "is_a" => self.descriptor(value),
+                "index" => self.components_with_values(value),
+                other if !FILTER_KEYS.contains(&other) => self.warnings.push((key.at, unknown_filter_key(other))),
+                _ => {}
+            }
+        }
+    }
+}
