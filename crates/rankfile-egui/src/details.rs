@@ -3,18 +3,18 @@
 use egui::{CollapsingHeader, ScrollArea, Ui};
 use rankfile::{Entity, Error, Value, World};
 
-use crate::edit::{Edit, Requests};
+use crate::edit::{Edit, Mode, Requests};
 use crate::fields::Fields;
 use crate::list;
 
-pub fn entity(ui: &mut Ui, world: &World, entity: Entity, editable: bool, requests: &mut Requests) {
+pub fn entity(ui: &mut Ui, world: &World, entity: Entity, mode: Mode, requests: &mut Requests) {
     let Some(group) = world.group_of(entity) else {
         ui.label(format!("{entity} is not alive."));
         return;
     };
     ui.horizontal_wrapped(|ui| {
         ui.strong(format!("Entity {entity}"));
-        if editable {
+        if mode == Mode::Edit {
             let mut enabled = world.is_enabled(entity);
             if ui.checkbox(&mut enabled, "Enabled").changed() {
                 requests.edits.push(Edit::Enabled(entity, enabled));
@@ -24,38 +24,53 @@ pub fn entity(ui: &mut Ui, world: &World, entity: Entity, editable: bool, reques
             }
         }
     });
-    ui.label(match list::ancestry(world, entity).as_str() {
-        "" => format!("In group {group}"),
-        ancestry => format!("In group {group}, built from {ancestry}"),
-    });
+    let ancestry = list::ancestry(world, entity);
+    if ancestry.is_empty() {
+        ui.label(format!("In group {group}"));
+    } else {
+        ui.label(format!("In group {group}, built from {ancestry}"));
+    }
 
-    // With ids of its own, text typed for one entity can never be committed to the next.
+    // Each entity's widgets get ids of their own, so that text typed for one is never applied to another.
     ui.push_id(entity, |ui| {
         for name in world.components_of(entity) {
-            if let Some(value) = section(ui, name, || world.field(entity, name, ""), editable, requests) {
+            if let Some(value) = section(ui, name, || world.field(entity, name, ""), mode, requests) {
                 requests.edits.push(Edit::Component(entity, name, value));
             }
         }
-        for id in world.scripts_of(entity) {
-            ui.push_id(id, |ui| match world.script_value(id) {
-                Ok((name, value)) => _ = section(ui, &format!("Script {name}"), || Ok(value), false, requests),
-                Err(error) => _ = ui.label(error.to_string()),
-            });
-        }
-        let children: Vec<_> = world.children(entity).include_disabled().into_iter().collect();
-        if !children.is_empty() {
-            let header = CollapsingHeader::new(format!("Children ({})", children.len())).id_salt("$children");
-            header.default_open(true).show(ui, |ui| {
-                let area = ScrollArea::vertical().max_height(160.0).auto_shrink([false, true]);
-                list::rows(ui, area, world, &children, None, requests);
-            });
-        }
+        scripts(ui, world, entity, requests);
+        children(ui, world, entity, requests);
     });
 }
 
-pub fn resources(ui: &mut Ui, world: &World, editable: bool, requests: &mut Requests) {
+fn scripts(ui: &mut Ui, world: &World, entity: Entity, requests: &mut Requests) {
+    for id in world.scripts_of(entity) {
+        ui.push_id(id, |ui| match world.script_value(id) {
+            Ok((name, value)) => {
+                section(ui, &format!("Script {name}"), || Ok(value), Mode::ReadOnly, requests);
+            }
+            Err(error) => {
+                ui.label(error.to_string());
+            }
+        });
+    }
+}
+
+fn children(ui: &mut Ui, world: &World, entity: Entity, requests: &mut Requests) {
+    let children: Vec<_> = world.children(entity).include_disabled().into_iter().collect();
+    if children.is_empty() {
+        return;
+    }
+    let header = CollapsingHeader::new(format!("Children ({})", children.len())).id_salt("$children");
+    header.default_open(true).show(ui, |ui| {
+        let area = ScrollArea::vertical().max_height(160.0).auto_shrink([false, true]);
+        list::rows(ui, area, world, &children, None, requests);
+    });
+}
+
+pub fn resources(ui: &mut Ui, world: &World, mode: Mode, requests: &mut Requests) {
     for name in world.resource_names() {
-        if let Some(value) = section(ui, name, || world.resource_field(name, ""), editable, requests) {
+        if let Some(value) = section(ui, name, || world.resource_field(name, ""), mode, requests) {
             requests.edits.push(Edit::Resource(name, value));
         }
     }
@@ -66,12 +81,18 @@ fn section(
     ui: &mut Ui,
     heading: &str,
     read: impl FnOnce() -> Result<Value, Error>,
-    editable: bool,
+    mode: Mode,
     requests: &mut Requests,
 ) -> Option<Value> {
-    let body = |ui: &mut Ui| {
-        let mut value = read().inspect_err(|error| _ = ui.label(error.to_string())).ok()?;
-        Fields { editable, requests }.show(ui, &mut value).then_some(value)
+    let body = |ui: &mut Ui| match read() {
+        Ok(mut value) => {
+            let changed = Fields { mode, requests }.show(ui, &mut value);
+            changed.then_some(value)
+        }
+        Err(error) => {
+            ui.label(error.to_string());
+            None
+        }
     };
     CollapsingHeader::new(heading)
         .default_open(true)

@@ -21,11 +21,18 @@ impl Edit {
     }
 }
 
+/// Whether the widgets offer to change the world.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode {
+    Edit,
+    ReadOnly,
+}
+
 /// The requests of one frame.
 #[derive(Default)]
 pub struct Requests {
     pub edits: Vec<Edit>,
     pub select: Option<Entity>,
     /// Why some typed text is not a value.
-    pub mistake: Option<String>,
+    pub parse_error: Option<String>,
 }

@@ -6,15 +6,18 @@ use std::str::FromStr;
 use egui::{CollapsingHeader, DragValue, Key, Label, Response, TextEdit, Ui};
 use rankfile::Value;
 
-use crate::edit::Requests;
+use crate::edit::{Mode, Requests};
 
 /// The most rows that one heading opens.
-const PAGE: usize = 32;
+const ROWS_PER_HEADING: usize = 32;
 /// A drag goes through an `f64`, which would round integers beyond this.
-const EXACT: u64 = 1 << f64::MANTISSA_DIGITS;
+const DRAG_LIMIT: u64 = 1 << f64::MANTISSA_DIGITS;
+/// A list or a map with at most this many items starts open.
+const FEW_ITEMS: usize = 4;
+const LABEL_WIDTH: f32 = 84.0;
 
 pub struct Fields<'a> {
-    pub editable: bool,
+    pub mode: Mode,
     pub requests: &'a mut Requests,
 }
 
@@ -32,17 +35,18 @@ impl Fields<'_> {
         }
     }
 
+    /// Shows the items from index `first` on. Too many are split among headings, and those again if need be.
     fn rows(&mut self, ui: &mut Ui, values: &mut [&mut Value], first: usize, name: &dyn Fn(usize) -> String) -> bool {
         let mut changed = false;
-        if values.len() <= PAGE {
+        if values.len() <= ROWS_PER_HEADING {
             for (index, value) in (first..).zip(values) {
                 let name = name(index);
                 changed |= ui.push_id(&name, |ui| self.row(ui, &name, value)).inner;
             }
             return changed;
         }
-        let span = PAGE.pow((values.len() - 1).ilog(PAGE));
-        for (first, part) in (first..).step_by(span).zip(values.chunks_mut(span)) {
+        let part_len = ROWS_PER_HEADING.pow((values.len() - 1).ilog(ROWS_PER_HEADING));
+        for (first, part) in (first..).step_by(part_len).zip(values.chunks_mut(part_len)) {
             let heading = format!("{} to {}", name(first), name(first + part.len() - 1));
             let shown = CollapsingHeader::new(heading)
                 .id_salt(first)
@@ -53,70 +57,53 @@ impl Fields<'_> {
     }
 
     fn row(&mut self, ui: &mut Ui, name: &str, value: &mut Value) -> bool {
-        let parts = value
-            .as_list()
-            .map(<[_]>::len)
-            .or(value.as_map().map(|entries| entries.len()));
-        if let Some(parts) = parts {
-            let heading = CollapsingHeader::new(format!("{name} ({parts})"))
-                .id_salt(name)
-                .default_open(parts <= 4);
-            return heading.show(ui, |ui| self.show(ui, value)).body_returned == Some(true);
+        let len = match value {
+            Value::List(items) => items.len(),
+            Value::Map(entries) => entries.len(),
+            _ => return ui.horizontal(|ui| self.single_value(ui, name, value)).inner,
+        };
+        let heading = CollapsingHeader::new(format!("{name} ({len})"))
+            .id_salt(name)
+            .default_open(len <= FEW_ITEMS);
+        heading.show(ui, |ui| self.show(ui, value)).body_returned == Some(true)
+    }
+
+    fn single_value(&mut self, ui: &mut Ui, name: &str, value: &mut Value) -> bool {
+        let label = ui.add(Label::new(name).truncate());
+        ui.add_space((LABEL_WIDTH - label.rect.width()).max(0.0));
+        let mut changed = false;
+        if self.mode == Mode::Edit {
+            let before = value.clone();
+            let editor = self.editor(ui, value).labelled_by(label.id);
+            changed = editor.changed() && *value != before;
+        } else {
+            read_only(ui, value);
         }
-        let before = value.clone();
-        let row = ui.horizontal(|ui| {
-            let label = ui.add(Label::new(name).truncate());
-            ui.add_space((84.0 - label.rect.width()).max(0.0));
-            let widget = if self.editable {
-                self.editor(ui, value)
-            } else {
-                plain(ui, value)
-            };
-            if let Some(entity) = value.as_entity()
-                && ui.small_button("Go to").clicked()
-            {
-                self.requests.select = Some(entity);
-            }
-            if self.editable {
-                widget.labelled_by(label.id).changed()
-            } else {
-                false
-            }
-        });
-        row.inner && *value != before
+        if let Some(entity) = value.as_entity()
+            && ui.small_button("Go to").clicked()
+        {
+            self.requests.select = Some(entity);
+        }
+        changed
     }
 
     fn editor(&mut self, ui: &mut Ui, value: &mut Value) -> Response {
         match value {
             Value::Bool(flag) => ui.checkbox(flag, ()),
-            Value::Int(n) if n.unsigned_abs() < EXACT => {
+            Value::Int(n) if n.unsigned_abs() < DRAG_LIMIT => {
                 ui.add(DragValue::new(n).speed(0.2).update_while_editing(false))
             }
-            Value::Int(n) => self.typed(ui, n),
-            Value::Float(x) if x.is_finite() => {
-                // Leaving the box parses its text, which must give back the very number that was shown.
-                let old = *x;
-                let parse = move |text: &str| {
-                    if text == shortest(old) {
-                        Some(old)
-                    } else {
-                        text.trim().parse().ok()
-                    }
-                };
-                let drag = DragValue::new(x)
-                    .speed((old.abs() * 0.005).max(0.01))
-                    .update_while_editing(false);
-                ui.add(drag.custom_formatter(|x, _| shortest(x)).custom_parser(parse))
-            }
-            Value::Float(x) => self.typed(ui, x),
-            Value::String(text) => self.typed(ui, text),
-            Value::Entity(entity) => self.typed(ui, entity),
-            _ => plain(ui, value),
+            Value::Int(n) => self.text_box(ui, n),
+            Value::Float(x) if x.is_finite() => drag_float(ui, x),
+            Value::Float(x) => self.text_box(ui, x),
+            Value::String(text) => self.text_box(ui, text),
+            Value::Entity(entity) => self.text_box(ui, entity),
+            _ => read_only(ui, value),
         }
     }
 
-    /// A text box that commits when it is left, since half of a variant's name or a handle fits nothing.
-    fn typed<T: Display + FromStr<Err: Display>>(&mut self, ui: &mut Ui, value: &mut T) -> Response {
+    /// The text is a draft until the user leaves the box, since a half-typed name or handle is no valid value.
+    fn text_box<T: Display + FromStr<Err: Display>>(&mut self, ui: &mut Ui, value: &mut T) -> Response {
         let id = ui.make_persistent_id("draft");
         let draft = ui.data_mut(|data| data.remove_temp::<String>(id));
         let mut text = draft.clone().unwrap_or_else(|| value.to_string());
@@ -132,24 +119,40 @@ impl Fields<'_> {
                     *value = parsed;
                     response.mark_changed();
                 }
-                Err(cause) => self.requests.mistake = Some(format!("cannot use {text:?} here: {cause}")),
+                Err(cause) => self.requests.parse_error = Some(format!("cannot use {text:?} here: {cause}")),
             }
         }
         response
     }
 }
 
-fn plain(ui: &mut Ui, value: &Value) -> Response {
+fn drag_float(ui: &mut Ui, number: &mut f64) -> Response {
+    // Leaving the box parses its text, which must give back the very number that was shown.
+    let shown = *number;
+    let parse = move |text: &str| {
+        if text == float_text(shown) {
+            Some(shown)
+        } else {
+            text.trim().parse().ok()
+        }
+    };
+    let drag = DragValue::new(number)
+        .speed((shown.abs() * 0.005).max(0.01))
+        .update_while_editing(false);
+    ui.add(drag.custom_formatter(|x, _| float_text(x)).custom_parser(parse))
+}
+
+fn read_only(ui: &mut Ui, value: &Value) -> Response {
     let text = if let Value::Float(x) = value {
-        shortest(*x)
+        float_text(*x)
     } else {
         value.to_string()
     };
     ui.add(Label::new(egui::RichText::new(text).monospace()).truncate())
 }
 
-/// An `f32` arrives widened, and would show as 0.10000000149011612.
-fn shortest(x: f64) -> String {
+/// Prints an `f32` as one. It arrives as an `f64`, in which 0.1 would show as 0.10000000149011612.
+fn float_text(x: f64) -> String {
     if f64::from(x as f32) == x {
         format!("{:?}", x as f32)
     } else {

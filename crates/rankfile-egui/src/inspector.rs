@@ -4,7 +4,7 @@ use egui::{ScrollArea, Ui};
 use rankfile::{Entity, Schedule, World};
 
 use crate::details;
-use crate::edit::Requests;
+use crate::edit::{Mode, Requests};
 use crate::list::EntityList;
 use crate::plots::Plots;
 
@@ -55,9 +55,14 @@ impl Inspector {
     /// recorded does not hold it. One that the world refuses changes nothing and shows its error.
     pub fn show(&mut self, ui: &mut Ui, world: &mut World, schedule: &Schedule) -> bool {
         let mut edited = false;
-        for edit in self.draw(ui, world, schedule, true).edits {
-            self.refusal = edit.apply(world).err().map(|error| error.to_string());
-            edited |= self.refusal.is_none();
+        for edit in self.draw(ui, world, schedule, Mode::Edit).edits {
+            match edit.apply(world) {
+                Ok(()) => {
+                    edited = true;
+                    self.refusal = None;
+                }
+                Err(error) => self.refusal = Some(error.to_string()),
+            }
             ui.ctx().request_repaint();
         }
         edited
@@ -66,17 +71,17 @@ impl Inspector {
     /// Draws the inspector with edits off: for a networked match or a replay, which an edit would
     /// put out of step.
     pub fn show_read_only(&mut self, ui: &mut Ui, world: &World, schedule: &Schedule) {
-        self.draw(ui, world, schedule, false);
+        self.draw(ui, world, schedule, Mode::ReadOnly);
     }
 
-    fn draw(&mut self, ui: &mut Ui, world: &World, schedule: &Schedule, editable: bool) -> Requests {
+    fn draw(&mut self, ui: &mut Ui, world: &World, schedule: &Schedule, mode: Mode) -> Requests {
         let mut requests = Requests::default();
         self.plots.sample(world.tick(), schedule);
         ui.horizontal_wrapped(|ui| {
             ui.selectable_value(&mut self.tab, Tab::Entities, "Entities");
             ui.selectable_value(&mut self.tab, Tab::Resources, "Resources");
             ui.selectable_value(&mut self.tab, Tab::Performance, "Performance");
-            if !editable {
+            if mode == Mode::ReadOnly {
                 ui.label("read-only");
             }
         });
@@ -85,7 +90,7 @@ impl Inspector {
             self.list.show(ui, world, self.selected, &mut requests);
             ui.separator();
         }
-        // Always a scope, so that the widgets below keep their ids when an error comes or goes.
+        // The scope is there even without an error, so that the widgets below keep their ids when one comes or goes.
         ui.scope(|ui| {
             if let Some(refusal) = &self.refusal {
                 ui.colored_label(ui.visuals().error_fg_color, refusal);
@@ -95,17 +100,19 @@ impl Inspector {
             .id_salt(self.tab as u8)
             .auto_shrink(false)
             .show(ui, |ui| match (self.tab, self.selected) {
-                (Tab::Entities, Some(entity)) => details::entity(ui, world, entity, editable, &mut requests),
-                (Tab::Entities, None) => _ = ui.label("Select an entity to see its components."),
-                (Tab::Resources, _) => details::resources(ui, world, editable, &mut requests),
+                (Tab::Entities, Some(entity)) => details::entity(ui, world, entity, mode, &mut requests),
+                (Tab::Entities, None) => {
+                    ui.label("Select an entity to see its components.");
+                }
+                (Tab::Resources, _) => details::resources(ui, world, mode, &mut requests),
                 (Tab::Performance, _) => self.plots.show(ui, world),
             });
         if requests.select.is_some() {
             self.select(requests.select);
             ui.ctx().request_repaint();
         }
-        if requests.mistake.is_some() {
-            self.refusal = requests.mistake.take();
+        if requests.parse_error.is_some() {
+            self.refusal = requests.parse_error.take();
             ui.ctx().request_repaint();
         }
         requests

@@ -1,5 +1,7 @@
 //! The list of entities. Filters run as queries, and only the rows in view are described and drawn.
 
+use std::collections::BTreeMap;
+
 use egui::{Button, ComboBox, Grid, ScrollArea, TextEdit, Ui};
 use rankfile::{DescriptorId, Entity, Group, Query, TypeName, World};
 
@@ -11,7 +13,7 @@ pub struct EntityList {
     group: Option<Group>,
     descriptor: Option<DescriptorId>,
     type_name: String,
-    /// Kept for its capacity.
+    /// The entities that pass the filters. It is refilled in each frame, and kept only to reuse its memory.
     rows: Vec<Entity>,
 }
 
@@ -51,14 +53,22 @@ impl EntityList {
             query = query.built_from(descriptor);
         }
         self.rows.extend(query);
+        self.apply_search(world);
+    }
 
+    fn apply_search(&mut self, world: &World) {
         let needle = self.search.trim().to_lowercase();
-        if let (false, Some(last)) = (needle.is_empty(), self.rows.last()) {
-            let named = slots_named(world, &needle, last.slot() as usize + 1);
-            let (slot, handle) = (needle.parse::<u32>().ok(), needle.parse::<Entity>().ok());
-            self.rows
-                .retain(|&row| named[row.slot() as usize] || Some(row.slot()) == slot || Some(row) == handle);
+        if needle.is_empty() {
+            return;
         }
+        let Some(last) = self.rows.last() else {
+            return;
+        };
+        let named = slots_named(world, &needle, last.slot() as usize + 1);
+        let slot = needle.parse::<u32>().ok();
+        let handle = needle.parse::<Entity>().ok();
+        self.rows
+            .retain(|&row| named[row.slot() as usize] || Some(row.slot()) == slot || Some(row) == handle);
     }
 }
 
@@ -69,29 +79,31 @@ fn everything(world: &World) -> Query<'_, Entity> {
 /// For each of the first `slots` slots, whether one of its entity's names holds `needle`.
 /// Text is compared once per name, not once per entity.
 fn slots_named(world: &World, needle: &str, slots: usize) -> Vec<bool> {
-    let hit = |name: &str| name.to_lowercase().contains(needle);
+    let holds_needle = |name: &str| name.to_lowercase().contains(needle);
     let mut named = vec![false; slots];
     let mut mark = |entity: Entity| {
         if let Some(flag) = named.get_mut(entity.slot() as usize) {
             *flag = true;
         }
     };
-    for group in world.groups().into_iter().filter(|group| hit(group.name())) {
-        everything(world).in_group(group).for_each(&mut mark);
+    for group in world.groups() {
+        if holds_needle(group.name()) {
+            everything(world).in_group(group).for_each(&mut mark);
+        }
     }
-    for descriptor in world
-        .descriptors()
-        .into_iter()
-        .filter(|descriptor| hit(descriptor.name()))
-    {
-        everything(world).built_from(descriptor).for_each(&mut mark);
+    for descriptor in world.descriptors() {
+        if holds_needle(descriptor.name()) {
+            everything(world).built_from(descriptor).for_each(&mut mark);
+        }
     }
-    for stats in world.component_stats().into_iter().filter(|stats| hit(stats.name)) {
-        everything(world).with_named(stats.name).for_each(&mut mark);
+    for component in world.component_stats() {
+        if holds_needle(component.name) {
+            everything(world).with_named(component.name).for_each(&mut mark);
+        }
     }
-    let mut verdicts = std::collections::BTreeMap::new();
+    let mut compared = BTreeMap::new();
     for (entity, name) in world.read::<(Entity, &TypeName)>().include_disabled() {
-        if *verdicts.entry(name).or_insert_with(|| hit(name.as_str())) {
+        if *compared.entry(name).or_insert_with(|| holds_needle(name.as_str())) {
             mark(entity);
         }
     }
@@ -150,15 +162,15 @@ pub fn title(world: &World, entity: Entity) -> String {
         Some(name) => name.as_str().escape_debug().to_string(),
         None => ancestry(world, entity),
     };
-    let disabled = if world.is_enabled(entity) { "" } else { " (disabled)" };
-    format!("{}{disabled}", format!("{entity} {kind}").trim_end())
+    let mut title = format!("{entity} {kind}").trim_end().to_owned();
+    if !world.is_enabled(entity) {
+        title.push_str(" (disabled)");
+    }
+    title
 }
 
+/// The names of the descriptors that the entity was built from.
 pub fn ancestry(world: &World, entity: Entity) -> String {
-    world
-        .ancestry(entity)
-        .into_iter()
-        .map(DescriptorId::name)
-        .collect::<Vec<_>>()
-        .join(", ")
+    let names: Vec<_> = world.ancestry(entity).into_iter().map(DescriptorId::name).collect();
+    names.join(", ")
 }

@@ -8,88 +8,123 @@ use egui::{Color32, Grid, Ui};
 use egui_plot::{Bar, BarChart, Line, Plot};
 use rankfile::{Schedule, World};
 
+/// How many samples are kept of each system.
 const SAMPLES: usize = 240;
+/// How many systems and columns are plotted.
 const PLOTTED: usize = 10;
 
 #[derive(Debug, Default)]
 pub struct Plots {
-    /// Each system's name and microseconds, in the schedule's order. Names may repeat.
-    systems: Vec<(String, VecDeque<f64>)>,
-    sampled: Option<u64>,
+    /// In the schedule's order. Names may repeat.
+    systems: Vec<SystemTimes>,
+    sampled_tick: Option<u64>,
+}
+
+#[derive(Debug)]
+struct SystemTimes {
+    name: String,
+    color: Color32,
+    microseconds: VecDeque<f64>,
+}
+
+impl SystemTimes {
+    fn mean(&self) -> f64 {
+        self.microseconds.iter().sum::<f64>() / self.microseconds.len() as f64
+    }
+}
+
+struct LegendRow<'a> {
+    color: Color32,
+    name: &'a str,
+    figure: String,
 }
 
 impl Plots {
+    /// Notes the systems' times, once for each tick.
     pub fn sample(&mut self, tick: u64, schedule: &Schedule) {
-        if self.sampled.replace(tick) == Some(tick) {
+        if self.sampled_tick == Some(tick) {
             return;
         }
-        if !schedule
-            .timings()
-            .map(|(name, _)| name)
-            .eq(self.systems.iter().map(|(name, _)| name))
-        {
-            self.systems = schedule
-                .timings()
-                .map(|(name, _)| (name.into(), VecDeque::new()))
-                .collect();
-        }
-        for ((_, time), (_, samples)) in schedule.timings().zip(&mut self.systems) {
-            if samples.len() == SAMPLES {
-                samples.pop_front();
+        self.sampled_tick = Some(tick);
+
+        let names = || schedule.timings().map(|(name, _)| name);
+        let same_systems = names().eq(self.systems.iter().map(|system| &system.name));
+        if !same_systems {
+            self.systems.clear();
+            for (index, name) in names().enumerate() {
+                self.systems.push(SystemTimes {
+                    name: name.into(),
+                    color: color(index),
+                    microseconds: VecDeque::new(),
+                });
             }
-            samples.push_back(time.as_secs_f64() * 1e6);
+        }
+        for (system, (_, time)) in self.systems.iter_mut().zip(schedule.timings()) {
+            if system.microseconds.len() == SAMPLES {
+                system.microseconds.pop_front();
+            }
+            system.microseconds.push_back(time.as_secs_f64() * 1e6);
         }
     }
 
     pub fn show(&self, ui: &mut Ui, world: &World) {
-        self.time(ui);
+        self.show_time(ui);
         ui.separator();
-        memory(ui, world);
+        show_memory(ui, world);
     }
 
-    fn time(&self, ui: &mut Ui) {
-        let mean = |samples: &VecDeque<f64>| samples.iter().sum::<f64>() / samples.len() as f64;
-        let mut systems: Vec<_> = (0..)
-            .zip(&self.systems)
-            .map(|(index, (name, samples))| (mean(samples), color(index), name, samples))
-            .collect();
-        systems.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let total = systems.iter().fold(0.0, |total, system| total + system.0);
+    fn show_time(&self, ui: &mut Ui) {
+        let mut systems: Vec<_> = self.systems.iter().map(|system| (system, system.mean())).collect();
+        systems.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        let mut total = 0.0;
+        let mut rows = Vec::new();
+        for &(system, mean) in &systems {
+            total += mean;
+            rows.push(LegendRow {
+                color: system.color,
+                name: &system.name,
+                figure: format!("{mean:.1} µs"),
+            });
+        }
+
         ui.strong(format!("Time per system: {total:.1} µs in all"));
-        still_plot("time").include_x(SAMPLES as f64).show(ui, |plot| {
-            for &(_, color, name, samples) in systems.iter().take(PLOTTED) {
-                let points: Vec<_> = samples.iter().enumerate().map(|(x, &y)| [x as f64, y]).collect();
-                plot.line(Line::new(name, points).color(color));
+        fixed_plot("time").include_x(SAMPLES as f64).show(ui, |plot| {
+            for (system, _) in systems.iter().take(PLOTTED) {
+                let samples = system.microseconds.iter().enumerate();
+                let points: Vec<_> = samples.map(|(x, &y)| [x as f64, y]).collect();
+                plot.line(Line::new(&system.name, points).color(system.color));
             }
         });
-        legend(ui, "systems", &systems, |&(mean, color, name, _)| {
-            (color, name.clone(), format!("{mean:.1} µs"))
-        });
+        legend(ui, "systems", &rows);
     }
 }
 
-fn memory(ui: &mut Ui, world: &World) {
+fn show_memory(ui: &mut Ui, world: &World) {
     let mut columns: Vec<_> = (0..).map(color).zip(world.component_stats()).collect();
     columns.sort_by_key(|(_, stats)| Reverse(stats.bytes));
-    let kib = |bytes: usize| bytes as f64 / 1024.0;
-    ui.strong(format!(
-        "Memory per column: {:.1} KiB in all",
-        kib(columns.iter().map(|(_, stats)| stats.bytes).sum())
-    ));
-    let bars = columns.iter().take(PLOTTED).enumerate();
-    let bars = bars.map(|(x, (color, stats))| Bar::new(x as f64, kib(stats.bytes)).name(stats.name).fill(*color));
-    still_plot("memory").show(ui, |plot| plot.bar_chart(BarChart::new("KiB", bars.collect())));
-    legend(ui, "columns", &columns, |(color, stats)| {
-        (
-            *color,
-            stats.name.into(),
-            format!("{:.1} KiB, {} held", kib(stats.bytes), stats.holders),
-        )
-    });
+    let mut total = 0.0;
+    let mut bars = Vec::new();
+    let mut rows = Vec::new();
+    for (color, stats) in columns {
+        let kib = stats.bytes as f64 / 1024.0;
+        total += kib;
+        if bars.len() < PLOTTED {
+            bars.push(Bar::new(bars.len() as f64, kib).name(stats.name).fill(color));
+        }
+        rows.push(LegendRow {
+            color,
+            name: stats.name,
+            figure: format!("{kib:.1} KiB, {} held", stats.holders),
+        });
+    }
+
+    ui.strong(format!("Memory per column: {total:.1} KiB in all"));
+    fixed_plot("memory").show(ui, |plot| plot.bar_chart(BarChart::new("KiB", bars)));
+    legend(ui, "columns", &rows);
 }
 
-/// A plot that leaves the wheel and drags to the panel around it.
-fn still_plot<'a>(id: &str) -> Plot<'a> {
+/// A plot that cannot be moved or zoomed, so that the wheel scrolls the panel around it.
+fn fixed_plot<'a>(id: &str) -> Plot<'a> {
     let plot = Plot::new(id)
         .height(110.0)
         .include_y(0.0)
@@ -101,18 +136,18 @@ fn still_plot<'a>(id: &str) -> Plot<'a> {
         .allow_boxed_zoom(false)
 }
 
-/// The plotted entries with their figures, and the rest behind a heading.
-fn legend<T>(ui: &mut Ui, what: &str, entries: &[T], describe: impl Fn(&T) -> (Color32, String, String)) {
-    let table = |ui: &mut Ui, entries: &[T]| {
+/// The rows of what is plotted, and the rest behind a heading.
+fn legend(ui: &mut Ui, what: &str, rows: &[LegendRow]) {
+    let table = |ui: &mut Ui, rows: &[LegendRow]| {
         Grid::new(what).num_columns(2).show(ui, |ui| {
-            for (color, name, figure) in entries.iter().map(&describe) {
-                ui.colored_label(color, name);
-                ui.label(figure);
+            for row in rows {
+                ui.colored_label(row.color, row.name);
+                ui.label(&row.figure);
                 ui.end_row();
             }
         });
     };
-    let (plotted, rest) = entries.split_at(entries.len().min(PLOTTED));
+    let (plotted, rest) = rows.split_at(rows.len().min(PLOTTED));
     table(ui, plotted);
     if !rest.is_empty() {
         ui.collapsing(format!("{} more {what}", rest.len()), |ui| table(ui, rest));
@@ -120,6 +155,6 @@ fn legend<T>(ui: &mut Ui, what: &str, entries: &[T], describe: impl Fn(&T) -> (C
 }
 
 /// Steps of the golden ratio keep neighbouring hues apart.
-fn color(index: u32) -> Color32 {
+fn color(index: usize) -> Color32 {
     Hsva::new((index as f32 * 0.618).fract(), 0.75, 0.7, 1.0).into()
 }

@@ -26,7 +26,8 @@ pub struct Timeline {
     snapshots: VecDeque<Snapshot>,
     capacity: usize,
     paused: bool,
-    steps: u32,
+    /// The ticks that the user has asked for while paused, and that have yet to run.
+    pending_steps: u32,
     /// The state that the last scrub left. If the world differs from it, it has run or been edited.
     restored: Option<Checksum>,
     failure: Option<String>,
@@ -41,7 +42,7 @@ impl Timeline {
             snapshots: VecDeque::new(),
             capacity,
             paused: false,
-            steps: 0,
+            pending_steps: 0,
             restored: None,
             failure: None,
         }
@@ -55,18 +56,18 @@ impl Timeline {
     /// Pauses or resumes, as the button does.
     pub fn set_paused(&mut self, paused: bool) {
         self.paused = paused;
-        self.steps = 0;
+        self.pending_steps = 0;
     }
 
     /// Call it whenever a tick is due, and run the tick if it returns true: it has then kept the
     /// world's state. While paused, it returns true once for each step asked for.
     #[must_use = "the tick must not run while the timeline is paused"]
     pub fn begin_tick(&mut self, world: &mut World) -> bool {
-        if self.paused && self.steps == 0 {
+        if self.paused && self.pending_steps == 0 {
             return false;
         }
-        self.steps = self.steps.saturating_sub(1);
-        self.keep(world);
+        self.pending_steps = self.pending_steps.saturating_sub(1);
+        self.take_snapshot(world);
         true
     }
 
@@ -86,7 +87,7 @@ impl Timeline {
             }
             if ui.button("Step").clicked() {
                 self.paused = true;
-                self.steps += 1;
+                self.pending_steps += 1;
             }
         });
         ui.horizontal(|ui| {
@@ -109,8 +110,9 @@ impl Timeline {
 
     fn scrub(&mut self, world: &mut World, tick: u64) -> bool {
         self.set_paused(true);
+        // Keep the present too, so that the user can come back to it.
         if self.restored != Some(world.checksum()) {
-            self.keep(world);
+            self.take_snapshot(world);
         }
         let index = self
             .snapshots
@@ -124,9 +126,9 @@ impl Timeline {
         self.failure.is_none()
     }
 
-    /// Makes the present the newest snapshot. One that is dropped is reused, so that only what has
-    /// changed is copied.
-    fn keep(&mut self, world: &mut World) {
+    /// Makes the present the newest snapshot, and drops any later ones. A dropped snapshot is reused,
+    /// so that only what has changed is copied.
+    fn take_snapshot(&mut self, world: &mut World) {
         let past = self
             .snapshots
             .partition_point(|snapshot| snapshot.tick() < world.tick());
