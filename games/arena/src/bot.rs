@@ -10,10 +10,8 @@ const REACH: f32 = 130.0;
 
 /// What a bot in this seat presses now.
 pub fn play(world: &World, seat: usize) -> Input {
-    if world
-        .resource::<Round>()
-        .is_ok_and(|round| matches!(round.phase(), Phase::Over { .. }))
-    {
+    let phase = world.resource::<Round>().map(Round::phase);
+    if matches!(phase, Ok(Phase::Over { .. })) {
         return Input {
             dash: true,
             ..Input::default()
@@ -23,26 +21,45 @@ pub fn play(world: &World, seat: usize) -> Input {
     let Some((me, pilot)) = ships.iter().find(|(_, pilot)| usize::from(pilot.seat) == seat) else {
         return Input::default();
     };
-    let (hazards, prizes) = (world.read::<&Body>().with::<Hazard>(), world.read::<(&Body, &Prize)>());
-    let rich = ships
-        .iter()
-        .filter(|(_, other)| other.seat != pilot.seat && other.score > 1)
-        .map(|(body, _)| body);
-    let mut targets = rich
-        .chain(hazards.iter())
-        .filter(|body| body.ghost == 0 && me.towards(body).1 < REACH);
-    if let Some(target) = targets.next().filter(|_| pilot.recharging == 0) {
-        return steer(me, target, true);
+
+    if pilot.recharging == 0 {
+        let can_hit = |body: &Body| body.ghost == 0 && distance(me, body) < REACH;
+        for (body, other) in ships.iter() {
+            if other.seat != pilot.seat && other.score > 1 && can_hit(body) {
+                return dash_at(me, body);
+            }
+        }
+        for hazard in world.read::<&Body>().with::<Hazard>() {
+            if can_hit(hazard) {
+                return dash_at(me, hazard);
+            }
+        }
     }
-    let effort = |(body, prize): &(&Body, &Prize)| me.towards(body).1 / (prize.worth as f32).sqrt();
-    let best = prizes.iter().min_by(|a, b| effort(a).total_cmp(&effort(b)));
-    best.map_or_else(Input::default, |(body, _)| {
-        steer(me, body, me.towards(body).1 > 2.5 * REACH)
-    })
+
+    let effort = |(body, prize): &(&Body, &Prize)| distance(me, body) / (prize.worth as f32).sqrt();
+    let prizes = world.read::<(&Body, &Prize)>();
+    match prizes.iter().min_by(|a, b| effort(a).total_cmp(&effort(b))) {
+        Some((body, _)) if distance(me, body) > 2.5 * REACH => dash_at(me, body),
+        Some((body, _)) => fly_to(me, body),
+        None => Input::default(),
+    }
 }
 
-/// The nearest of the eight directions.
-fn steer(me: &Body, target: &Body, dash: bool) -> Input {
-    let [x, y] = me.towards(target).0.map(|part| (part * 1.3).round() as i8);
-    Input { x, y, dash }
+fn distance(me: &Body, other: &Body) -> f32 {
+    let (_, distance) = me.towards(other);
+    distance
+}
+
+/// Takes the nearest of the eight directions.
+fn fly_to(me: &Body, target: &Body) -> Input {
+    let (direction, _) = me.towards(target);
+    let [x, y] = direction.map(|part| (part * 1.3).round() as i8);
+    Input { x, y, dash: false }
+}
+
+fn dash_at(me: &Body, target: &Body) -> Input {
+    Input {
+        dash: true,
+        ..fly_to(me, target)
+    }
 }

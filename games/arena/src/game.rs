@@ -76,16 +76,13 @@ impl Game {
     }
 
     /// A match against another machine, which must have the same project and seed, and the other seat.
-    pub fn online(
-        project: &Project,
-        seed: u64,
-        Online {
+    pub fn online(project: &Project, seed: u64, online: Online) -> Result<Self> {
+        let Online {
             socket,
             peer,
             seat,
             timeout,
-        }: Online,
-    ) -> Result<Self> {
+        } = online;
         let (mut world, schedule) = sim::start(project, seed, false)?;
         let seats = [0, 1].map(|each| if each == seat { Seat::Local } else { Seat::Remote(peer) });
         let settings = Settings::new()
@@ -126,29 +123,31 @@ impl Game {
         } = self;
         let outcome = match driver {
             Driver::Local { recorder, edited, .. } => {
-                let mut run = |recorder: &mut Recorder, world: &mut World| {
-                    recorder.input(world, Inputs::new(inputs))?;
-                    recorder.run(world, schedule)
-                };
                 // A replay cannot hold an edit, nor a scrub to before its start: the recording begins anew.
-                match (!std::mem::take(edited)).then(|| run(recorder, world)) {
-                    None | Some(Err(Error::OutsideReplay { .. })) => {
-                        *recorder = Recorder::new(world)?;
-                        run(recorder, world)
-                    }
-                    Some(outcome) => outcome,
+                if std::mem::take(edited) {
+                    *recorder = Recorder::new(world)?;
                 }
+                let mut outcome = record_tick(recorder, world, schedule, inputs);
+                if matches!(outcome, Err(Error::OutsideReplay { .. })) {
+                    *recorder = Recorder::new(world)?;
+                    outcome = record_tick(recorder, world, schedule, inputs);
+                }
+                outcome
             }
             Driver::Replay { playback, .. } => playback.step(world, schedule).map(drop),
             Driver::Online { session, seat, .. } => {
                 let notices = session.advance(world, schedule, &[inputs[*seat]])?;
-                let reports = notices
-                    .into_iter()
-                    .filter_map(|notice| report(notice, *seat).transpose());
-                return reports.collect::<Result<_>>().or_else(|error| {
-                    session.end(world)?;
-                    Err(error)
-                });
+                let mut reports = Vec::new();
+                for notice in notices {
+                    if let Notice::Disconnected(peer) = notice {
+                        session.end(world)?;
+                        bail!("lost the player at {peer}: the match is over");
+                    }
+                    if let Some(report) = report(notice, *seat) {
+                        reports.push(report);
+                    }
+                }
+                return Ok(reports);
             }
         };
         match outcome {
@@ -160,11 +159,11 @@ impl Game {
 
     /// The flashes since the last call. Online, only those of ticks that cannot be taken back.
     pub fn flashes(&self) -> Vec<Flash> {
-        let stamped = match &self.driver {
+        let with_ticks = match &self.driver {
             Driver::Local { flashes, .. } | Driver::Replay { flashes, .. } => flashes.take(),
             Driver::Online { flashes, .. } => flashes.take(),
         };
-        stamped.into_iter().map(|(_, flash)| flash).collect()
+        with_ticks.into_iter().map(|(_, flash)| flash).collect()
     }
 
     /// Takes on edited files in a local match. On an error, the old ones stay.
@@ -237,13 +236,23 @@ impl Game {
     }
 }
 
-fn report(notice: Notice, seat: usize) -> Result<Option<Report>> {
-    Ok(Some(match notice {
+fn record_tick(
+    recorder: &mut Recorder,
+    world: &mut World,
+    schedule: &mut Schedule,
+    inputs: [Input; 2],
+) -> Result<(), Error> {
+    recorder.input(world, Inputs::new(inputs))?;
+    recorder.run(world, schedule)
+}
+
+/// What to tell the player of a notice, if anything. For a desync it also writes the save.
+fn report(notice: Notice, seat: usize) -> Option<Report> {
+    Some(match notice {
         Notice::Connected(peer) => Report::News(format!("connected to {peer}")),
         Notice::Interrupted(peer) => Report::News(format!("{peer} has fallen silent")),
         Notice::Resumed(peer) => Report::News(format!("{peer} is back")),
         Notice::Failed(error) => Report::Fault(error.to_string()),
-        Notice::Disconnected(peer) => bail!("lost the player at {peer}: the match is over"),
         Notice::Desync { tick, save, .. } => {
             let path = format!("desync-{tick}-{}.save", SEATS[seat].to_lowercase());
             let advice = match save.write(&path) {
@@ -252,6 +261,6 @@ fn report(notice: Notice, seat: usize) -> Result<Option<Report>> {
             };
             Report::Fault(format!("the machines are out of step at tick {tick}: {advice}"))
         }
-        _ => return Ok(None),
-    }))
+        _ => return None,
+    })
 }

@@ -12,20 +12,23 @@ use crate::{Play, TICK};
 
 /// The other machine may still lack our last inputs, or the proof of a mismatch, so the session
 /// outlives the match by this many ticks.
-const LINGER: u32 = 30;
+const LINGER_TICKS: u32 = 30;
 /// The confirmed ticks between two lines of progress.
-const PROGRESS: u64 = 300;
+const PROGRESS_TICKS: u64 = 300;
 
 pub fn run(mut game: Game, play: &Play, ticks: Option<u64>) -> Result<()> {
-    let end = ticks
-        .unwrap_or(u64::MAX)
-        .min(game.last_tick().or(ticks).unwrap_or(ROUND_TICKS.into()));
+    let end = match (ticks, game.last_tick()) {
+        (Some(ticks), Some(last_tick)) => ticks.min(last_tick),
+        (Some(end), None) | (None, Some(end)) => end,
+        (None, None) => ROUND_TICKS.into(),
+    };
+    let is_replay = game.last_tick().is_some();
     play.write_recording(&game)?;
-    // A replay that repeats its match's faults has played right.
-    let (mut faults, excused) = (0, game.last_tick().is_some());
-    let outcome = match game.session() {
-        Some(_) => in_real_time(&mut game, end, &mut faults),
-        None => (game.world.tick()..end).try_for_each(|_| tick(&mut game, &mut faults)),
+    let mut faults = 0;
+    let outcome = if game.session().is_some() {
+        in_real_time(&mut game, end, &mut faults)
+    } else {
+        at_full_speed(&mut game, end, &mut faults)
     };
     play.write_recording(&game)?;
     outcome?;
@@ -36,15 +39,18 @@ pub fn run(mut game: Game, play: &Play, ticks: Option<u64>) -> Result<()> {
         game = Game::replaying(game.recording())?;
         game.seek(end)?;
     }
-    let (tick, checksum, [blue, orange]) = (game.world.tick(), game.world.checksum(), sim::scores(&game.world));
+    let tick = game.world.tick();
+    let checksum = game.world.checksum();
+    let [blue, orange] = sim::scores(&game.world);
     writeln!(
         std::io::stdout(),
         "tick {tick}: {} {blue}, {} {orange}, checksum {checksum}",
         SEATS[0],
         SEATS[1]
     )?;
+    // A replay that repeats its match's faults has played right.
     ensure!(
-        faults == 0 || excused,
+        faults == 0 || is_replay,
         "the match had faults, {faults} in all; the first is shown above"
     );
     Ok(())
@@ -67,24 +73,38 @@ fn tick(game: &mut Game, faults: &mut u64) -> Result<()> {
     Ok(())
 }
 
+fn at_full_speed(game: &mut Game, end: u64, faults: &mut u64) -> Result<()> {
+    for _ in game.world.tick()..end {
+        tick(game, faults)?;
+    }
+    Ok(())
+}
+
 fn in_real_time(game: &mut Game, end: u64, faults: &mut u64) -> Result<()> {
-    let (mut clock, mut then, mut lingered) = (FixedTimestep::new(TICK), Instant::now(), 0);
-    let mut failure = None;
-    while lingered < LINGER {
+    let mut clock = FixedTimestep::new(TICK);
+    let mut last_woken = Instant::now();
+    let mut lingered = 0;
+    let mut result = Ok(());
+    while lingered < LINGER_TICKS {
         std::thread::sleep(TICK / 4);
         let now = Instant::now();
-        for _ in 0..clock.advance(now - std::mem::replace(&mut then, now)) {
-            let before = game.confirmed_tick();
+        let ticks_due = clock.advance(now - last_woken);
+        last_woken = now;
+        for _ in 0..ticks_due {
+            let confirmed_before = game.confirmed_tick();
             let outcome = tick(game, faults);
             let confirmed = game.confirmed_tick();
-            if confirmed < end {
-                failure = failure.or(outcome.err());
+            // Only the first error counts, and none after the end, when the peer is free to leave.
+            if confirmed < end && result.is_ok() {
+                result = outcome;
             }
-            lingered += u32::from(confirmed >= end || failure.is_some());
-            if confirmed / PROGRESS > before / PROGRESS {
-                eprintln!("{} ticks confirmed", confirmed / PROGRESS * PROGRESS);
+            if confirmed >= end || result.is_err() {
+                lingered += 1;
+            }
+            if confirmed / PROGRESS_TICKS > confirmed_before / PROGRESS_TICKS {
+                eprintln!("{} ticks confirmed", confirmed / PROGRESS_TICKS * PROGRESS_TICKS);
             }
         }
     }
-    failure.map_or(Ok(()), Err)
+    result
 }

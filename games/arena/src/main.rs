@@ -85,15 +85,18 @@ struct Play {
 
 impl Play {
     fn project(&self) -> Result<Project> {
-        Ok(self
-            .content
-            .as_ref()
-            .map_or_else(|| Ok(sim::built_in()), Project::read)?)
+        match &self.content {
+            Some(folder) => Ok(Project::read(folder)?),
+            None => Ok(sim::built_in()),
+        }
     }
 
-    /// Also called before the first tick, so that a path that cannot be written costs no match.
+    /// Also called before the first tick, so that a bad path is found before a match is lost to it.
     fn write_recording(&self, game: &Game) -> Result<()> {
-        Ok(self.record.iter().try_for_each(|path| game.recording().write(path))?)
+        if let Some(path) = &self.record {
+            game.recording().write(path)?;
+        }
+        Ok(())
     }
 }
 
@@ -128,13 +131,17 @@ fn open(mode: Mode) -> Result<(Game, Play)> {
     })
 }
 
+fn run(cli: Cli) -> Result<()> {
+    let (game, play) = open(cli.mode)?;
+    if cli.headless {
+        headless::run(game, &play, cli.ticks)
+    } else {
+        window::run(game, &play)
+    }
+}
+
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let outcome = open(cli.mode).and_then(|(game, play)| match cli.headless {
-        true => headless::run(game, &play, cli.ticks),
-        false => window::run(game, &play),
-    });
-    match outcome {
+    match run(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");

@@ -49,10 +49,16 @@ fn roster(world: &World, shares: &[(&str, usize)]) -> Result<Vec<DescriptorId>, 
 /// # Errors
 /// If the world lacks the kinds of unit.
 pub fn deploy(world: &mut World, units: u32, seed: u64) -> Result<(), Error> {
-    let (field, mut rng) = (Field { units }, Rng::new(seed));
+    let field = Field { units };
+    let mut rng = Rng::new(seed);
     let rosters = Rosters([roster(world, RED)?, roster(world, BLUE)?]);
     // Spawning along the front makes neighbours on the field near neighbours in memory.
-    for (number, side) in (0..units).zip(Side::BOTH.into_iter().cycle()) {
+    for number in 0..units {
+        let side = if number.is_multiple_of(2) {
+            Side::Red
+        } else {
+            Side::Blue
+        };
         let x = field.rear(side) * rng.range(0.05..1.0);
         let at = Position {
             x,
@@ -73,7 +79,7 @@ pub struct NextWave {
     losses: Vec<Fell>,
 }
 
-/// Replaces the fallen in waves, each from the rear of the place where it fell.
+/// Replaces the fallen in waves. Each recruit starts at its army's rear, level with the unit that it replaces.
 pub fn reinforce(
     deaths: EventReader<Fell>,
     mut wave: Memory<NextWave>,

@@ -4,11 +4,14 @@
 use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::handhelds::Gear;
+use crate::handhelds::{self, Gear};
 use crate::status::{Burning, Rallied, Status, Stunned};
 use crate::units::{Attack, Effect, Health, Position, Side, Unit, Weapon};
 
+/// How often a blow has its weapon's effect.
 const EFFECT_CHANCE: f64 = 0.3;
+const BURN_TICKS: u32 = 20;
+const STUN_TICKS: u32 = 6;
 
 #[derive(Event, Clone, Serialize, Deserialize)]
 pub struct Hit {
@@ -31,21 +34,25 @@ pub fn strike(
 ) {
     for (attack, weapon, &by, rallied) in fighters {
         attack.wait = attack.wait.saturating_sub(if rallied.is_some() { 2 } else { 1 });
-        if let (Some(target), true, 0) = (attack.target, attack.in_reach, attack.wait) {
-            attack.wait = weapon.reload;
-            let damage = weapon.damage / 2 + rng.below(weapon.damage.into()) as u32;
-            let effect = if rng.chance(EFFECT_CHANCE) {
-                weapon.effect
-            } else {
-                Effect::Plain
-            };
-            hits.send(Hit {
-                by,
-                target,
-                damage,
-                effect,
-            });
+        let Some(target) = attack.target else {
+            continue;
+        };
+        if !attack.in_reach || attack.wait > 0 {
+            continue;
         }
+        attack.wait = weapon.reload;
+        let damage = weapon.damage / 2 + rng.below(weapon.damage.into()) as u32;
+        let effect = if rng.chance(EFFECT_CHANCE) {
+            weapon.effect
+        } else {
+            Effect::Plain
+        };
+        hits.send(Hit {
+            by,
+            target,
+            damage,
+            effect,
+        });
     }
 }
 
@@ -54,17 +61,18 @@ pub fn wound(hits: EventReader<Hit>, mut victims: Query<Mut<Health>>, mut gear: 
         let Some(mut health) = victims.get_mut(hit.target) else {
             continue;
         };
-        if crate::handhelds::block(&mut gear, hit.target, commands) {
+        if handhelds::block(&mut gear, hit.target, commands) {
             continue;
         }
         health.hurt(hit.damage);
-        if (1..health.max / 4).contains(&health.current) {
-            health.heal(crate::handhelds::drink(&mut gear, hit.target, commands));
+        let is_near_death = health.current > 0 && health.current < health.max / 4;
+        if is_near_death {
+            health.heal(handhelds::drink(&mut gear, hit.target, commands));
         }
         match hit.effect {
             Effect::Plain => {}
-            Effect::Burn => commands.insert(hit.target, Status::new(Burning, 20)),
-            Effect::Stun => commands.insert(hit.target, Status::new(Stunned, 6)),
+            Effect::Burn => commands.insert(hit.target, Status::new(Burning, BURN_TICKS)),
+            Effect::Stun => commands.insert(hit.target, Status::new(Stunned, STUN_TICKS)),
         }
     }
 }

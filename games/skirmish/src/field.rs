@@ -14,10 +14,10 @@ const DEPTH: f32 = 16.0;
 /// Units of both armies for each pace of the front.
 const DENSITY: f32 = 24.0;
 /// The side of a cell, in paces. A unit sees its own cell and the eight around it.
-const CELL: f32 = 4.0;
-const COLUMNS: usize = (2.0 * DEPTH / CELL) as usize;
+const CELL_SIZE: f32 = 4.0;
+const COLUMNS: usize = (2.0 * DEPTH / CELL_SIZE) as usize;
 /// The most units that a search looks at in one cell.
-const GLANCE: usize = 4;
+const SEEN_PER_CELL: usize = 4;
 
 #[derive(Resource, Clone, Serialize, Deserialize)]
 pub struct Field {
@@ -52,33 +52,43 @@ pub struct Grid {
     units: Vec<(Entity, Position)>,
 }
 
+#[derive(Clone, Copy)]
+struct Cell {
+    row: usize,
+    column: usize,
+}
+
 impl Grid {
-    fn cell(&self, at: Position) -> (usize, usize) {
-        (
-            ((at.y / CELL) as usize).min(self.rows - 1),
-            (((at.x + DEPTH) / CELL) as usize).min(COLUMNS - 1),
-        )
+    fn cell(&self, at: Position) -> Cell {
+        Cell {
+            row: ((at.y / CELL_SIZE) as usize).min(self.rows - 1),
+            column: (((at.x + DEPTH) / CELL_SIZE) as usize).min(COLUMNS - 1),
+        }
     }
 
-    fn bucket(&self, side: Side, (row, column): (usize, usize)) -> usize {
-        (side as usize * self.rows + row) * COLUMNS + column
+    /// A bucket holds the units of one side in one cell.
+    fn bucket(&self, side: Side, cell: Cell) -> usize {
+        (side as usize * self.rows + cell.row) * COLUMNS + cell.column
+    }
+
+    /// The cell and its neighbours, row by row.
+    fn cells_around(&self, middle: Cell) -> impl Iterator<Item = Cell> {
+        let around = |middle: usize, count: usize| middle.saturating_sub(1)..(middle + 2).min(count);
+        around(middle.row, self.rows)
+            .flat_map(move |row| around(middle.column, COLUMNS).map(move |column| Cell { row, column }))
     }
 
     /// Some units of `side` from each cell around `at`. In a crowd, `luck` decides which.
     pub fn near(&self, side: Side, at: Position, luck: u32) -> impl Iterator<Item = (Entity, Position)> {
-        let around = |middle: usize, count: usize| middle.saturating_sub(1)..(middle + 2).min(count);
-        let (row, column) = self.cell(at);
-        let cells =
-            around(row, self.rows).flat_map(move |row| around(column, COLUMNS).map(move |column| (row, column)));
-        cells.flat_map(move |cell| {
+        self.cells_around(self.cell(at)).flat_map(move |cell| {
             let bucket = self.bucket(side, cell);
             let crowd = &self.units[self.bounds[bucket] as usize..self.bounds[bucket + 1] as usize];
-            let first = if crowd.len() > GLANCE {
-                luck as usize % (crowd.len() - GLANCE + 1)
+            let first = if crowd.len() > SEEN_PER_CELL {
+                luck as usize % (crowd.len() - SEEN_PER_CELL + 1)
             } else {
                 0
             };
-            crowd[first..].iter().take(GLANCE).copied()
+            crowd[first..].iter().take(SEEN_PER_CELL).copied()
         })
     }
 }
@@ -86,7 +96,7 @@ impl Grid {
 /// Rebuilds the grid by a counting sort. Queries ascend, so each bucket's order is always the same.
 pub fn survey(mut grid: ResMut<Grid>, field: Res<Field>, units: Query<(Entity, &Position, &Side)>) {
     let grid = &mut *grid;
-    grid.rows = (field.length() / CELL) as usize + 1;
+    grid.rows = (field.length() / CELL_SIZE) as usize + 1;
     grid.bounds.clear();
     grid.bounds.resize(Side::BOTH.len() * grid.rows * COLUMNS + 1, 0);
     for (_, &at, &side) in &units {
@@ -102,6 +112,7 @@ pub fn survey(mut grid: ResMut<Grid>, field: Res<Field>, units: Query<(Entity, &
 
     // Each bound starts at its bucket's end, and has moved to its start once the bucket is full.
     for (unit, &at, &side) in &units {
+        // There is no blank `Entity` to grow the vector with, so the first unit serves until it is overwritten.
         if grid.units.len() < total as usize {
             grid.units.resize(total as usize, (unit, at));
         }

@@ -52,26 +52,16 @@ pub fn install(world: &mut World) -> Result<(), Error> {
     world.on_add::<&Kit>(|unit, kit, cx| {
         let base = || Handheld { owner: Owner(unit) };
         if kit.shield > 0 {
-            cx.commands.spawn_in(
-                HANDS,
-                Shield {
-                    base: base(),
-                    blocks: Blocks(kit.shield),
-                },
-            );
+            let blocks = Blocks(kit.shield);
+            cx.commands.spawn_in(HANDS, Shield { base: base(), blocks });
         }
         if kit.potion > 0 {
-            cx.commands.spawn_in(
-                HANDS,
-                Potion {
-                    base: base(),
-                    cure: Cure(kit.potion),
-                },
-            );
+            let cure = Cure(kit.potion);
+            cx.commands.spawn_in(HANDS, Potion { base: base(), cure });
         }
     });
 
-    // This names only the two bases, so it serves every kind of unit and of handheld.
+    // A unit's handhelds go with it. Naming only the base descriptors covers every kind of both.
     world.on_remove::<IsA<Unit>>(|unit, _, cx| {
         for handheld in cx.world.find(&Owner(unit)).with::<IsA<Handheld>>() {
             cx.commands.despawn_as::<Handheld>(handheld);
@@ -87,7 +77,9 @@ pub type Gear<'w> = Query<'w, (Entity, Option<&'static mut Blocks>, Option<&'sta
 pub fn block(gear: &mut Gear, unit: Entity, commands: &mut Commands) -> bool {
     for (shield, blocks, _) in gear.reborrow().find(&Owner(unit)) {
         // A broken shield is still here until the stage's commands apply.
-        if let Some(Blocks(left @ 1..)) = blocks {
+        if let Some(Blocks(left)) = blocks
+            && *left > 0
+        {
             *left -= 1;
             if *left == 0 {
                 commands.despawn(shield);

@@ -72,10 +72,10 @@ fn run(options: &Options) -> Result<()> {
     let save = options.load.as_ref().map(Save::read).transpose()?;
     let start = || -> Result<(World, Schedule), Error> {
         let (mut world, schedule) = skirmish::game()?;
-        match &save {
-            Some(save) => world.load(save)?,
-            None if options.replay.is_none() => skirmish::deploy(&mut world, options.entities, options.seed)?,
-            None => {}
+        if let Some(save) = &save {
+            world.load(save)?;
+        } else if options.replay.is_none() {
+            skirmish::deploy(&mut world, options.entities, options.seed)?;
         }
         Ok((world, schedule))
     };

@@ -21,19 +21,19 @@ pub struct Seeker<'a> {
 /// A unit that sees none marches to the front.
 pub fn aim(seekers: Query<Seeker>, positions: Query<&Position>, grid: Res<Grid>, mut rng: ResMut<Rng>) {
     // Threads cannot share one generator and stay deterministic: each entity derives its own.
-    let draw = rng.fork();
+    let pass_rng = rng.fork();
     seekers.par_for_each(|unit| {
         let at = *unit.at;
-        let kept = unit
-            .attack
-            .target
-            .and_then(|enemy| Some((enemy, *positions.get(enemy)?)));
-        let target = kept.or_else(|| {
-            let luck = draw.for_entity(unit.entity).next_u64() as u32;
+        let target = if let Some(enemy) = unit.attack.target
+            && let Some(&there) = positions.get(enemy)
+        {
+            Some((enemy, there))
+        } else {
+            let luck = pass_rng.for_entity(unit.entity).next_u64() as u32;
+            let enemies = grid.near(unit.side.enemy(), at, luck);
             // Floats that are not negative sort as their bits do.
-            grid.near(unit.side.enemy(), at, luck)
-                .min_by_key(|&(_, there)| at.distance(there).to_bits())
-        });
+            enemies.min_by_key(|&(_, there)| at.distance(there).to_bits())
+        };
 
         let goal = target.map_or(Position { x: 0.0, y: at.y }, |(_, there)| there);
         let distance = at.distance(goal);

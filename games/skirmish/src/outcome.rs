@@ -17,8 +17,12 @@ pub struct Score {
 }
 
 pub fn keep_score(hits: EventReader<Hit>, deaths: EventReader<Fell>, mut score: ResMut<Score>) {
-    hits.iter().for_each(|hit| score.blows[hit.by as usize] += 1);
-    deaths.iter().for_each(|death| score.fallen[death.side as usize] += 1);
+    for hit in hits {
+        score.blows[hit.by as usize] += 1;
+    }
+    for death in deaths {
+        score.fallen[death.side as usize] += 1;
+    }
 }
 
 /// How one army has fared.
@@ -65,15 +69,12 @@ impl Outcome {
 
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (
-            name,
-            Report {
+        for (name, report) in [("red: ", self.red), ("blue:", self.blue)] {
+            let Report {
                 standing,
                 fallen,
                 blows,
-            },
-        ) in [("red: ", self.red), ("blue:", self.blue)]
-        {
+            } = report;
             writeln!(f, "{name} {standing} standing, {fallen} fallen, {blows} blows struck")?;
         }
         writeln!(f, "handhelds: {}", self.handhelds)?;

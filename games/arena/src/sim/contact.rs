@@ -27,10 +27,13 @@ pub fn collect(
     prizes: Query<(Entity, &Body, &Prize, &Look), Without<Pilot>>,
     commands: &mut Commands,
 ) {
-    for (entity, body, prize, look) in prizes.iter().filter(|(_, body, ..)| body.ghost == 0) {
-        let able = ships.iter_mut().filter(|ship| ship.pilot.stunned == 0);
-        let touching = able.filter_map(|ship| Some((ship.body.contact(body)?.1, ship)));
-        if let Some((_, ship)) = touching.max_by(|a, b| a.0.total_cmp(&b.0)) {
+    for (entity, body, prize, look) in prizes.iter() {
+        if body.ghost > 0 {
+            continue;
+        }
+        let awake = ships.iter_mut().filter(|ship| ship.pilot.stunned == 0);
+        let touching = awake.filter_map(|ship| Some((ship.body.overlap(body)?.depth, ship)));
+        if let Some((_, ship)) = touching.max_by(|(a, _), (b, _)| a.total_cmp(b)) {
             ship.pilot.score = ship.pilot.score.saturating_add(prize.worth);
             commands.despawn(entity);
             commands.send(Flash {
@@ -49,8 +52,11 @@ pub fn detonate(
     commands: &mut Commands,
 ) {
     for mut ship in ships {
-        for (entity, body, hazard, look) in hazards.iter().filter(|(_, body, ..)| body.ghost == 0) {
-            let Some((away, _)) = body.contact(ship.body) else {
+        for (entity, body, hazard, look) in hazards.iter() {
+            if body.ghost > 0 {
+                continue;
+            }
+            let Some(overlap) = body.overlap(ship.body) else {
                 continue;
             };
             commands.despawn(entity);
@@ -61,7 +67,7 @@ pub fn detonate(
                 violent: true,
             });
             if ship.pilot.dashing == 0 {
-                hit(&mut ship, away, hazard.cost, commands);
+                hit(&mut ship, overlap.direction, hazard.cost, commands);
             }
         }
     }
@@ -73,24 +79,28 @@ pub fn ram(ships: Query<Ship<'static>>, commands: &mut Commands) {
     let (Some(mut a), Some(mut b)) = (ships.next(), ships.next()) else {
         return;
     };
-    let Some((forth, depth)) = a.body.contact(b.body) else {
+    let Some(overlap) = a.body.overlap(b.body) else {
         return;
     };
-    let back = forth.map(|part| -part);
-    a.body.shift(back, depth / 2.0);
-    b.body.shift(forth, depth / 2.0);
-    a.body.launch(back, KNOCK_SPEED / 3.0);
-    b.body.launch(forth, KNOCK_SPEED / 3.0);
-    match (
-        std::mem::take(&mut a.pilot.dashing),
-        std::mem::take(&mut b.pilot.dashing),
-    ) {
-        (1.., 0) => hit(&mut b, forth, a.engine.steals, commands),
-        (0, 1..) => hit(&mut a, back, b.engine.steals, commands),
-        _ => {}
+    let towards_b = overlap.direction;
+    let towards_a = towards_b.map(|part| -part);
+    a.body.shift(towards_a, overlap.depth / 2.0);
+    b.body.shift(towards_b, overlap.depth / 2.0);
+    a.body.launch(towards_a, KNOCK_SPEED / 3.0);
+    b.body.launch(towards_b, KNOCK_SPEED / 3.0);
+
+    let a_dashed = a.pilot.dashing > 0;
+    let b_dashed = b.pilot.dashing > 0;
+    a.pilot.dashing = 0;
+    b.pilot.dashing = 0;
+    if a_dashed && !b_dashed {
+        hit(&mut b, towards_b, a.engine.steals, commands);
+    } else if b_dashed && !a_dashed {
+        hit(&mut a, towards_a, b.engine.steals, commands);
     }
 }
 
+/// Stuns a ship, knocks it away, and spills up to `cost` of its points around it.
 fn hit(ship: &mut Ship<'_>, direction: [f32; 2], cost: u32, commands: &mut Commands) {
     if ship.body.ghost > 0 {
         return;
@@ -100,7 +110,8 @@ fn hit(ship: &mut Ship<'_>, direction: [f32; 2], cost: u32, commands: &mut Comma
     ship.pilot.stunned = STUN_TICKS;
     ship.body.ghost = SAFE_TICKS;
     ship.body.launch(direction, KNOCK_SPEED);
-    let (at, loot) = ([ship.body.x, ship.body.y], ship.engine.loot.clone());
+    let at = [ship.body.x, ship.body.y];
+    let loot = ship.engine.loot.clone();
     commands.send(Flash {
         at,
         color: ship.look.color,
@@ -110,7 +121,8 @@ fn hit(ship: &mut Ship<'_>, direction: [f32; 2], cost: u32, commands: &mut Comma
     commands.run(move |world| {
         for _ in 0..lost {
             let rng = world.resource_mut::<Rng>()?;
-            let (angle, speed) = (rng.range(0.0..TAU), rng.range(180.0..380.0));
+            let angle = rng.range(0.0..TAU);
+            let speed = rng.range(180.0..380.0);
             let entity = world.try_spawn(world.descriptor(&loot)?)?;
             if let Some(body) = world.get_mut::<Body>(entity) {
                 [body.x, body.y] = at;

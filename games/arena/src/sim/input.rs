@@ -26,7 +26,10 @@ pub fn of_seat(world: &World, seat: usize) -> Input {
 
 /// The rival's controls are left to its script.
 pub fn steer(ships: Query<(&Pilot, &mut Controls)>, inputs: Res<Inputs<Input>>, round: Res<Round>) {
-    for (pilot, controls) in ships.into_iter().filter(|(pilot, _)| !(round.rival && pilot.seat == 1)) {
+    for (pilot, controls) in ships {
+        if round.rival && pilot.seat == 1 {
+            continue;
+        }
         let Input { x, y, dash } = inputs.get(pilot.seat.into());
         *controls = Controls {
             x: x.into(),

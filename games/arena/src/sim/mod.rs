@@ -85,11 +85,9 @@ pub fn start(project: &Project, seed: u64, rival: bool) -> Result<(World, Schedu
 
 /// Each seat's score.
 pub fn scores(world: &World) -> [u32; 2] {
+    let pilots = world.read::<&Pilot>();
     [0, 1].map(|seat| {
-        world
-            .read::<&Pilot>()
-            .into_iter()
-            .find(|pilot| pilot.seat == seat)
-            .map_or(0, |it| it.score)
+        let pilot = pilots.iter().find(|pilot| pilot.seat == seat);
+        pilot.map_or(0, |pilot| pilot.score)
     })
 }

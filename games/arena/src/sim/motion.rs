@@ -15,12 +15,14 @@ pub fn fly(ships: Query<(&mut Body, &mut Pilot, &Engine, &Controls)>) {
         }
         let length = hypot(controls.x, controls.y);
         if length.is_normal() {
-            (pilot.heading_x, pilot.heading_y) = (controls.x / length, controls.y / length);
+            pilot.heading_x = controls.x / length;
+            pilot.heading_y = controls.y / length;
             body.vx += pilot.heading_x * engine.thrust * DT;
             body.vy += pilot.heading_y * engine.thrust * DT;
         }
         if controls.dash && pilot.recharging == 0 {
-            (pilot.dashing, pilot.recharging) = (engine.dash_ticks, engine.recharge_ticks);
+            pilot.dashing = engine.dash_ticks;
+            pilot.recharging = engine.recharge_ticks;
             body.launch([pilot.heading_x, pilot.heading_y], engine.dash_speed);
         }
     }
@@ -30,10 +32,10 @@ pub fn drift(bodies: Query<(&mut Body, Option<&Pilot>)>) {
     for (body, pilot) in bodies {
         body.ghost = body.ghost.saturating_sub(1);
         let dashing = pilot.is_some_and(|pilot| pilot.dashing > 0);
-        let kept = if dashing { 1.0 } else { (1.0 - body.drag * DT).max(0.0) };
+        let speed_kept = if dashing { 1.0 } else { (1.0 - body.drag * DT).max(0.0) };
         let axes = [(&mut body.x, &mut body.vx), (&mut body.y, &mut body.vy)];
         for ((place, speed), half) in axes.into_iter().zip(HALF_FIELD) {
-            *speed *= kept;
+            *speed *= speed_kept;
             *place += *speed * DT;
             let wall = (half - body.radius).max(0.0);
             if place.abs() > wall {
@@ -47,16 +49,14 @@ pub fn drift(bodies: Query<(&mut Body, Option<&Pilot>)>) {
 pub fn bounce(bodies: Query<(&mut Body, Option<&Pilot>), Without<Bumper>>, bumpers: Query<(&Body, &Bumper)>) {
     for (body, pilot) in bodies {
         for (post, bumper) in bumpers.iter() {
-            if let Some((outwards, depth)) = post.contact(body) {
-                body.shift(outwards, depth);
-                body.launch(
-                    outwards,
-                    if pilot.is_some() {
-                        bumper.kick
-                    } else {
-                        bumper.kick / 4.0
-                    },
-                );
+            if let Some(overlap) = post.overlap(body) {
+                let speed = if pilot.is_some() {
+                    bumper.kick
+                } else {
+                    bumper.kick / 4.0
+                };
+                body.shift(overlap.direction, overlap.depth);
+                body.launch(overlap.direction, speed);
             }
         }
     }

@@ -23,26 +23,30 @@ pub struct Body {
     pub ghost: u32,
 }
 
+pub(super) struct Overlap {
+    /// The unit vector from the one body towards the other.
+    pub direction: [f32; 2],
+    pub depth: f32,
+}
+
 impl Body {
     /// The unit vector towards another body, and the distance between their middles.
     pub fn towards(&self, other: &Self) -> ([f32; 2], f32) {
         let (x, y) = (other.x - self.x, other.y - self.y);
         let distance = rankfile::math::hypot(x, y);
-        (
-            if distance > 0.0 {
-                [x / distance, y / distance]
-            } else {
-                [1.0, 0.0]
-            },
-            distance,
-        )
+        let direction = if distance > 0.0 {
+            [x / distance, y / distance]
+        } else {
+            [1.0, 0.0]
+        };
+        (direction, distance)
     }
 
-    /// If the two overlap, the unit vector towards the other and how deep.
-    pub(super) fn contact(&self, other: &Self) -> Option<([f32; 2], f32)> {
+    /// How the two overlap, if they do.
+    pub(super) fn overlap(&self, other: &Self) -> Option<Overlap> {
         let (direction, distance) = self.towards(other);
         let depth = self.radius + other.radius - distance;
-        (depth > 0.0).then_some((direction, depth))
+        (depth > 0.0).then_some(Overlap { direction, depth })
     }
 
     pub(super) fn shift(&mut self, [x, y]: [f32; 2], distance: f32) {
@@ -51,7 +55,8 @@ impl Body {
     }
 
     pub(super) fn launch(&mut self, [x, y]: [f32; 2], speed: f32) {
-        (self.vx, self.vy) = (x * speed, y * speed);
+        self.vx = x * speed;
+        self.vy = y * speed;
     }
 }
 

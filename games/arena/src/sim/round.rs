@@ -9,7 +9,7 @@ use super::{Body, HALF_FIELD, Pilot, Spawner, TICKS_PER_SECOND, input};
 const COUNTDOWN: u32 = 2 * TICKS_PER_SECOND;
 /// The ticks from the start of a round's countdown to its result.
 pub const ROUND_TICKS: u32 = COUNTDOWN + 60 * TICKS_PER_SECOND;
-/// A last frantic dash must not dismiss the result.
+/// The result stands for this long before a dash starts the next round, so that a late one does not dismiss it.
 const PAUSE: u32 = 2 * TICKS_PER_SECOND;
 
 /// The state of the current round.
@@ -54,26 +54,29 @@ pub fn playing(round: Res<Round>) -> bool {
 
 /// Clears the field and lays it out from the files.
 pub fn start(world: &mut World) -> Result<(), Error> {
-    world.groups().into_iter().for_each(|group| world.despawn_group(group));
+    for group in world.groups() {
+        world.despawn_group(group);
+    }
     let round = world.resource_mut::<Round>()?;
     round.ticks = 0;
     let rival = round.rival;
     world.populate()?;
-    let ship = world
-        .read::<(Entity, &Pilot)>()
-        .into_iter()
-        .find(|(_, pilot)| rival && pilot.seat == 1);
-    if let Some((ship, _)) = ship {
+    if !rival {
+        return Ok(());
+    }
+    let ships = world.read::<(Entity, &Pilot)>();
+    let second_seat = ships.into_iter().find(|(_, pilot)| pilot.seat == 1);
+    if let Some((ship, _)) = second_seat {
         world.attach_named(ship, "rival")?;
     }
     Ok(())
 }
 
 pub fn referee(world: &mut World) -> Result<(), Error> {
-    let again = (0..2).any(|seat| input::of_seat(world, seat).dash);
+    let someone_dashes = (0..2).any(|seat| input::of_seat(world, seat).dash);
     let round = world.resource_mut::<Round>()?;
     round.ticks = round.ticks.saturating_add(1);
-    if again && round.phase() == (Phase::Over { can_restart: true }) {
+    if someone_dashes && round.phase() == (Phase::Over { can_restart: true }) {
         start(world)
     } else {
         Ok(())

@@ -83,16 +83,14 @@ impl Canvas {
                 .all(|n| n.abs() < 1e5)
         };
         let mut bodies: Vec<_> = bodies.iter().filter(|(_, body, ..)| sane(body)).collect();
+        // Ships are drawn last, on top.
         bodies.sort_by_key(|(.., pilot, _)| pilot.is_some());
         for (entity, body, look, pilot, engine) in bodies {
             let seconds = (world.tick() % 36_000) as f32 * sim::DT;
             self.body(body, look, pilot, seconds + entity.slot() as f32);
-            if let Some((pilot, engine)) = pilot.zip(engine) {
-                self.gauge(
-                    body,
-                    rgb(look.color),
-                    pilot.recharging as f32 / engine.recharge_ticks.max(1) as f32,
-                );
+            if let (Some(pilot), Some(engine)) = (pilot, engine) {
+                let missing = pilot.recharging as f32 / engine.recharge_ticks.max(1) as f32;
+                self.gauge(body, rgb(look.color), missing);
             }
             if selected == Some(entity) {
                 let frame = Rect::from_center_size(pos2(body.x, body.y), Vec2::splat(2.0 * body.radius + 28.0));
@@ -121,35 +119,37 @@ impl Canvas {
                 spikes(8, 0.75, 1.3, -seconds * 2.0);
                 self.add(Shape::circle_filled(at, radius * 0.38, FLOOR));
             }
-            sim::Shape::Ship => {
-                let ahead = match pilot {
-                    Some(pilot) if pilot.stunned > 0 => Vec2::angled(seconds * 22.0),
-                    Some(pilot) => Vec2::angled(vec2(pilot.heading_x, pilot.heading_y).angle()),
-                    None => Vec2::angled(vec2(body.vx, body.vy).angle()),
-                };
-                let dashing = pilot.is_some_and(|pilot| pilot.dashing > 0);
-                let wake = vec2(body.vx, body.vy) * if dashing { -0.016 } else { -0.014 };
-                for step in 1..=10 {
-                    let left = 1.0 - step as f32 / 11.0;
-                    let tint = color.gamma_multiply(left * if dashing { 0.55 } else { 0.2 });
-                    let puff = FIELD.clamp(at + wake * step as f32);
-                    self.add(Shape::circle_filled(puff, radius * 0.7 * left, tint));
-                }
-                let corners = [(1.2, 0.0), (-0.85, 0.85), (-0.4, 0.0), (-0.85, -0.85)];
-                let corners = corners
-                    .into_iter()
-                    .map(|(x, y)| (ahead * x + ahead.rot90() * y) * radius);
-                self.outline(
-                    at,
-                    corners,
-                    if dashing {
-                        color.lerp_to_gamma(Color32::WHITE, 0.5)
-                    } else {
-                        color
-                    },
-                );
-            }
+            sim::Shape::Ship => self.ship(body, pilot, color, seconds),
         }
+    }
+
+    fn ship(&self, body: &Body, pilot: Option<&Pilot>, color: Color32, seconds: f32) {
+        let at = pos2(body.x, body.y);
+        let radius = body.radius.max(1.0);
+        let dashing = pilot.is_some_and(|pilot| pilot.dashing > 0);
+
+        let puff_step = vec2(body.vx, body.vy) * if dashing { -0.016 } else { -0.014 };
+        let opacity = if dashing { 0.55 } else { 0.2 };
+        for puff in 1..=10 {
+            let strength = 1.0 - puff as f32 / 11.0;
+            let place = FIELD.clamp(at + puff_step * puff as f32);
+            let tint = color.gamma_multiply(strength * opacity);
+            self.add(Shape::circle_filled(place, radius * 0.7 * strength, tint));
+        }
+
+        let ahead = match pilot {
+            Some(pilot) if pilot.stunned > 0 => Vec2::angled(seconds * 22.0),
+            Some(pilot) => Vec2::angled(vec2(pilot.heading_x, pilot.heading_y).angle()),
+            None => Vec2::angled(vec2(body.vx, body.vy).angle()),
+        };
+        let arrowhead = [(1.2, 0.0), (-0.85, 0.85), (-0.4, 0.0), (-0.85, -0.85)];
+        let corners = arrowhead.map(|(x, y)| (ahead * x + ahead.rot90() * y) * radius);
+        let hull = if dashing {
+            color.lerp_to_gamma(Color32::WHITE, 0.5)
+        } else {
+            color
+        };
+        self.outline(at, corners.into_iter(), hull);
     }
 
     /// Fills an outline that need not be convex, as a fan around its middle.
@@ -167,7 +167,8 @@ impl Canvas {
     }
 
     fn fan(&self, middle: Pos2, inner: Color32, rim: &[Pos2], outer: Color32) {
-        let (mut mesh, count) = (Mesh::default(), rim.len() as u32);
+        let mut mesh = Mesh::default();
+        let count = rim.len() as u32;
         mesh.colored_vertex(middle, inner);
         for (i, &corner) in (1..).zip(rim) {
             mesh.colored_vertex(corner, outer);
@@ -185,7 +186,8 @@ impl Canvas {
     }
 
     /// The scores, the clock, the countdown or the result, and a line of help.
-    pub fn scoreboard(&self, world: &World, hint: &str, halted: bool) {
+    /// The banners invite to play only if the user `can_play`.
+    pub fn scoreboard(&self, world: &World, hint: &str, can_play: bool) {
         let scores = sim::scores(world);
         let mut colors = [TEXT; 2];
         for (pilot, look) in world.read::<(&Pilot, &Look)>() {
@@ -200,12 +202,12 @@ impl Canvas {
         let Ok(phase) = world.resource::<Round>().map(Round::phase) else {
             return;
         };
-        let left = match phase {
+        let seconds_left = match phase {
             Phase::Countdown(_) => 60,
             Phase::Playing(ticks) => ticks.div_ceil(TICKS_PER_SECOND),
             Phase::Over { .. } => 0,
         };
-        let color = if left <= 10 {
+        let color = if seconds_left <= 10 {
             Color32::from_rgb(255, 90, 110)
         } else {
             TEXT
@@ -213,26 +215,27 @@ impl Canvas {
         self.text(
             pos2(0.0, -336.0),
             Align2::CENTER_CENTER,
-            &format!("{}:{:02}", left / 60, left % 60),
+            &format!("{}:{:02}", seconds_left / 60, seconds_left % 60),
             30.0,
             color,
         );
         match phase {
-            Phase::Countdown(_) if halted => {}
+            Phase::Countdown(_) if !can_play => {}
             Phase::Countdown(_) => {
                 self.banner("Get ready", "Collect gems. Dash into your rival to spill theirs.", TEXT)
             }
             Phase::Playing(_) => {}
             Phase::Over { can_restart } => {
                 let winner = usize::from(scores[1] > scores[0]);
-                let below = if can_restart && !halted {
+                let below = if can_restart && can_play {
                     "Dash to play again"
                 } else {
                     "Time is up"
                 };
-                match scores[0] == scores[1] {
-                    true => self.banner("A draw", below, TEXT),
-                    false => self.banner(&format!("{} wins", sim::SEATS[winner]), below, colors[winner]),
+                if scores[0] == scores[1] {
+                    self.banner("A draw", below, TEXT);
+                } else {
+                    self.banner(&format!("{} wins", sim::SEATS[winner]), below, colors[winner]);
                 }
             }
         }

@@ -1,5 +1,7 @@
 //! The keyboard as the inputs of two seats.
 
+use std::collections::HashSet;
+
 use arena::sim::Input;
 use eframe::egui::{InputState, Key};
 
@@ -15,36 +17,51 @@ const LAYOUTS: [[Key; 5]; 2] = [
     ],
 ];
 
+/// Who sits at the keyboard.
+#[derive(Clone, Copy)]
+pub enum Players {
+    /// Either layout works, for whichever seat is played here.
+    One,
+    /// Each seat has its own layout.
+    Two,
+}
+
 #[derive(Default)]
 pub struct Keys {
-    held: [[bool; 5]; 2],
+    held: HashSet<Key>,
     /// Pressed since the last tick: a tap can begin and end between two.
-    tapped: [[bool; 5]; 2],
+    tapped: HashSet<Key>,
 }
 
 impl Keys {
     pub fn read(&mut self, input: &InputState) {
-        self.held = LAYOUTS.map(|keys| keys.map(|key| input.key_down(key)));
-        for (tapped, &key) in self.tapped.as_flattened_mut().iter_mut().zip(LAYOUTS.as_flattened()) {
-            *tapped |= input.key_pressed(key);
+        self.held.clone_from(&input.keys_down);
+        for &key in LAYOUTS.as_flattened() {
+            if input.key_pressed(key) {
+                self.tapped.insert(key);
+            }
         }
     }
 
-    /// Unless the keyboard is `shared`, either layout serves either seat.
-    pub fn inputs(&self, shared: bool) -> [Input; 2] {
-        let down = |seat: usize, key: usize| self.held[seat][key] || self.tapped[seat][key];
-        [0, 1].map(|seat| {
-            let [left, right, up, down, dash] =
-                std::array::from_fn(|key| down(seat, key) || (!shared && down(1 - seat, key)));
-            Input {
-                x: i8::from(right) - i8::from(left),
-                y: i8::from(down) - i8::from(up),
-                dash,
-            }
-        })
+    pub fn inputs(&self, players: Players) -> [Input; 2] {
+        match players {
+            Players::One => [self.input_from(&LAYOUTS); 2],
+            Players::Two => LAYOUTS.map(|layout| self.input_from(&[layout])),
+        }
+    }
+
+    fn input_from(&self, layouts: &[[Key; 5]]) -> Input {
+        let is_down = |key: Key| self.held.contains(&key) || self.tapped.contains(&key);
+        let [left, right, up, down, dash] =
+            std::array::from_fn(|action| layouts.iter().any(|layout| is_down(layout[action])));
+        Input {
+            x: i8::from(right) - i8::from(left),
+            y: i8::from(down) - i8::from(up),
+            dash,
+        }
     }
 
     pub fn forget_taps(&mut self) {
-        self.tapped = Default::default();
+        self.tapped.clear();
     }
 }

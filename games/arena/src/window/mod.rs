@@ -7,7 +7,7 @@ mod keys;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
-use arena::sim::{ROUND_TICKS, Round, SEATS, TICKS_PER_SECOND};
+use arena::sim::{Input, ROUND_TICKS, Round, SEATS, TICKS_PER_SECOND};
 use arena::{Game, Report, bot};
 use eframe::egui::{self, CentralPanel, Color32, Frame, Key, Panel, RichText, Sense, Theme, Ui};
 use rankfile::{FixedTimestep, Watcher};
@@ -16,23 +16,21 @@ use rankfile_egui::{Inspector, Timeline};
 use crate::{Play, TICK};
 use effects::Effects;
 use field::{BACKDROP, Canvas};
-use keys::Keys;
+use keys::{Keys, Players};
 
 /// How far back the timeline reaches.
 const HISTORY_TICKS: usize = 20 * TICKS_PER_SECOND as usize;
 /// How far an arrow key moves a replay.
 const SKIP_TICKS: u64 = 5 * TICKS_PER_SECOND as u64;
 /// By this long after the end of a round, its last tick is confirmed.
-const SETTLE_TICKS: u32 = 30;
+const CONFIRM_TICKS: u32 = 30;
 const NEWS_TIME: Duration = Duration::from_secs(4);
 
 pub fn run(mut game: Game, play: &Play) -> Result<()> {
-    let watcher = play
-        .content
-        .as_ref()
-        .filter(|_| game.is_local())
-        .map(Watcher::new)
-        .transpose()?;
+    let watcher = match &play.content {
+        Some(folder) if game.is_local() => Some(Watcher::new(folder)?),
+        _ => None,
+    };
     game.schedule.set_profiling(true);
     let viewport = egui::ViewportBuilder::default()
         .with_inner_size([1120.0, 760.0])
@@ -64,18 +62,24 @@ pub fn run(mut game: Game, play: &Play) -> Result<()> {
     })
 }
 
+/// A line that replaces the hint for a while.
+struct News {
+    text: String,
+    since: Instant,
+}
+
 struct Window<'a> {
     game: &'a mut Game,
     watcher: Option<Watcher>,
     play: &'a Play,
     keys: Keys,
     clock: FixedTimestep,
-    then: Instant,
+    last_frame_at: Instant,
     effects: Effects,
     inspecting: bool,
     inspector: Inspector,
     timeline: Timeline,
-    news: Option<(String, Instant)>,
+    news: Option<News>,
     /// Why the last reload was refused, or else the first failure of a tick since the last good one.
     trouble: Option<String>,
     /// Why the match cannot go on.
@@ -90,7 +94,7 @@ impl<'a> Window<'a> {
             play,
             keys: Keys::default(),
             clock: FixedTimestep::new(TICK),
-            then: Instant::now(),
+            last_frame_at: Instant::now(),
             effects: Effects::default(),
             inspecting: false,
             inspector: Inspector::new(),
@@ -126,35 +130,43 @@ impl<'a> Window<'a> {
         let outcome = project
             .map_err(Into::into)
             .and_then(|project| self.game.reload(&project));
-        self.news = outcome.is_ok().then(|| ("reloaded".into(), Instant::now()));
-        self.trouble = outcome
-            .err()
-            .map(|error| format!("Not reloaded; the old files keep running.\n{error}"));
+        match outcome {
+            Ok(()) => {
+                self.show_news("reloaded".into());
+                self.trouble = None;
+            }
+            Err(error) => {
+                self.news = None;
+                self.trouble = Some(format!("Not reloaded; the old files keep running.\n{error}"));
+            }
+        }
     }
 
     fn tick(&mut self) {
-        let (online, before) = (self.game.session().is_some(), self.game.world.tick());
-        // A failed session still answers its peer, which then learns of a mismatch too.
-        let halted = self.ended.is_some() || self.game.last_tick() == Some(before);
+        let tick_before = self.game.world.tick();
+        let halted = self.ended.is_some() || self.game.last_tick() == Some(tick_before);
+        // An online match is ticked even after it has failed, so that the peer learns of a mismatch too.
+        let online = self.game.session().is_some();
         if !online && (halted || !self.timeline.begin_tick(&mut self.game.world)) {
-            return self.keys.forget_taps();
+            self.keys.forget_taps();
+            return;
         }
-        let inputs = match self.play.bots {
-            true => [0, 1].map(|seat| bot::play(&self.game.world, seat)),
-            false => self.keys.inputs(self.is_duel()),
-        };
+        let inputs = self.inputs();
         match self.game.tick(inputs) {
-            Ok(reports) => reports.into_iter().for_each(|report| self.show(report)),
-            Err(error) => _ = self.ended.get_or_insert_with(|| error.to_string()),
+            Ok(reports) => {
+                for report in reports {
+                    self.show(report);
+                }
+            }
+            Err(error) => {
+                self.ended.get_or_insert_with(|| error.to_string());
+            }
         }
-        // A program that is killed later then keeps every finished round, and a match that has ended.
-        let moved = self.game.world.tick() != before;
-        let settled = self
-            .game
-            .world
-            .resource::<Round>()
-            .is_ok_and(|round| round.ticks == ROUND_TICKS + SETTLE_TICKS);
-        if ((moved && settled) || (!halted && self.ended.is_some()))
+
+        let moved = self.game.world.tick() != tick_before;
+        let just_ended = !halted && self.ended.is_some();
+        // Write the recording now, so that it survives if the program is killed later.
+        if (just_ended || (moved && self.has_just_confirmed_a_round()))
             && let Err(error) = self.play.write_recording(self.game)
         {
             self.trouble = Some(error.to_string());
@@ -164,14 +176,38 @@ impl<'a> Window<'a> {
         }
     }
 
+    fn inputs(&self) -> [Input; 2] {
+        if self.play.bots {
+            [0, 1].map(|seat| bot::play(&self.game.world, seat))
+        } else if self.is_duel() {
+            self.keys.inputs(Players::Two)
+        } else {
+            self.keys.inputs(Players::One)
+        }
+    }
+
+    fn has_just_confirmed_a_round(&self) -> bool {
+        let round = self.game.world.resource::<Round>();
+        round.is_ok_and(|round| round.ticks == ROUND_TICKS + CONFIRM_TICKS)
+    }
+
     fn show(&mut self, report: Report) {
         match report {
             Report::News(news) => {
                 eprintln!("{news}");
-                self.news = Some((news, Instant::now()));
+                self.show_news(news);
             }
-            Report::Fault(error) => _ = self.trouble.get_or_insert(error),
+            Report::Fault(error) => {
+                self.trouble.get_or_insert(error);
+            }
         }
+    }
+
+    fn show_news(&mut self, text: String) {
+        self.news = Some(News {
+            text,
+            since: Instant::now(),
+        });
     }
 
     fn is_duel(&self) -> bool {
@@ -180,8 +216,10 @@ impl<'a> Window<'a> {
 
     fn hint(&self) -> String {
         let tick = self.game.world.tick();
-        let text = if let Some((news, _)) = self.news.as_ref().filter(|(_, since)| since.elapsed() < NEWS_TIME) {
-            news.clone()
+        let text = if let Some(news) = &self.news
+            && news.since.elapsed() < NEWS_TIME
+        {
+            news.text.clone()
         } else if self.game.is_connecting() {
             "Waiting for the other machine".into()
         } else if let Some(session) = self.game.session() {
@@ -229,16 +267,22 @@ impl eframe::App for Window<'_> {
         if ctx.input(|input| input.viewport().visible() == Some(false)) {
             self.keys = Keys::default();
         } else {
-            self.inspecting ^= ctx.input(|input| input.key_pressed(Key::F1));
-            match ctx.egui_wants_keyboard_input() {
-                true => self.keys = Keys::default(),
-                false => ctx.input(|input| self.read_keys(input)),
+            if ctx.input(|input| input.key_pressed(Key::F1)) {
+                self.inspecting = !self.inspecting;
+            }
+            if ctx.egui_wants_keyboard_input() {
+                self.keys = Keys::default();
+            } else {
+                ctx.input(|input| self.read_keys(input));
             }
         }
         self.reload();
         let now = Instant::now();
-        let elapsed = now - std::mem::replace(&mut self.then, now);
-        (0..self.clock.advance(elapsed)).for_each(|_| self.tick());
+        let elapsed = now - self.last_frame_at;
+        self.last_frame_at = now;
+        for _ in 0..self.clock.advance(elapsed) {
+            self.tick();
+        }
         self.effects.advance(elapsed.as_secs_f32(), self.game.flashes());
         ctx.request_repaint();
     }
@@ -263,20 +307,23 @@ impl eframe::App for Window<'_> {
         CentralPanel::no_frame().show(ui, |ui| {
             let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::CLICK);
             painter.rect_filled(response.rect, 0.0, BACKDROP);
-            let (canvas, world) = (Canvas::new(painter, self.effects.shake()), &self.game.world);
-            if let Some(pointer) = response
-                .interact_pointer_pos()
-                .filter(|_| response.clicked() && self.inspecting)
+            let canvas = Canvas::new(painter, self.effects.shake());
+            let world = &self.game.world;
+            if self.inspecting
+                && response.clicked()
+                && let Some(pointer) = response.interact_pointer_pos()
             {
                 self.inspector.select(canvas.pick(world, pointer));
             }
-            canvas.field(world, self.inspector.selected().filter(|_| self.inspecting));
+            let highlighted = if self.inspecting {
+                self.inspector.selected()
+            } else {
+                None
+            };
+            canvas.field(world, highlighted);
             self.effects.draw(&canvas);
-            canvas.scoreboard(
-                world,
-                &self.hint(),
-                self.ended.is_some() || self.game.last_tick().is_some(),
-            );
+            let can_play = self.ended.is_none() && self.game.last_tick().is_none();
+            canvas.scoreboard(world, &self.hint(), can_play);
         });
     }
 }
