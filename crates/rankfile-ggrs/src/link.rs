@@ -133,8 +133,8 @@ impl<I: Input, A: Address> Link<I, A> {
     pub fn poll(&mut self) {
         match self {
             Self::Player(session, transport) => {
-                for (peer, packet) in transport.receive() {
-                    transport.deliver(peer, &packet);
+                for received in transport.receive() {
+                    transport.deliver(received.peer, received.message);
                 }
                 session.poll_remote_clients();
                 transport.send();

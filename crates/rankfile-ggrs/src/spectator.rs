@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use ggrs::{GgrsError, GgrsRequest, SessionState, SpectatorSession};
 
-use crate::packet::Body;
 use crate::transport::Transport;
 use crate::wire::Config;
 use crate::{Address, Input};
@@ -31,13 +30,13 @@ impl<I: Input, A: Address> Spectator<I, A> {
     }
 
     pub fn poll(&mut self, transport: &mut Transport<A>) {
-        for (host, packet) in transport.receive() {
+        for received in transport.receive() {
             // No frame can be taken out of ggrs until the handshake is over. The host will send these again.
             let is_connecting = self.session.current_state() != SessionState::Running;
-            if is_connecting && matches!(packet.body, Body::Input(_)) {
+            if is_connecting && received.carries_inputs {
                 continue;
             }
-            transport.deliver(host, &packet);
+            transport.deliver(received.peer, received.message);
             self.collect_frames();
         }
         self.collect_frames();

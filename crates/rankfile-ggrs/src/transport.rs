@@ -48,6 +48,10 @@ struct Route<A> {
     magic: Option<u16>,
     heard_at: Instant,
     outbox: Outbox,
+    /// ggrs's latest acknowledgement of the peer's inputs.
+    ack: Option<Message>,
+    /// ggrs does not answer inputs that are too old to decode, but the peer repeats them until it gets an answer.
+    owes_ack: bool,
 }
 
 impl<A> Route<A> {
@@ -60,11 +64,20 @@ impl<A> Route<A> {
         }
         self.heard_at = Instant::now();
         match &packet.body {
-            Body::Input(input) => self.outbox.acknowledge(input.ack_frame),
+            Body::Input(input) => {
+                self.outbox.acknowledge(input.ack_frame);
+                self.owes_ack = true;
+            }
             Body::InputAck { ack_frame } => self.outbox.acknowledge(*ack_frame),
             _ => {}
         }
     }
+}
+
+pub(crate) struct Received<A> {
+    pub peer: A,
+    pub message: Message,
+    pub carries_inputs: bool,
 }
 
 pub(crate) struct Transport<A: Address> {
@@ -98,6 +111,8 @@ impl<A: Address> Transport<A> {
                 magic: None,
                 heard_at: Instant::now(),
                 outbox: Outbox::default(),
+                ack: None,
+                owes_ack: false,
             });
         }
     }
@@ -107,21 +122,26 @@ impl<A: Address> Transport<A> {
     }
 
     /// Reads the socket. ggrs gets only what the caller then [delivers](Self::deliver).
-    pub fn receive(&mut self) -> Vec<(A, Packet)> {
-        let mut packets = Vec::new();
+    pub fn receive(&mut self) -> Vec<Received<A>> {
+        let mut received = Vec::new();
         for (peer, message) in self.socket.receive_all_messages() {
             if let Some(route) = self.routes.iter_mut().find(|route| route.peer == peer) {
                 let packet = Packet::from_message(&message);
                 route.hear(&packet);
-                packets.push((peer, packet));
+                let carries_inputs = matches!(packet.body, Body::Input(_));
+                received.push(Received {
+                    peer,
+                    message,
+                    carries_inputs,
+                });
             }
         }
-        packets
+        received
     }
 
     /// Leaves a message for ggrs's next poll.
-    pub fn deliver(&self, peer: A, packet: &Packet) {
-        self.mailbox.queues().to_ggrs.push((peer, packet.to_message()));
+    pub fn deliver(&self, peer: A, message: Message) {
+        self.mailbox.queues().to_ggrs.push((peer, message));
     }
 
     /// Sends what ggrs has written since the last call, and the inputs that are due.
@@ -137,22 +157,30 @@ impl<A: Address> Transport<A> {
                     // The outbox answers for these frames from now on, so ggrs is told that they have arrived.
                     let ack_frame = route.outbox.add(packet.magic, input);
                     let magic = route.magic.expect("ggrs sends inputs only after the handshake");
-                    self.deliver(
-                        peer,
-                        &Packet {
-                            magic,
-                            body: Body::InputAck { ack_frame },
-                        },
-                    );
+                    let body = Body::InputAck { ack_frame };
+                    self.deliver(peer, Packet { magic, body }.to_message());
                 }
                 Body::InputAck { ack_frame } => {
                     route.outbox.set_received(ack_frame);
-                    self.socket.send_to(&message, &peer);
+                    route.ack = Some(message);
+                    route.owes_ack = true;
                 }
                 _ => self.socket.send_to(&message, &peer),
             }
         }
+        self.send_acks();
         self.send_inputs(Outbox::is_due);
+    }
+
+    fn send_acks(&mut self) {
+        for route in &mut self.routes {
+            if route.owes_ack
+                && let Some(ack) = &route.ack
+            {
+                self.socket.send_to(ack, &route.peer);
+                route.owes_ack = false;
+            }
+        }
     }
 
     /// Closes the socket, after giving the unacknowledged inputs one more chance.

@@ -94,3 +94,35 @@ fn a_machine_that_keeps_its_link_alive_outlasts_the_timeout() {
         machine.assert_ends_like_a_straight_run(2, 2);
     }
 }
+
+#[test]
+fn flushing_ends_when_only_the_acknowledgements_were_lost() {
+    // With a long delay and a short window, the first machine can send more than the second remembers.
+    let mut table = Table::new(3, 2, patient().input_delay(16).max_prediction(2));
+    table.loss = 0.0;
+    table.play_to(50);
+    let flush_both = |table: &mut Table| {
+        until(|| {
+            std::thread::sleep(Duration::from_millis(1));
+            table.network.lock().unwrap().step(false);
+            [0, 1].map(|at| table.machines[at].session.flush_inputs()) == [true; 2]
+        });
+    };
+    for _ in 0..30 {
+        table.machines[1].step(3);
+    }
+    flush_both(&mut table);
+
+    let before = table.machines[0].world.tick();
+    for _ in 0..30 {
+        table.machines[0].step(3);
+    }
+    assert!(table.machines[0].world.tick() > before + 10);
+    table.network.lock().unwrap().cut = Some(1);
+    for _ in 0..10 {
+        table.network.lock().unwrap().step(false);
+        table.machines[1].session.keep_alive();
+    }
+    table.network.lock().unwrap().cut = None;
+    flush_both(&mut table);
+}
