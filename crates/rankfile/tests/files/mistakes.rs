@@ -153,3 +153,13 @@ components.H.a.b = \"\"\"x\\\n y\"\"\"\n[[spawn]]\ndescriptor = 'A'\ncount = 1_0
         );
     }
 }
+
+#[test]
+fn pasted_fences_and_curly_quotes_are_named() {
+    let fenced = mistakes("```toml\n[descriptor.A]\n```\n");
+    assert!(
+        fenced.len() == 2 && fenced.iter().all(|it| it.contains("Markdown")),
+        "{fenced:#?}"
+    );
+    assert_one(mistakes("descriptor.A.group = \u{201c}red\u{201d}"), "replace U+201C");
+}

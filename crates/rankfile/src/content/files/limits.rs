@@ -5,7 +5,7 @@ pub const PROJECT_BYTES: u64 = 64 << 20;
 pub const FILES: usize = 100_000;
 /// Files and folders of any kind that are looked at, which links can multiply.
 pub const FOLDER_ENTRIES: usize = 1_000_000;
-/// Tables that have keys, in one file. Four lists count as one table.
+/// Tables that have keys, in one file. Three lists count as one table.
 pub const TABLES_IN_FILE: usize = 600_000;
 /// Lists and tables within one component.
 pub const NESTING: usize = 32;

@@ -89,7 +89,7 @@ pub fn parse(
             break;
         }
         let span = error.span().unwrap_or_default();
-        let hint = look_alike_hint(text.get(span.start..).unwrap_or(""));
+        let hint = paste_hint(text, span.start);
         reader
             .report
             .add_syntax(Place::new(file, span), format_args!("{}{hint}", error.message()));
@@ -107,8 +107,15 @@ pub fn parse(
     Parsed::Own
 }
 
-/// Text that is pasted from a web page or a word processor brings spaces and quotes that look like plain ones.
-fn look_alike_hint(from_error: &str) -> String {
+/// Text that is pasted from a web page or a word processor brings Markdown's fences, and spaces and quotes that
+/// look like plain ones.
+fn paste_hint(text: &str, error_at: usize) -> String {
+    let Some((before, from_error)) = text.split_at_checked(error_at) else {
+        return String::new();
+    };
+    if before.ends_with("```") || before.ends_with("```toml") {
+        return "; remove this line, which is Markdown and not TOML".into();
+    }
     for found in from_error.chars().take_while(|&c| c != '\n').take(64) {
         let plain = match found {
             '\u{201c}' | '\u{201d}' | '\u{201e}' | '\u{2018}' | '\u{2019}' => "a straight quote",

@@ -8,7 +8,7 @@ use super::limits;
 /// Tables deeper than this lie within a component's value: `descriptor.Name.components.Name` has four levels.
 const COMPONENT_DEPTH: usize = 4;
 /// A list takes about this many times less memory than a table.
-const LISTS_PER_TABLE: usize = 4;
+const LISTS_PER_TABLE: usize = 3;
 
 #[derive(Clone, Copy, Default)]
 struct Table {
