@@ -23,6 +23,15 @@ impl Options {
                     name = meta.value()?.parse::<LitStr>()?.value();
                 } else if let Some(flag) = known.iter().find(|flag| meta.path.is_ident(flag)) {
                     flags.push(*flag);
+                    if *flag == "index" && meta.input.peek(syn::token::Paren) {
+                        meta.parse_nested_meta(|kind| {
+                            if !kind.path.is_ident("hash") {
+                                return Err(kind.error("unknown kind of index: write `index` or `index(hash)`"));
+                            }
+                            flags.push("hash");
+                            Ok(())
+                        })?;
+                    }
                 } else {
                     let others: String = known.iter().map(|flag| format!(", `{flag}`")).collect();
                     return Err(meta.error(format!(

@@ -20,6 +20,9 @@ fn bound(input: &mut DeriveInput, options: &Options) {
     if options.has("index") {
         predicates.push(parse_quote!(Self: ::core::cmp::Ord));
     }
+    if options.has("hash") {
+        predicates.push(parse_quote!(Self: ::core::hash::Hash));
+    }
 }
 
 fn implement(input: &DeriveInput, name: TokenStream, body: TokenStream) -> TokenStream {
@@ -76,7 +79,9 @@ pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
     if options.has("local") {
         body.extend(quote!(let spec = spec.cloned_by((&probe).clone_fn());));
     }
-    let (marker, finish) = if options.has("index") {
+    let (marker, finish) = if options.has("hash") {
+        (quote!(Indexed), quote!(spec.indexed_by_hash()))
+    } else if options.has("index") {
         (quote!(Indexed), quote!(spec.indexed()))
     } else if options.has("track") {
         (quote!(Tracked), quote!(spec))

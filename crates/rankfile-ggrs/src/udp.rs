@@ -46,6 +46,10 @@ struct SendFailure {
     cause: Arc<std::io::Error>,
 }
 
+// The cause is only ever read, so no panic can leave it half changed.
+impl std::panic::UnwindSafe for SendFailure {}
+impl std::panic::RefUnwindSafe for SendFailure {}
+
 impl UdpSocket {
     /// Binds `address`. With port 0 the system picks a free port.
     ///

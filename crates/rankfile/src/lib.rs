@@ -59,72 +59,67 @@ macro_rules! for_each_tuple {
     };
 }
 
-// The layers, lowest first.
-mod bits;
-mod diagnostic;
-mod difference;
-mod entity;
-mod error;
-mod group;
-pub mod math;
-mod name;
-mod script_id;
-pub mod text;
-mod threads;
-mod value;
+// The layers, lowest first. Each uses only those before it, which `.ci/layers` has the compiler check.
 
-mod ancestry;
-mod component;
-mod descriptor_mentions;
-mod record;
-mod rng;
-#[allow(missing_debug_implementations, reason = "users cannot name these types")]
+mod base;
+pub use base::{Entity, Group, ScriptId, math, text};
+
+mod value;
+pub use value::{LoadFailure, Value, ValueError};
+
+mod error;
+pub use error::{Diagnostic, Difference, Error};
+
 mod storage;
+pub use storage::State;
+
+mod derived;
+
+mod registry;
+pub use registry::{Base, Component, ComponentSpec, DescriptorId, Indexed, Resource, ResourceSpec, Tracked, Writable};
 
 mod query;
+pub use query::{Changed, Filter, IsA, Item, Iter, Mut, Or, Query, ReadView, SliceView, View, With, Without};
+
+mod plan;
+
+mod change;
+pub use change::{Commands, ObserverContext, ObserverId, Pending, QueuedSpawn, Target, World};
+
+mod by_name;
+pub use by_name::components::ComponentStats;
 
 mod descriptor;
-mod listed;
-mod world;
+pub use descriptor::{Descriptor, DescriptorBuilder, Outline, Overridden, Writer};
 
-mod schedule;
-mod script;
+mod state;
+pub use state::{Checksum, Dump, Kind, Migrations, Save, Snapshot};
+
+mod features;
+pub use features::{Event, Listener, Parent, Rng, Script, ScriptContext, ScriptWorld, TypeName, Uniform};
 
 mod content;
-mod state;
-
-#[doc(hidden)]
-#[path = "private.rs"]
-pub mod __private;
-
-pub use ancestry::{Base, DescriptorId};
-pub use component::{Component, ComponentSpec, Indexed, Resource, ResourceSpec, State, Tracked, Writable};
 #[cfg(feature = "watch")]
 pub use content::Watcher;
 pub use content::{Content, KnownNames, Language, Project};
 #[cfg(feature = "files")]
 pub use content::{Description, Origin};
-pub use descriptor::{Descriptor, DescriptorBuilder, Outline, Overridden, Writer};
-pub use diagnostic::Diagnostic;
-pub use difference::Difference;
-pub use entity::Entity;
-pub use error::{Error, LoadFailure};
-pub use group::Group;
-pub use query::{Changed, Filter, IsA, Item, Iter, Mut, Or, Query, ReadView, SliceView, View, With, Without};
-pub use rankfile_derive::{Component, Descriptor, Event, ListedScript, Resource, View};
-pub use rng::{Rng, Uniform};
+
+mod world;
+pub use world::Observer;
+
+mod schedule;
 pub use schedule::{
     EventReader, EventWriter, FixedTimestep, IntoCondition, IntoSystem, Memory, Res, ResMut, Schedule, System,
     SystemParam, SystemResult, script_pass,
 };
-pub use script::{Script, ScriptContext, ScriptWorld};
-pub use script_id::ScriptId;
-pub use state::{Checksum, Dump, Kind, Migrations, Playback, Recorder, Replay, Save, Snapshot, Verify};
-pub use value::{Value, ValueError};
-pub use world::{
-    Commands, ComponentStats, Event, Listener, Observer, ObserverContext, ObserverId, Parent, Pending, QueuedSpawn,
-    Target, TypeName, World,
-};
+
+mod replay;
+pub use replay::{Playback, Recorder, Replay, Verify};
+
+#[doc(hidden)]
+pub mod __private;
+pub use rankfile_derive::{Component, Descriptor, Event, ListedScript, Resource, View};
 
 /// What most programs need: `use rankfile::prelude::*`.
 pub mod prelude {

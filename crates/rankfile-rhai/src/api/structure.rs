@@ -35,11 +35,7 @@ fn known_component(name: &str) -> Fallible<String> {
 
 fn insert(target: Target, component: &str, value: &Dynamic) -> Fallible<()> {
     let (component, value) = (known_component(component)?, export(value)?);
-    queue(|commands| {
-        commands.run_for(target, move |entity, world| {
-            world.insert_named(entity, &component, value)
-        })
-    })
+    queue(|commands| commands.insert_named(target, component, value))
 }
 
 fn attach(target: Target, script: &str) -> Fallible<()> {

@@ -3,8 +3,8 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use crate::name::Name;
-use crate::script::{Attached, Factory};
+use crate::base::name::Name;
+use crate::features::scripts::{Attached, Factory, ScriptTypes};
 use crate::{Diagnostic, Entity, Error, KnownNames, Script, World};
 
 /// A language in which a project's files can define scripts, such as that of `rankfile-rhai`.
@@ -37,48 +37,46 @@ pub trait Language: Send + Sync + 'static {
     }
 }
 
-pub(crate) struct ScriptFile {
+pub(super) struct ScriptFile {
     pub code: Arc<dyn Any + Send + Sync>,
     pub factory: Factory,
 }
 
 /// A registered language.
 #[cfg_attr(not(feature = "files"), allow(dead_code, reason = "only the loader compiles"))]
-pub(crate) struct Compiler {
+pub(super) struct Compiler {
     pub extension: &'static str,
     /// Takes the script's name, its path and its text.
     pub compile: Box<dyn Fn(Name, &str, &str) -> Result<ScriptFile, Vec<Diagnostic>> + Send + Sync>,
     pub warnings: Box<dyn Fn(KnownNames<'_>) -> Vec<Diagnostic> + Send + Sync>,
 }
 
-impl World {
-    /// Lets projects hold scripts in a language, in place of any with the same extension.
-    ///
-    /// # Errors
-    /// If another script type has the name of the language's.
-    pub fn register_language<L: Language>(&mut self, language: L) -> Result<(), Error> {
-        let kind = self.script_kind::<L::Script>()?;
-        let language = Arc::new(language);
-        let checker = language.clone();
-        let compile = Box::new(move |name: Name, path: &str, text: &str| {
-            let (code, language) = (Arc::new(language.compile(path, text)?), language.clone());
-            let factory = Arc::new(move |entity| Attached {
-                kind,
-                script: Box::new(language.create(name.as_str(), entity)),
-            });
-            Ok(ScriptFile { code, factory })
-        });
-        self.languages.retain(|known| known.extension != L::EXTENSION);
-        self.languages.push(Compiler {
-            extension: L::EXTENSION,
-            compile,
-            warnings: Box::new(move |names| checker.warnings(names)),
-        });
-        Ok(())
-    }
+/// The registered languages.
+#[derive(Default)]
+pub(super) struct Languages(pub Vec<Compiler>);
 
-    /// The current code of a script file, if the loaded content has one of this name and language.
-    pub fn script_code<L: Language>(&self, name: &str) -> Option<Arc<L::Code>> {
-        self.content.as_ref()?.0.scripts.get(name)?.code.clone().downcast().ok()
-    }
+pub(crate) fn register_language<L: Language>(world: &mut World, language: L) -> Result<(), Error> {
+    let kind = world.extension_mut::<ScriptTypes>().kind_of::<L::Script>()?;
+    let language = Arc::new(language);
+    let checker = language.clone();
+    let compile = Box::new(move |name: Name, path: &str, text: &str| {
+        let (code, language) = (Arc::new(language.compile(path, text)?), language.clone());
+        let factory = Arc::new(move |entity| Attached {
+            kind,
+            script: Box::new(language.create(name.as_str(), entity)),
+        });
+        Ok(ScriptFile { code, factory })
+    });
+    let Languages(languages) = world.extension_mut();
+    languages.retain(|known| known.extension != L::EXTENSION);
+    languages.push(Compiler {
+        extension: L::EXTENSION,
+        compile,
+        warnings: Box::new(move |names| checker.warnings(names)),
+    });
+    Ok(())
+}
+
+pub(crate) fn script_code<L: Language>(world: &World, name: &str) -> Option<Arc<L::Code>> {
+    super::content(world)?.0.scripts.get(name)?.code.clone().downcast().ok()
 }

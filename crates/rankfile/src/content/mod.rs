@@ -2,13 +2,12 @@
 //! changes it only between ticks.
 #![forbid(unsafe_code)]
 
-mod field_path;
 #[cfg(feature = "files")]
 mod files;
 mod language;
+mod part;
 mod project;
 mod reload;
-mod schema;
 mod warnings;
 
 use std::collections::BTreeMap;
@@ -19,26 +18,29 @@ use std::sync::Arc;
 pub use files::Watcher;
 #[cfg(feature = "files")]
 pub use files::{Description, Origin};
+#[cfg(feature = "files")]
+pub(crate) use files::{compile, compile_recorded, describe, populate};
 pub use language::Language;
-pub(crate) use language::{Compiler, ScriptFile};
+use language::ScriptFile;
+pub(crate) use language::{register_language, script_code};
+pub(crate) use part::ContentPart;
 pub use project::Project;
-pub(crate) use reload::Reload;
-pub(crate) use schema::Schema;
+pub(crate) use reload::{catch_up_on_reloads, content, load_under, set_content};
 pub use warnings::KnownNames;
+pub(crate) use warnings::warnings;
 
 use crate::Checksum;
-use crate::descriptor::Prepared;
+use crate::plan::Declarations;
 
 /// A project's files, checked and resolved. Cloning is cheap. See [`World::set_content`](crate::World::set_content).
 #[derive(Clone)]
-pub struct Content(pub(crate) Arc<Loaded>);
+pub struct Content(Arc<Loaded>);
 
-pub(crate) struct Loaded {
+struct Loaded {
     pub hash: Checksum,
     /// What it was made from, for replays to embed.
     pub project: Project,
-    pub schemas: BTreeMap<&'static str, Schema>,
-    pub descriptors: BTreeMap<&'static str, Arc<Prepared>>,
+    pub declared: Arc<Declarations>,
     pub scripts: BTreeMap<&'static str, ScriptFile>,
     /// What the TOML files gave cause to doubt.
     pub warnings: Vec<crate::Diagnostic>,

@@ -1,16 +1,131 @@
-//! Changing a world's content. A change is logged under its tick, like an input, so that running
-//! that tick again after a restore repeats it.
+//! Changing a world's content. A change is logged under its tick, like an input, so that running that tick again
+//! after a restore repeats it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::Schema;
-use crate::record::Record;
-use crate::{Content, DescriptorId, Error, ValueError, World};
+use super::ContentPart;
+use crate::error::or_panic;
+use crate::features::scripts::ScriptTypes;
+use crate::registry::{Record, Schema};
+use crate::state::{Parts, decode_save};
+use crate::storage::Store;
+use crate::{Content, DescriptorId, Error, Save, ValueError, World};
 
 /// All that happened to the content before one tick.
-pub(crate) struct Reload {
+struct Reload {
     before: Option<Content>,
     after: Content,
+}
+
+#[derive(Default)]
+pub(super) struct Current {
+    content: Option<Content>,
+    /// The content that takes over at each tick. Like inputs, it survives a restore.
+    reloads: BTreeMap<u64, Reload>,
+}
+
+pub(crate) fn content(world: &World) -> Option<&Content> {
+    world.extension::<Current>().content.as_ref()
+}
+
+pub(crate) fn set_content(world: &mut World, new: Content) -> Result<(), Error> {
+    let tick = world.tick();
+    let before = match world.extension::<Current>().reloads.get(&tick) {
+        Some(earlier_in_this_tick) => earlier_in_this_tick.before.clone(),
+        None => content(world).cloned(),
+    };
+    if let Some(before) = &before {
+        check_one_step(world, before, &new)?;
+    }
+    switch(world, &new)?;
+    let reloads = &mut world.extension_mut::<Current>().reloads;
+    reloads.split_off(&tick);
+    reloads.insert(tick, Reload { before, after: new });
+    Ok(())
+}
+
+/// Repeats the reload of this tick, if a restore has gone back before it.
+pub(crate) fn catch_up_on_reloads(world: &mut World) {
+    let Some(reload) = world.extension::<Current>().reloads.get(&world.tick()) else {
+        return;
+    };
+    let due = reload.after.clone();
+    if !is_loaded(world, Some(&due))
+        && let Err(error) = switch(world, &due)
+    {
+        world.queue_mut().report(error);
+    }
+}
+
+/// Loads a save as if `content` were set, and sets it. All or nothing.
+pub(crate) fn load_under(world: &mut World, parts: Parts, save: &Save, content: Option<Content>) -> Result<(), Error> {
+    let declared = content
+        .as_ref()
+        .map(|content| content.0.declared.clone())
+        .unwrap_or_default();
+    let mut snapshot = decode_save(world, parts, save, &declared)?;
+    *snapshot.image_mut::<ContentPart>() = content;
+    snapshot.restore_into(world, parts)?;
+    world.extension_mut::<Current>().reloads.clear();
+    Ok(())
+}
+
+fn is_loaded(world: &World, wanted: Option<&Content>) -> bool {
+    let address = |content: &Content| Arc::as_ptr(&content.0);
+    content(world).map(address) == wanted.map(address)
+}
+
+/// Takes on content whose names are known to be free, and whose records are in place.
+pub(super) fn adopt(world: &mut World, content: Option<&Content>) {
+    if is_loaded(world, content) {
+        return;
+    }
+    let declared = content.map(|content| content.0.declared.clone()).unwrap_or_default();
+    let (store, descriptors) = world.store_and_descriptors();
+    for schema in declared.schemas.values() {
+        or_panic(store.register(&schema.info));
+    }
+    descriptors.declare(declared);
+    let scripts = content.iter().flat_map(|content| &content.0.scripts);
+    world
+        .extension_mut::<ScriptTypes>()
+        .set_files(scripts.map(|(&name, file)| (name, file.factory.clone())).collect());
+    world.extension_mut::<Current>().content = content.cloned();
+}
+
+fn switch(world: &mut World, content: &Content) -> Result<(), Error> {
+    let (old, new) = (world.descriptor_table().declared().clone(), &content.0.declared);
+    for name in new.descriptors.keys() {
+        check_descriptor_name(world.store(), DescriptorId::named(name))?;
+    }
+    for schema in new.schemas.values() {
+        world.store().check_name(&schema.info)?;
+    }
+    if let Some(name) = content
+        .0
+        .scripts
+        .keys()
+        .find(|name| world.extension::<ScriptTypes>().is_registered(name))
+    {
+        return Err(Error::NameClash {
+            name,
+            first: "a Rust script",
+            second: "a script file",
+        });
+    }
+    let mut grown = Vec::new();
+    for (name, old) in old.schemas.iter().filter(|(_, schema)| is_held(world.store(), schema)) {
+        let new = compatible(old, new.schemas.get(name)).map_err(refusal(name))?;
+        if new.fields.len() != old.fields.len() {
+            grown.push(new);
+        }
+    }
+    for schema in grown {
+        add_new_fields(world.store_mut(), schema);
+    }
+    adopt(world, Some(content));
+    Ok(())
 }
 
 fn refusal(component: &str) -> impl FnOnce(String) -> Error {
@@ -20,148 +135,54 @@ fn refusal(component: &str) -> impl FnOnce(String) -> Error {
     }
 }
 
-impl World {
-    /// The loaded content, if any.
-    pub fn content(&self) -> Option<&Content> {
-        self.content.as_ref()
-    }
-
-    /// Loads content, or reloads it. Call it between ticks.
-    ///
-    /// New descriptors affect later spawns, new code keeps each script's fields, and a field added
-    /// to a component takes its default. If a restore goes back before this tick, the reload
-    /// happens again when the tick is reached.
-    ///
-    /// # Errors
-    /// If a component that some entity holds has changed in any other way, or a name belongs to
-    /// something that is defined in code. The old content keeps running.
-    pub fn set_content(&mut self, content: Content) -> Result<(), Error> {
-        let before = match self.reloads.get(&self.tick) {
-            Some(earlier_in_this_tick) => earlier_in_this_tick.before.clone(),
-            None => self.content.clone(),
+/// A tick may have several reloads, but rollbacks and replays go from `before` to the `last` in one step.
+/// That step must leave the same values. It would not if a field was added, and its default then changed.
+fn check_one_step(world: &World, before: &Content, last: &Content) -> Result<(), Error> {
+    for (name, now) in &world.descriptor_table().declared().schemas {
+        let Some(before) = before.0.declared.schemas.get(name) else {
+            continue;
         };
-        if let Some(before) = &before {
-            self.check_one_step(before, &content)?;
-        }
-        self.switch_content(&content)?;
-        self.reloads.split_off(&self.tick);
-        self.reloads.insert(self.tick, Reload { before, after: content });
-        Ok(())
-    }
-
-    /// A tick may have several reloads, but rollbacks and replays go from `before` to the `last` in one step.
-    /// That step must leave the same values. It would not if a field was added, and its default then changed.
-    fn check_one_step(&self, before: &Content, last: &Content) -> Result<(), Error> {
-        for (name, now) in self.content.iter().flat_map(|now| &now.0.schemas) {
-            let (Some(before), Some(last)) = (before.0.schemas.get(name), last.0.schemas.get(name)) else {
-                continue;
-            };
-            for field in &now.fields {
-                let was_added = before.field(field.name).is_none();
-                let default_changes = last
-                    .field(field.name)
-                    .is_some_and(|(_, new)| !new.default.same(&field.default));
-                if was_added && default_changes && self.is_held(now) {
-                    let field = field.name;
-                    return Err(refusal(name)(format!(
-                        "its field `{field}` was just added with another default: run a tick, then reload"
-                    )));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Whether any entity has the component.
-    fn is_held(&self, schema: &Schema) -> bool {
-        self.store
-            .id_named(schema.info.name)
-            .is_some_and(|id| !self.store.columns[id].column.table().is_empty())
-    }
-
-    pub(super) fn has_rust_script(&self, name: &str) -> bool {
-        self.scripts
-            .types
-            .get(name)
-            .is_some_and(|known| known.factory.is_some())
-    }
-
-    /// Repeats the reload of this tick, if a restore has gone back before it.
-    pub(crate) fn catch_up_on_reloads(&mut self) {
-        let Some(reload) = self.reloads.get(&self.tick) else {
-            return;
+        let Some(last) = last.0.declared.schemas.get(name) else {
+            continue;
         };
-        let due = reload.after.clone();
-        let is_loaded = self.content.as_ref().is_some_and(|now| Arc::ptr_eq(&now.0, &due.0));
-        if !is_loaded && let Err(error) = self.switch_content(&due) {
-            self.queue.report(error);
-        }
-    }
-
-    /// Refuses a name for a descriptor in a file, if code has given it to another.
-    pub(super) fn check_descriptor_name(&self, id: DescriptorId) -> Result<(), Error> {
-        match self
-            .store
-            .id_named(id.column())
-            .and_then(|column| self.store.columns[column].claimed_by)
-        {
-            Some((_, first)) => Err(Error::NameClash {
-                name: id.name(),
-                first,
-                second: "a descriptor in a file",
-            }),
-            None => Ok(()),
-        }
-    }
-
-    fn switch_content(&mut self, content: &Content) -> Result<(), Error> {
-        for name in content.0.descriptors.keys() {
-            self.check_descriptor_name(DescriptorId::named(name))?;
-        }
-        for schema in content.0.schemas.values() {
-            self.store.check(&schema.info)?;
-        }
-        if let Some(name) = content.0.scripts.keys().find(|name| self.has_rust_script(name)) {
-            return Err(Error::NameClash {
-                name,
-                first: "a Rust script",
-                second: "a script file",
-            });
-        }
-        let old = self.content.clone();
-        let mut grown = Vec::new();
-        for (name, old) in old.iter().flat_map(|old| &old.0.schemas) {
-            if !self.is_held(old) {
-                continue;
-            }
-            let new = compatible(old, content.0.schemas.get(name)).map_err(refusal(name))?;
-            if new.fields.len() != old.fields.len() {
-                grown.push((self.store.register(&old.info)?, new));
+        for field in &now.fields {
+            let was_added = before.field(field.name).is_none();
+            let default_changes = last
+                .field(field.name)
+                .is_some_and(|(_, new)| !new.default.same(&field.default));
+            if was_added && default_changes && is_held(world.store(), now) {
+                let field = field.name;
+                let reason =
+                    format!("its field `{field}` was just added with another default: run a tick, then reload");
+                return Err(refusal(name)(reason));
             }
         }
-        for (id, schema) in grown {
-            schema
-                .conform_column(&mut self.store.columns[id].column)
-                .expect("fields were only added");
-        }
-        self.adopt_content(Some(content));
-        Ok(())
     }
+    Ok(())
+}
 
-    /// Takes on content whose names are known to be free, and whose records are in place.
-    pub(crate) fn adopt_content(&mut self, content: Option<&Content>) {
-        if self.content.as_ref().map(|now| Arc::as_ptr(&now.0)) == content.map(|new| Arc::as_ptr(&new.0)) {
-            return;
-        }
-        for schema in content.iter().flat_map(|content| content.0.schemas.values()) {
-            crate::error::or_panic(self.store.register(&schema.info));
-        }
-        self.content = content.cloned();
-        self.plans = Default::default();
+/// Whether any entity has the component.
+fn is_held(store: &Store, schema: &Schema) -> bool {
+    store
+        .column_named(schema.info.name)
+        .is_some_and(|column| !store.column(column).table().is_empty())
+}
+
+/// Refuses a name for a descriptor in a file, if code has given it to another.
+pub(super) fn check_descriptor_name(store: &Store, id: DescriptorId) -> Result<(), Error> {
+    match store
+        .column_named(id.column_name())
+        .and_then(|column| store.name_owner(column))
+    {
+        Some(owner) => Err(Error::NameClash {
+            name: id.name(),
+            first: owner.description,
+            second: "a descriptor in a file",
+        }),
+        None => Ok(()),
     }
 }
 
-/// The new schema, if all that it changes is to add fields or to change defaults.
 fn compatible<'s>(old: &Schema, new: Option<&'s Schema>) -> Result<&'s Schema, String> {
     let new = new.ok_or("it is no longer declared: restart to apply this")?;
     for field in &old.fields {
@@ -185,13 +206,13 @@ fn compatible<'s>(old: &Schema, new: Option<&'s Schema>) -> Result<&'s Schema, S
     Ok(new)
 }
 
-impl Schema {
-    /// Brings every record of a column to this schema.
-    pub(crate) fn conform_column(&self, column: &mut crate::storage::Column) -> Result<(), ValueError> {
-        for slot in column.table().slots().collect::<Vec<_>>() {
-            let record = column.get_mut::<Record>(slot).expect("the slot was just listed");
-            *record = self.conform(record.to_value())?;
-        }
-        Ok(())
+/// Brings every record of a component to a schema that differs only by added fields.
+fn add_new_fields(store: &mut Store, schema: &Schema) {
+    let column = store
+        .column_named(schema.info.name)
+        .expect("entities hold the component");
+    for slot in store.column(column).table().slots().collect::<Vec<_>>() {
+        let record = store.get_mut::<Record>(column, slot).expect("the slot was just listed");
+        *record = schema.conform(record.to_value()).expect("fields were only added");
     }
 }

@@ -1,18 +1,19 @@
 //! Descriptors: what an entity is built with. All four forms reduce to one plan and one spawn.
 #![forbid(unsafe_code)]
 
-mod dynamic;
+mod builder;
 mod overridden;
-mod plan;
-mod stamp;
+mod planning;
+mod shape;
+mod spawn;
 pub(crate) mod variants;
+mod write;
 
-pub use dynamic::DescriptorBuilder;
-pub(crate) use dynamic::{Part, Prepared};
+pub use builder::DescriptorBuilder;
 pub use overridden::Overridden;
-pub(crate) use plan::{Plans, Probe};
+pub(crate) use spawn::{plan_for, reserve, spawn, spawn_batch};
 
-use crate::component::info_of;
+use crate::registry::column_for;
 use crate::{Base, Component, DescriptorId, Error, World};
 
 /// Says which components an entity is built with, and holds their values.
@@ -88,11 +89,12 @@ pub trait Descriptor: Send + Sync + 'static {
 }
 
 mod sealed {
-    use super::{Base, Component, DescriptorId, Part};
+    use super::{Base, Component, DescriptorId};
+    use crate::plan::DynamicValue;
 
     pub trait Outline {
         fn add<T: Component>(&mut self, value: &T);
-        fn add_part(&mut self, part: &Part);
+        fn add_value(&mut self, value: &DynamicValue);
         fn add_base<B: Base>(&mut self);
         fn add_dynamic(&mut self, id: DescriptorId);
         /// A component may appear once in each scope.
@@ -101,7 +103,7 @@ mod sealed {
 
     pub trait Writer {
         fn put<T: Component>(&mut self, value: T);
-        fn put_part(&mut self, part: &Part);
+        fn put_value(&mut self, value: &DynamicValue);
         fn put_dynamic(&mut self, id: DescriptorId);
     }
 }
@@ -151,7 +153,7 @@ impl<T: Component> Descriptor for T {
     }
 
     fn register_types(world: &mut World) -> Result<(), Error> {
-        world.store.register(&info_of::<T>()?).map(drop)
+        column_for::<T>(world.store_mut()).map(drop)
     }
 }
 

@@ -3,61 +3,67 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Part;
+use super::variants::without_replaced_variants;
+use crate::by_name::components;
+use crate::plan::DynamicValue;
 use crate::{Descriptor, DescriptorId, Error, Outline, Value, World, Writer};
 
 /// A dynamic descriptor with some values replaced. See [`World::overridden`].
 #[derive(Clone)]
 pub struct Overridden {
     pub(crate) base: DescriptorId,
-    pub(crate) parts: Arc<[Part]>,
+    pub(crate) values: Arc<[DynamicValue]>,
+}
+
+impl Overridden {
+    /// Merges each value over the one that `base` has, or else over its component's defaults.
+    pub(crate) fn new<'a>(
+        world: &World,
+        base: DescriptorId,
+        overrides: impl IntoIterator<Item = (&'a str, Value)>,
+    ) -> Result<Self, Error> {
+        let descriptor = world.descriptor_table().named(base.name())?;
+        let mut values = Vec::new();
+        for (name, value) in overrides {
+            let mut merged = Value::default();
+            if let Some(inherited) = descriptor.values.iter().find(|known| known.info.name.as_str() == name)
+                && let Some(old) = inherited.read()
+            {
+                merged = without_replaced_variants(&inherited.info, &old, &value).unwrap_or(old);
+            }
+            merged.merge(value);
+            values.push(components::make(
+                world,
+                components::state_info(world.store(), name)?,
+                merged,
+            )?);
+        }
+        Ok(Self {
+            base,
+            values: values.into(),
+        })
+    }
 }
 
 impl Descriptor for Overridden {
     fn describe(&self, outline: &mut impl Outline) {
         self.base.describe(outline);
-        self.parts.iter().for_each(|part| outline.add_part(part));
+        for value in &*self.values {
+            outline.add_value(value);
+        }
     }
 
     fn write_values(self, writer: &mut impl Writer) {
         self.base.write_values(writer);
-        self.parts.iter().for_each(|part| writer.put_part(part));
+        for value in &*self.values {
+            writer.put_value(value);
+        }
     }
 }
 
 impl fmt::Debug for Overridden {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names: Vec<_> = self.parts.iter().map(|part| part.info.name).collect();
+        let names: Vec<_> = self.values.iter().map(|value| value.info.name).collect();
         f.debug_tuple("Overridden").field(&self.base).field(&names).finish()
-    }
-}
-
-impl World {
-    /// What `(base, overrides..)` is for typed values: a descriptor in which each named component
-    /// is merged, field by field, over the one that `base` has, or else over its defaults.
-    /// An enum's variant replaces any other variant whole.
-    ///
-    /// # Errors
-    /// If a name is unknown, or a value does not fit its component.
-    pub fn overridden<'a>(
-        &self,
-        base: DescriptorId,
-        components: impl IntoIterator<Item = (&'a str, Value)>,
-    ) -> Result<Overridden, Error> {
-        let prepared = self.prepared(base)?;
-        let part = |(name, value): (&str, Value)| {
-            let inherited = prepared.parts.iter().find(|part| part.info.name.as_str() == name);
-            let inherited = inherited.and_then(|part| {
-                let base = part.info.codec.as_ref()?.read_prototype(&*part.value).ok()?;
-                Some(super::variants::without_replaced_variants(&part.info, &base, &value).unwrap_or(base))
-            });
-            let mut merged = inherited.unwrap_or_default();
-            merged.merge(value);
-            self.part(self.state_info(name)?, merged)
-        };
-        Ok(Overridden {
-            base,
-            parts: components.into_iter().map(part).collect::<Result<_, _>>()?,
-        })
     }
 }

@@ -6,8 +6,8 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use crate::Value;
-use crate::record::Record;
-use crate::storage::Info;
+use crate::registry::Record;
+use crate::storage::ComponentInfo;
 
 type Table = BTreeMap<String, Value>;
 
@@ -15,7 +15,7 @@ type Table = BTreeMap<String, Value>;
 const MOST_FIELDS: usize = 64;
 
 /// `base` without the variants that `over` replaces, ready for a plain merge. `None` if there are none.
-pub(crate) fn without_replaced_variants(component: &Info, base: &Value, over: &Value) -> Option<Value> {
+pub(crate) fn without_replaced_variants(component: &ComponentInfo, base: &Value, over: &Value) -> Option<Value> {
     if Record::fills(component) {
         return None;
     }
@@ -38,7 +38,7 @@ enum Outcome {
 
 /// Tries tables in place of the one at `path` within `whole`.
 struct Trials<'a> {
-    component: &'a Info,
+    component: &'a ComponentInfo,
     whole: &'a Value,
     path: Vec<&'a str>,
 }

@@ -6,14 +6,42 @@ use std::any::TypeId;
 
 use super::Fetch;
 use crate::Error;
-use crate::storage::Store;
+use crate::storage::{ColumnId, Store};
 
 /// A component, or the descriptor of an `IsA`.
 #[derive(Clone, Copy)]
 pub struct Subject {
     pub(crate) id: TypeId,
     pub(crate) name: fn() -> String,
-    pub(crate) register: fn(&mut Store) -> Result<usize, Error>,
+    pub(crate) register: fn(&mut Store) -> Result<ColumnId, Error>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Read,
+    Write,
+}
+
+/// A component whose values are reached.
+#[derive(Clone, Copy)]
+pub struct Borrow {
+    pub(crate) subject: Subject,
+    pub(crate) mode: Mode,
+}
+
+impl Borrow {
+    /// Whether the two are of one component, and one of them writes.
+    #[inline(always)]
+    fn clashes_with(&self, other: &Self) -> bool {
+        self.subject.id == other.subject.id && (self.mode == Mode::Write || other.mode == Mode::Write)
+    }
+}
+
+/// Something that is certain of every entity that matches.
+#[derive(PartialEq)]
+struct Fact {
+    subject: TypeId,
+    is_held: bool,
 }
 
 /// Which entities match.
@@ -73,10 +101,13 @@ impl<S> Term<S> {
 
 impl Term {
     /// Collects what is certain of every entity for which this term is `holds`.
-    fn facts(&self, holds: bool, out: &mut Vec<(TypeId, bool)>) {
+    fn facts(&self, holds: bool, out: &mut Vec<Fact>) {
         match (self, holds) {
-            // `Changed` proves nothing: a backlog can hold an entity that has lost the component.
-            (Self::Has(subject), _) => out.push((subject.id, holds)),
+            // `Changed` proves nothing: unseen changes can hold an entity that has lost the component.
+            (Self::Has(subject), _) => out.push(Fact {
+                subject: subject.id,
+                is_held: holds,
+            }),
             (Self::Not(inner), _) => inner.facts(!holds, out),
             (Self::All(terms), true) | (Self::Any(terms), false) => {
                 terms.iter().for_each(|term| term.facts(holds, out))
@@ -87,19 +118,18 @@ impl Term {
 }
 
 pub(crate) struct Access {
-    /// Each component whose values are reached, and whether they are written.
-    pub borrows: Vec<(Subject, bool)>,
+    pub borrows: Vec<Borrow>,
     /// The components under a `Changed` filter.
     pub changed: Vec<Subject>,
     /// All that is mentioned, filters included.
     pub subjects: Vec<Subject>,
-    facts: Vec<(TypeId, bool)>,
+    facts: Vec<Fact>,
 }
 
 impl Access {
     pub fn of<F: Fetch>() -> Self {
         let (term, mut borrows, mut changed, mut facts) = (F::term(), Vec::new(), Vec::new(), Vec::new());
-        F::borrows(&mut |subject, writes| borrows.push((subject, writes)));
+        F::borrows(&mut |borrow| borrows.push(borrow));
         term.changed(&mut changed);
         term.facts(true, &mut facts);
         Self {
@@ -112,21 +142,20 @@ impl Access {
 
     /// A component that one of the two writes and the other could reach in the same entity.
     pub fn conflict(&self, other: &Self) -> Option<Subject> {
-        let disjoint = self
-            .facts
-            .iter()
-            .any(|&(id, holds)| other.facts.contains(&(id, !holds)));
-        let clashes = |&&(ours, writes): &&(Subject, bool)| {
-            other
-                .borrows
-                .iter()
-                .any(|&(theirs, they_write)| ours.id == theirs.id && (writes || they_write))
+        let is_contradicted = |fact: &Fact| {
+            other.facts.contains(&Fact {
+                is_held: !fact.is_held,
+                ..*fact
+            })
         };
-        self.borrows
+        if self.facts.iter().any(is_contradicted) {
+            return None;
+        }
+        let clashing = self
+            .borrows
             .iter()
-            .find(clashes)
-            .filter(|_| !disjoint)
-            .map(|&(subject, _)| subject)
+            .find(|ours| other.borrows.iter().any(|theirs| ours.clashes_with(theirs)));
+        clashing.map(|borrow| borrow.subject)
     }
 }
 
@@ -135,11 +164,11 @@ impl Access {
 #[inline(always)]
 pub(super) fn overlap<A: Fetch, B: Fetch>(allowed: usize) -> Option<fn() -> String> {
     let mut found = None;
-    A::borrows(&mut |ours, writes| {
+    A::borrows(&mut |ours| {
         let mut count = 0;
-        B::borrows(&mut |theirs, they_write| count += usize::from(ours.id == theirs.id && (writes || they_write)));
+        B::borrows(&mut |theirs| count += usize::from(ours.clashes_with(&theirs)));
         if count > allowed {
-            found = Some(ours.name);
+            found = Some(ours.subject.name);
         }
     });
     found
@@ -152,7 +181,7 @@ pub(crate) fn check<F: Fetch, V>() -> Result<(), Error> {
         None => Ok(()),
         Some(component) => Err(Error::Aliased {
             component: component(),
-            view: crate::name::bare_name::<V>(),
+            view: crate::base::name::bare_name::<V>(),
         }),
     }
 }

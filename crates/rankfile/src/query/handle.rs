@@ -7,10 +7,11 @@ use std::ops::RangeBounds;
 use super::access::{self, Access};
 use super::scope::{Scope, Set};
 use super::walk::{Matcher, Position};
-use super::{Fetch, Filter, Iter, ReadView, SliceView, Source, View, With, Without};
-use crate::bits::{BLOCK, bit};
-use crate::name::bare_name;
-use crate::storage::{Found, Role, Store};
+use super::{Fetch, Filter, Iter, ReadView, SliceView, Source, UnseenChanges, View, With, Without};
+use crate::base::bits::{BLOCK, Found, bit};
+use crate::base::name::bare_name;
+use crate::derived::value_index;
+use crate::storage::Store;
 use crate::{DescriptorId, Entity, Error, Group, Indexed};
 
 /// The entities that match the view `V` and the filter `F`, in ascending order.
@@ -51,12 +52,12 @@ const fn no_changes<T: Fetch>() {
 impl<'w, V: View, F: Filter> Query<'w, V, F> {
     /// # Safety
     /// `V` must have passed `access::check`, nothing else may use its access for `'w`, and if it
-    /// writes, the indexes must not be in doubt, or `find` would read the columns.
+    /// writes, the derived data must not be stale, or `find` would read the columns.
     #[inline(always)]
     pub(super) unsafe fn new(source: Source<'w>, scope: Scope<'w>) -> Self {
         Self {
             matcher: Matcher::new(source, scope),
-            generations: source.store.slots.generations(),
+            generations: source.store.slots().generations(),
             view: PhantomData,
         }
     }
@@ -67,17 +68,17 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     unsafe fn over(store: &'w Store) -> Self {
         const { no_changes::<(V::Fetch, F::Fetch)>() };
         // SAFETY: the same contract.
-        unsafe { Self::new(Source { store, backlogs: &[] }, Scope::new(store)) }
+        unsafe { Self::new(Source { store, unseen: &[] }, Scope::new(store)) }
     }
 
-    /// A system's query, with the backlog column of each component under `Changed`.
+    /// A system's query, with the unseen changes of each component under `Changed`.
     ///
     /// # Safety
     /// As for `new`.
     #[inline(always)]
-    pub(crate) unsafe fn leased(store: &'w Store, backlogs: &'w [(std::any::TypeId, usize)]) -> Self {
+    pub(crate) unsafe fn for_system(store: &'w Store, unseen: &'w [UnseenChanges]) -> Self {
         // SAFETY: the same contract.
-        unsafe { Self::new(Source { store, backlogs }, Scope::new(store)) }
+        unsafe { Self::new(Source { store, unseen }, Scope::new(store)) }
     }
 
     #[inline(always)]
@@ -93,7 +94,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     #[inline(always)]
     pub(crate) fn exclusive(store: &'w mut Store) -> Result<Self, Error> {
         access::check::<V::Fetch, V>()?;
-        store.trust_indexes();
+        store.refresh_derived();
         // SAFETY: the view is checked and the store is ours alone.
         Ok(unsafe { Self::over(store) })
     }
@@ -110,7 +111,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
                 second: bare_name::<B>(),
             });
         }
-        store.trust_indexes();
+        store.refresh_derived();
         // SAFETY: both views are checked, they do not conflict, and the store is ours alone.
         Ok(unsafe { (Self::over(store), Query::over(store)) })
     }
@@ -120,7 +121,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         self.matcher.source.store
     }
 
-    #[inline]
+    #[inline(always)]
     fn narrow(mut self, set: Set<'w>) -> Self {
         self.matcher.scope.narrow(set);
         self
@@ -161,23 +162,17 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
 
     /// Keeps the entities that have the component of this name: none, if the world knows no such name.
     pub fn with_named(self, component: &str) -> Self {
-        let set = Set::holders(self.store(), self.component_named(component));
+        let set = Set::holders(self.store(), self.store().component_called(component));
         self.narrow(set)
     }
 
     /// Keeps the entities that lack the component of this name.
     pub fn without_named(self, component: &str) -> Self {
         let store = self.store();
-        match self.component_named(component) {
-            Some(id) => self.narrow(Set::NonHolders(store.columns[id].column.table())),
+        match self.store().component_called(component) {
+            Some(column) => self.narrow(Set::NonHolders(store.column(column).table())),
             None => self,
         }
-    }
-
-    fn component_named(&self, name: &str) -> Option<usize> {
-        self.store()
-            .id_of_text(name)
-            .filter(|&id| self.store().columns[id].info.role == Role::Component)
     }
 
     /// Keeps the entities in a group.
@@ -189,33 +184,33 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
 
     /// Keeps the entities in any of several groups. The order is still that of the entities.
     pub fn in_groups(self, groups: impl IntoIterator<Item = Group>) -> Self {
-        let sets = groups
-            .into_iter()
-            .map(|group| Set::group(self.store(), group))
-            .collect();
-        self.narrow(Set::Any(sets))
+        let set = Set::groups(self.store(), groups.into_iter().collect());
+        self.narrow(set)
     }
 
     /// Keeps the entities built from a descriptor, or from one that extends it: [`IsA`](super::IsA)
     /// for descriptors that have no type.
     pub fn built_from(self, base: DescriptorId) -> Self {
-        let set = Set::holders(self.store(), self.store().id_named(base.column()));
+        let set = Set::holders(self.store(), self.store().column_named(base.column_name()));
         self.narrow(set)
     }
 
     /// Keeps the entities whose indexed component equals `value`.
+    #[inline]
     pub fn find<T: Indexed>(self, value: &T) -> Self {
-        self.find_range::<T>(value..=value)
+        let found = value_index::find(self.store(), value);
+        self.among(found)
     }
 
     /// Keeps the entities whose indexed component lies in `range`, in entity order.
     pub fn find_range<T: Indexed>(self, range: impl RangeBounds<T>) -> Self {
-        let found = self.store().find(&range);
+        let found = value_index::find_range(self.store(), &range);
         self.among(found)
     }
 
-    pub(crate) fn among(self, found: Found) -> Self {
-        self.narrow(Set::Found(found))
+    #[inline(always)]
+    pub(crate) fn among(self, found: Found<'w>) -> Self {
+        self.narrow(found.into())
     }
 
     /// Matches disabled entities too.
@@ -316,7 +311,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     #[inline(always)]
     unsafe fn item<'a>(&self, entity: Entity) -> Option<V::Item<'a>> {
         let cell = self.locate(entity)?;
-        V::Fetch::touch(&self.matcher.view, entity.index() / BLOCK);
+        V::Fetch::mark_written(&self.matcher.view, entity.index() / BLOCK);
         // SAFETY: the slot matches, and the caller lends it our access.
         Some(V::assemble(unsafe { V::Fetch::item(cell) }))
     }
@@ -350,7 +345,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     /// If one of them is dead, does not match, or is listed twice.
     pub fn get_many_mut<const N: usize>(&mut self, entities: [Entity; N]) -> Result<[V::Item<'_>; N], Error> {
         for (position, &entity) in entities.iter().enumerate() {
-            if !self.store().slots.contains(entity) {
+            if !self.store().slots().contains(entity) {
                 return Err(Error::Dead { action: "get", entity });
             } else if !self.contains(entity) {
                 return Err(Error::NoMatch {

@@ -4,7 +4,7 @@ use std::iter::FusedIterator;
 
 use super::walk::{Matcher, Position};
 use super::{Fetch, Filter, View};
-use crate::bits::{BLOCK, cold, pop_lowest};
+use crate::base::bits::{BLOCK, cold, pop_lowest};
 
 /// The items of a [`Query`](super::Query), in ascending entity order.
 #[must_use = "an iterator does nothing until it is used"]
@@ -55,11 +55,14 @@ impl<'w, V: View, F: Filter> Iterator for Iter<'w, V, F> {
             if self.word == 0 {
                 cold();
                 let (block, word, cell) = self.matcher.walker().next_block(&mut self.position)?;
-                V::Fetch::touch(&self.matcher.view, block);
-                (self.word, self.cell) = (word, cell);
+                V::Fetch::mark_written(&self.matcher.view, block);
+                self.word = word;
+                self.cell = cell;
             }
             if self.word == !0 {
-                (self.next, self.end, self.word) = (0, BLOCK, 0);
+                self.next = 0;
+                self.end = BLOCK;
+                self.word = 0;
             } else {
                 self.next = pop_lowest(&mut self.word);
                 self.end = self.next + 1;

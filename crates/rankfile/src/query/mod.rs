@@ -17,8 +17,8 @@ mod scope;
 mod view;
 mod walk;
 
-pub(crate) use access::{Access, Subject, Term, check};
-pub(crate) use fetch::{Fetch, Source};
+pub(crate) use access::{Access, Borrow, Mode, Subject, Term, check};
+pub(crate) use fetch::{Fetch, Source, UnseenChanges};
 pub use handle::Query;
 pub use iter::Iter;
 pub use view::{Changed, Filter, IsA, Item, Mut, Or, Raw, ReadView, SliceView, View, With, Without};

@@ -17,7 +17,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
 
     fn blocks_per_job(&self, blocks: usize) -> usize {
         blocks
-            .div_ceil(self.matcher.source.store.threads.count() * JOBS_PER_THREAD)
+            .div_ceil(self.matcher.source.store.threads().count() * JOBS_PER_THREAD)
             .max(1)
     }
 
@@ -34,7 +34,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         let per_job = self.blocks_per_job(blocks.len()).div_ceil(per_part);
         let jobs = parts.chunks_mut(per_job).zip(blocks.chunks(per_job * per_part));
         let matcher = &self.matcher;
-        matcher.source.store.threads.for_each(jobs, |(parts, blocks)| {
+        matcher.source.store.threads().for_each(jobs, |(parts, blocks)| {
             for (part, blocks) in parts.iter_mut().zip(blocks.chunks(per_part)) {
                 let (first, end) = (blocks[0], blocks[blocks.len() - 1] + 1);
                 // SAFETY: the query has the access and ends here, and the parts' ranges are disjoint.

@@ -3,7 +3,7 @@
 
 use super::Fetch;
 use super::walk::{Position, Walker};
-use crate::bits::{BLOCK, has_long_runs, pop_lowest, runs};
+use crate::base::bits::{BLOCK, has_long_runs, pop_lowest, runs};
 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
@@ -41,7 +41,7 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
             if block >= end {
                 break;
             }
-            V::touch(&self.view, block);
+            V::mark_written(&self.view, block);
             // SAFETY: every slot passed on is a set bit of `word`, and is passed once.
             unsafe {
                 if word == !0 {
@@ -103,7 +103,7 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
     unsafe fn pass_of_runs<'a>(self, mut visit: impl FnMut(V::Run<'a>)) {
         let mut position = Position::default();
         while let Some((block, word, cell)) = self.next_block(&mut position) {
-            V::touch(&self.view, block);
+            V::mark_written(&self.view, block);
             // SAFETY: each run is made of set bits of `word`, and runs do not overlap.
             unsafe {
                 if word == !0 {

@@ -4,39 +4,99 @@
 use std::sync::Arc;
 
 use crate::Group;
-use crate::bits::{BlockTable, NO_PAGE, SlotSet};
-use crate::storage::{DISABLED, Found, GROUP, Store};
+use crate::base::bits::{BLOCK, BlockTable, BlockWord, Found, NO_PAGE, SlotSet, bit};
+use crate::derived::groups::{self, GROUP};
+use crate::registry::builtin::DISABLED;
+use crate::storage::{ColumnId, Store};
 
-static NOBODY: SlotSet = SlotSet::new();
+/// Up to this many groups are each asked about every block. More are first united, at the cost of their members.
+const FEW_GROUPS: usize = 8;
+
+/// Blocks in ascending order.
+#[derive(Clone)]
+pub(super) enum List<'w> {
+    Borrowed(&'w [BlockWord]),
+    Shared(Arc<[BlockWord]>),
+}
+
+impl List<'_> {
+    #[inline(always)]
+    fn entries(&self) -> &[BlockWord] {
+        match self {
+            Self::Borrowed(entries) => entries,
+            Self::Shared(entries) => entries,
+        }
+    }
+}
+
+/// The entries from `block` on.
+fn from_block(list: &[BlockWord], block: usize) -> &[BlockWord] {
+    &list[list.partition_point(|entry| entry.block < block)..]
+}
+
+#[inline(never)]
+fn word_in(list: &[BlockWord], block: usize) -> u64 {
+    from_block(list, block)
+        .first()
+        .filter(|entry| entry.block == block)
+        .map_or(0, |entry| entry.word)
+}
 
 #[derive(Clone)]
 pub(super) enum Set<'w> {
     Members(&'w SlotSet),
-    Found(Found),
+    Listed(List<'w>),
     Holders(&'w BlockTable<u32>),
     NonHolders(&'w BlockTable<u32>),
     Any(Arc<[Set<'w>]>),
+}
+
+impl<'w> From<Found<'w>> for Set<'w> {
+    #[inline(always)]
+    fn from(found: Found<'w>) -> Self {
+        match found {
+            Found::List(entries) => Self::Listed(List::Borrowed(entries)),
+            Found::United(entries) => Self::Listed(List::Shared(entries)),
+            Found::Set(slots) => Self::Members(slots),
+        }
+    }
 }
 
 impl<'w> Set<'w> {
     #[inline]
     pub fn group(store: &'w Store, group: Group) -> Self {
         if group == Group::DEFAULT {
-            return Self::NonHolders(store.columns[GROUP].column.table());
+            return Self::NonHolders(store.column(GROUP).table());
         }
-        Self::Members(store.groups.members(group).unwrap_or(&NOBODY))
+        Self::Members(groups::members(store, group))
     }
 
-    pub fn holders(store: &'w Store, id: Option<usize>) -> Self {
-        id.map_or(Self::Members(&NOBODY), |id| {
-            Self::Holders(store.columns[id].column.table())
+    pub fn groups(store: &'w Store, mut groups: Vec<Group>) -> Self {
+        groups.sort_unstable_by_key(|group| group.id());
+        groups.dedup();
+        if groups.len() <= FEW_GROUPS {
+            return Self::Any(groups.into_iter().map(|group| Self::group(store, group)).collect());
+        }
+        let named = Found::unite(groups.iter().flat_map(|&group| groups::members(store, group).words())).into();
+        if groups.contains(&Group::DEFAULT) {
+            Self::Any([named, Self::group(store, Group::DEFAULT)].into())
+        } else {
+            named
+        }
+    }
+
+    pub fn holders(store: &'w Store, column: Option<ColumnId>) -> Self {
+        column.map_or(Found::NOBODY.into(), |column| {
+            Self::Holders(store.column(column).table())
         })
     }
 
     fn next_page(&self, page: usize) -> usize {
         match self {
             Self::Members(set) => set.next_page(page),
-            Self::Found(found) => found.next_page(page),
+            Self::Listed(list) => from_block(list.entries(), page * BLOCK)
+                .first()
+                .map_or(NO_PAGE, |entry| entry.block / BLOCK),
             Self::Holders(table) => table.next_page(page),
             Self::NonHolders(_) => page,
             Self::Any(sets) => sets.iter().map(|set| set.next_page(page)).min().unwrap_or(NO_PAGE),
@@ -46,7 +106,12 @@ impl<'w> Set<'w> {
     fn summary(&self, page: usize) -> u64 {
         match self {
             Self::Members(set) => set.summary(page),
-            Self::Found(found) => found.summary(page),
+            Self::Listed(list) => {
+                let blocks = from_block(list.entries(), page * BLOCK).iter().map(|entry| entry.block);
+                blocks
+                    .take_while(|block| block / BLOCK == page)
+                    .fold(0, |summary, block| summary | bit(block))
+            }
             Self::Holders(table) => table.summary(page),
             Self::NonHolders(_) => !0,
             Self::Any(sets) => sets.iter().fold(0, |summary, set| summary | set.summary(page)),
@@ -56,7 +121,7 @@ impl<'w> Set<'w> {
     fn word(&self, block: usize) -> u64 {
         match self {
             Self::Members(set) => set.word(block),
-            Self::Found(found) => found.word(block),
+            Self::Listed(list) => word_in(list.entries(), block),
             Self::Holders(table) => table.word(block),
             Self::NonHolders(table) => !table.word(block),
             Self::Any(sets) => sets.iter().fold(0, |word, set| word | set.word(block)),
@@ -68,30 +133,21 @@ impl<'w> Set<'w> {
 #[derive(Clone)]
 pub(super) struct Scope<'w> {
     disabled: Option<&'w BlockTable<u32>>,
-    group: Option<&'w SlotSet>,
-    others: Option<Box<Others<'w>>>,
-}
-
-#[derive(Clone)]
-struct Others<'w> {
-    first: Set<'w>,
-    rest: Vec<Set<'w>>,
-}
-
-impl<'w> Others<'w> {
-    fn iter(&self) -> impl Iterator<Item = &Set<'w>> {
-        std::iter::once(&self.first).chain(&self.rest)
-    }
+    members: Option<&'w SlotSet>,
+    /// If there is one, a walk goes through it, and not through the pages.
+    list: Option<List<'w>>,
+    others: Vec<Set<'w>>,
 }
 
 impl<'w> Scope<'w> {
     #[inline(always)]
     pub fn new(store: &'w Store) -> Self {
-        let disabled = Some(store.columns[DISABLED].column.table()).filter(|table| !table.is_empty());
+        let disabled = Some(store.column(DISABLED).table()).filter(|table| !table.is_empty());
         Self {
             disabled,
-            group: None,
-            others: None,
+            members: None,
+            list: None,
+            others: Vec::new(),
         }
     }
 
@@ -100,28 +156,23 @@ impl<'w> Scope<'w> {
         self.disabled = None;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn narrow(&mut self, set: Set<'w>) {
         match set {
-            Set::Members(members) if self.group.is_none() => self.group = Some(members),
-            set => match &mut self.others {
-                Some(others) => others.rest.push(set),
-                None => {
-                    self.others = Some(Box::new(Others {
-                        first: set,
-                        rest: Vec::new(),
-                    }))
-                }
-            },
+            Set::Members(members) if self.members.is_none() => self.members = Some(members),
+            Set::Listed(list) if self.list.is_none() => self.list = Some(list),
+            set => self.others.push(set),
         }
     }
 
     #[inline(always)]
     pub fn sets(&self) -> Sets<'_> {
+        let list = self.list.as_ref().map(List::entries);
         Sets {
             disabled: self.disabled,
-            group: self.group,
-            others: self.others.as_deref(),
+            members: self.members,
+            list,
+            others: &self.others,
         }
     }
 }
@@ -130,40 +181,43 @@ impl<'w> Scope<'w> {
 #[derive(Clone, Copy)]
 pub(super) struct Sets<'a> {
     disabled: Option<&'a BlockTable<u32>>,
-    group: Option<&'a SlotSet>,
-    others: Option<&'a Others<'a>>,
+    members: Option<&'a SlotSet>,
+    pub list: Option<&'a [BlockWord]>,
+    others: &'a [Set<'a>],
 }
 
 impl Sets<'_> {
+    /// Like `summary`, it leaves the list out.
     #[inline]
     pub fn next_page(self, page: usize) -> usize {
-        let next = self.group.map_or(page, |group| group.next_page(page));
-        self.others
-            .into_iter()
-            .flat_map(Others::iter)
-            .fold(next, |next, set| next.max(set.next_page(page)))
+        let next = self.members.map_or(page, |members| members.next_page(page));
+        self.others.iter().fold(next, |next, set| next.max(set.next_page(page)))
     }
 
     #[inline]
     pub fn summary(self, page: usize) -> u64 {
-        let summary = self.group.map_or(!0, |group| group.summary(page));
+        let summary = self.members.map_or(!0, |members| members.summary(page));
         self.others
-            .into_iter()
-            .flat_map(Others::iter)
+            .iter()
             .fold(summary, |summary, set| summary & set.summary(page))
     }
 
     #[inline(always)]
     pub fn word(self, block: usize) -> u64 {
         #[inline(never)]
-        fn common(sets: &Others<'_>, block: usize) -> u64 {
+        fn common(sets: &[Set<'_>], block: usize) -> u64 {
             sets.iter().fold(!0, |word, set| word & set.word(block))
         }
-        if self.disabled.is_none() & self.group.is_none() & self.others.is_none() {
+        if self.disabled.is_none() & self.members.is_none() & self.list.is_none() & self.others.is_empty() {
             return !0;
         }
         self.disabled.map_or(!0, |disabled| !disabled.word(block))
-            & self.group.map_or(!0, |group| group.word(block))
-            & self.others.map_or(!0, |sets| common(sets, block))
+            & self.members.map_or(!0, |members| members.word(block))
+            & self.list.map_or(!0, |list| word_in(list, block))
+            & if self.others.is_empty() {
+                !0
+            } else {
+                common(self.others, block)
+            }
     }
 }

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use super::fetch::{self, Blind, Fetch, ReadOnly, Sliced};
-use crate::storage::Touched;
+use crate::storage::PendingWrites;
 use crate::{Base, Component, Entity, Tracked, Writable};
 
 /// What a query yields for each entity. Derive it; it cannot be implemented by hand.
@@ -139,7 +139,7 @@ macro_rules! filters {
 
         impl<$param> fmt::Debug for $name<$param> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str(&crate::name::bare_name::<Self>())
+                f.write_str(&crate::base::name::bare_name::<Self>())
             }
         }
     )*};
@@ -158,7 +158,7 @@ filters! {
     ///
     /// The system must have a name. It sees each such entity once, however seldom it runs; its
     /// own writes count, at its next run.
-    Changed<T: Tracked> => (fetch::Has<T>, fetch::Backlog<T>);
+    Changed<T: Tracked> => (fetch::Has<T>, fetch::Unseen<T>);
 }
 
 #[diagnostic::on_unimplemented(message = "`Or` takes a tuple of filters, and `{Self}` is not one")]
@@ -194,14 +194,14 @@ for_each_tuple!(tuple);
 /// Access to a `#[component(track)]` value. Reading is free; writing marks it as [`Changed`].
 pub struct Mut<'a, T> {
     value: &'a mut T,
-    touched: &'a Touched,
+    pending: &'a PendingWrites,
     slot: usize,
 }
 
 impl<'a, T> Mut<'a, T> {
     #[inline(always)]
-    pub(super) fn new(value: &'a mut T, touched: &'a Touched, slot: usize) -> Self {
-        Self { value, touched, slot }
+    pub(super) fn new(value: &'a mut T, pending: &'a PendingWrites, slot: usize) -> Self {
+        Self { value, pending, slot }
     }
 }
 
@@ -217,7 +217,7 @@ impl<T> Deref for Mut<'_, T> {
 impl<T> DerefMut for Mut<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
-        self.touched.set(self.slot);
+        self.pending.record(self.slot);
         self.value
     }
 }

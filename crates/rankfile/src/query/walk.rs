@@ -3,8 +3,8 @@
 
 use super::scope::{Scope, Sets};
 use super::{Fetch, Source};
-use crate::bits::{BLOCK, pop_lowest};
-use crate::entity::Slots;
+use crate::base::bits::{BLOCK, BlockWord, cold, pop_lowest};
+use crate::storage::Slots;
 
 /// What a query is made of.
 pub(super) struct Matcher<'w, V: Fetch, F: Fetch> {
@@ -28,7 +28,7 @@ impl<'w, V: Fetch, F: Fetch> Matcher<'w, V, F> {
     #[inline(always)]
     pub fn walker(&self) -> Walker<'_, 'w, V, F> {
         Walker {
-            slots: &self.source.store.slots,
+            slots: &self.source.store.slots(),
             view: self.view,
             filter: self.filter,
             sets: self.scope.sets(),
@@ -58,6 +58,8 @@ pub(super) struct Position {
     next_page: usize,
     /// The blocks still to try in the page before `next_page`.
     blocks: u64,
+    /// How many entries of the scope's list lie behind.
+    listed: usize,
 }
 
 impl Position {
@@ -66,6 +68,7 @@ impl Position {
         Self {
             next_page: block / BLOCK + 1,
             blocks: !0 << (block % BLOCK),
+            listed: 0,
         }
     }
 }
@@ -76,6 +79,17 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
     pub fn candidates(self, block: usize) -> (u64, V::Cell) {
         let (word, cell) = V::cell(&self.view, block);
         (word & F::cell(&self.filter, block).0 & self.sets.word(block), cell)
+    }
+
+    /// The matching slots of a block that are alive.
+    #[inline(always)]
+    fn matches(self, block: usize) -> (u64, V::Cell) {
+        let (word, cell) = self.candidates(block);
+        if V::BOUNDED || F::BOUNDED {
+            (word, cell)
+        } else {
+            (word & self.slots.alive(block), cell)
+        }
     }
 
     /// The first page from `page` on that may have a match. It has no blocks if there is none.
@@ -95,12 +109,14 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
                 return Position {
                     next_page: page,
                     blocks,
+                    listed: 0,
                 };
             }
         }
         Position {
             next_page: pages,
             blocks: 0,
+            listed: 0,
         }
     }
 
@@ -109,7 +125,10 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
     pub fn next_block(self, position: &mut Position) -> Option<(usize, u64, V::Cell)> {
         loop {
             if position.blocks == 0 {
-                crate::bits::cold();
+                if let Some(list) = self.sets.list {
+                    return self.next_listed(list, position);
+                }
+                cold();
                 let Self {
                     slots,
                     view,
@@ -128,14 +147,26 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
                 }
             }
             let block = (position.next_page - 1) * BLOCK + pop_lowest(&mut position.blocks);
-            let (mut word, cell) = self.candidates(block);
-            if !V::BOUNDED && !F::BOUNDED {
-                word &= self.slots.alive(block);
-            }
+            let (word, cell) = self.matches(block);
             if word != 0 {
                 return Some((block, word, cell));
             }
         }
+    }
+
+    /// As `next_block`, among the blocks of a list.
+    #[inline(always)]
+    fn next_listed(mut self, list: &[BlockWord], position: &mut Position) -> Option<(usize, u64, V::Cell)> {
+        self.sets.list = None;
+        while let Some(&BlockWord { block, word: listed }) = list.get(position.listed) {
+            position.listed += 1;
+            let (word, cell) = self.matches(block);
+            // A walk that started within a page has been through that page already.
+            if word & listed != 0 && block >= position.next_page * BLOCK {
+                return Some((block, word & listed, cell));
+            }
+        }
+        None
     }
 
     pub fn count(self, mut position: Position) -> usize {

@@ -1,71 +1,35 @@
 //! Schedules. The meaning of one is its declared order: systems share a wave only if neither can
-//! tell that the other ran. The unsafe code is in `lease`.
+//! tell that the other ran. The unsafe code is in `sharing`.
 
-#[allow(unsafe_code)]
-mod lease;
+mod access;
+mod function;
 mod param;
 mod print;
 mod run;
+mod scheduled;
+#[allow(unsafe_code)]
+mod sharing;
+mod stage;
 mod system;
 mod timestep;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use param::{BACKLOG, MEMORY};
 pub use param::{EventReader, EventWriter, Memory, Res, ResMut, SystemParam};
+use scheduled::ScheduledSystem;
+use stage::Stage;
 pub use system::{IntoCondition, IntoSystem, System, SystemResult, script_pass};
 pub use timestep::FixedTimestep;
 
-use crate::world::Roster;
+use crate::base::Unique;
+use crate::features::events::{self, Roster};
 use crate::{Error, World};
-use lease::Team;
-use system::Bound;
 
-/// Systems that can all run at once.
-#[derive(Default)]
-struct Wave {
-    systems: Vec<Bound>,
-    team: Team,
-}
-
-#[derive(Default)]
-struct Stage {
-    waves: Vec<Wave>,
-    /// Each system's wave and its position there, in the order declared.
-    order: Vec<(usize, usize)>,
-}
-
-impl Stage {
-    fn systems(&self) -> impl Iterator<Item = &Bound> {
-        self.order
-            .iter()
-            .map(|&(wave, position)| &self.waves[wave].systems[position])
-    }
-
-    fn is_exclusive(&self) -> bool {
-        self.systems().next().is_some_and(|first| first.is_exclusive())
-    }
-
-    /// Puts a system in the first wave after all those that it conflicts with.
-    fn push(&mut self, system: Bound) {
-        let blocks = |wave: &Wave| wave.systems.iter().any(|earlier| earlier.conflict(&system).is_some());
-        let index = self.waves.iter().rposition(blocks).map_or(0, |last| last + 1);
-        if index == self.waves.len() {
-            self.waves.push(Wave::default());
-        }
-        let wave = &mut self.waves[index];
-        self.order.push((index, wave.systems.len()));
-        wave.team.join(system.claim.clone());
-        wave.systems.push(system);
-    }
-
-    /// Takes the systems out, in the order declared.
-    fn take(&mut self) -> Vec<Bound> {
-        let Self { waves, order } = std::mem::take(self);
-        let mut waves: Vec<_> = waves.into_iter().map(|wave| wave.systems.into_iter()).collect();
-        order.into_iter().filter_map(|(wave, _)| waves[wave].next()).collect()
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Purpose {
+    Simulation,
+    Presentation,
 }
 
 /// Stages of systems, which run as if one after another in the order added.
@@ -101,13 +65,13 @@ impl Stage {
 /// Displaying a schedule shows what runs together, and which access keeps two systems apart.
 pub struct Schedule {
     stages: Vec<Stage>,
-    presentation: bool,
+    purpose: Purpose,
     /// The world that the systems are bound to.
-    world: Option<u64>,
+    world: Option<Unique>,
     /// That world's roster.
     roster: Roster,
-    /// That world's era when the systems were last started.
-    era: u64,
+    /// That world's `restore_id` when the systems were last started.
+    restore_id: Unique,
     threshold: Duration,
     profiling: bool,
     runs: u64,
@@ -121,10 +85,10 @@ impl Schedule {
         let threshold = Duration::from_micros(40);
         Self {
             stages: Vec::new(),
-            presentation: false,
+            purpose: Purpose::Simulation,
             world: None,
             roster: Roster::default(),
-            era: 0,
+            restore_id: Unique::NONE,
             threshold,
             profiling: false,
             runs: 0,
@@ -138,7 +102,7 @@ impl Schedule {
     /// Its memory and readers are not state, and see restored values as changed.
     pub fn presentation() -> Self {
         Self {
-            presentation: true,
+            purpose: Purpose::Presentation,
             ..Self::new()
         }
     }
@@ -159,41 +123,46 @@ impl Schedule {
                 reason,
             }));
         }
-        let mut bound = Bound::new(system);
-        bound.bind(world, self.presentation)?;
-        bound.start(world);
-        if self.stages.last().is_none_or(|last| last.is_exclusive()) || bound.is_exclusive() {
+        let mut scheduled = ScheduledSystem::new(system);
+        scheduled.bind(world, self.purpose)?;
+        scheduled.start(world);
+        if self.stages.last().is_none_or(|last| last.is_exclusive()) || scheduled.is_exclusive() {
             self.next_stage();
         }
-        self.stages.last_mut().expect("a stage was just ensured").push(bound);
+        self.stages
+            .last_mut()
+            .expect("a stage was just ensured")
+            .push(scheduled);
         Ok(self)
     }
 
     /// Ends the last stage, so that later systems see what its commands did.
     pub fn next_stage(&mut self) -> &mut Self {
-        if self.stages.last().is_none_or(|last| !last.order.is_empty()) {
+        if self.stages.last().is_none_or(|last| !last.is_empty()) {
             self.stages.push(Stage::default());
         }
         self
     }
 
-    /// Removes the system that was given this name, with its memory and its readers' backlogs.
+    /// Removes the system that was given this name, with its memory and what its readers have yet to see.
     ///
     /// # Errors
     /// If there is none.
     pub fn remove(&mut self, world: &mut World, name: &str) -> Result<(), Error> {
         self.bind(world)?;
-        let is_it = |bound: &Bound| bound.system.name.as_deref() == Some(name);
+        let is_it = |scheduled: &ScheduledSystem| scheduled.system.name.as_deref() == Some(name);
         let Some(stage) = self.stages.iter().position(|stage| stage.systems().any(is_it)) else {
             return Err(Error::unknown(
                 "system",
                 name,
-                self.systems().filter_map(|bound| bound.system.name.as_deref()),
+                self.systems().filter_map(|scheduled| scheduled.system.name.as_deref()),
             ));
         };
         let (gone, kept): (Vec<_>, Vec<_>) = self.stages[stage].take().into_iter().partition(is_it);
-        kept.into_iter().for_each(|bound| self.stages[stage].push(bound));
-        gone.into_iter().for_each(|mut bound| bound.stop(world));
+        self.stages[stage].extend(kept);
+        for mut system in gone {
+            system.stop(world);
+        }
         Ok(())
     }
 
@@ -210,25 +179,30 @@ impl Schedule {
 
     /// Each system's name and the time that its last measured run took, in the order added.
     pub fn timings(&self) -> impl Iterator<Item = (&str, Duration)> {
-        self.systems().map(|bound| (bound.system.label(), bound.cost))
+        self.systems()
+            .map(|scheduled| (scheduled.system.label(), scheduled.cost))
     }
 
     /// Each system that names local data in its parameters, with the name of that data.
     pub(crate) fn local_uses(&self) -> impl Iterator<Item = (&str, &'static str)> {
-        self.systems()
-            .flat_map(|bound| bound.locals.iter().map(|local| (bound.system.label(), local.as_str())))
+        self.systems().flat_map(|scheduled| {
+            scheduled
+                .locals
+                .iter()
+                .map(|local| (scheduled.system.label(), local.as_str()))
+        })
     }
 
-    fn systems(&self) -> impl Iterator<Item = &Bound> {
+    fn systems(&self) -> impl Iterator<Item = &ScheduledSystem> {
         self.stages.iter().flat_map(Stage::systems)
     }
 
     /// Binds all systems to `world`, if they were last used with another.
     #[inline]
     fn bind(&mut self, world: &mut World) -> Result<(), Error> {
-        if self.world != Some(world.id) {
+        if self.world != Some(world.id()) {
             self.rebind(world)?;
-        } else if self.era != world.store.slots.era() {
+        } else if self.restore_id != world.store().slots().restore_id() {
             // A restored state may be older than a reader, which must not wait for its turn to start.
             self.start(world);
         }
@@ -236,13 +210,10 @@ impl Schedule {
     }
 
     fn start(&mut self, world: &mut World) {
-        let systems = self
-            .stages
-            .iter_mut()
-            .flat_map(|stage| &mut stage.waves)
-            .flat_map(|wave| &mut wave.systems);
-        systems.for_each(|system| system.start(world));
-        self.era = world.store.slots.era();
+        for system in self.stages.iter_mut().flat_map(Stage::systems_mut) {
+            system.start(world);
+        }
+        self.restore_id = world.store().slots().restore_id();
     }
 
     #[cold]
@@ -252,17 +223,19 @@ impl Schedule {
             let mut systems = stage.take();
             let bound = systems
                 .iter_mut()
-                .try_for_each(|system| system.bind(world, self.presentation));
+                .try_for_each(|system| system.bind(world, self.purpose));
             if bound.is_err() {
-                // Claims on two worlds cannot be compared; all are made anew before the next run.
-                systems.iter_mut().for_each(|system| system.claim = Arc::default());
+                // Accesses to two worlds cannot be compared; all are made anew before the next run.
+                for system in &mut systems {
+                    system.access = Arc::default();
+                }
             }
-            systems.into_iter().for_each(|system| stage.push(system));
+            stage.extend(systems);
             bound?;
         }
         self.start(world);
-        self.world = Some(world.id);
-        self.roster = world.roster.clone();
+        self.world = Some(world.id());
+        self.roster = events::roster(world).clone();
         Ok(())
     }
 }

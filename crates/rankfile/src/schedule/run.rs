@@ -3,7 +3,8 @@
 
 use std::time::{Duration, Instant};
 
-use super::{Bound, Schedule, Wave};
+use super::stage::{Stage, Wave};
+use super::{Purpose, Schedule, ScheduledSystem};
 use crate::{Error, World};
 
 /// How often systems too cheap to matter are timed, in runs.
@@ -31,8 +32,8 @@ impl Schedule {
     /// [`World::take_errors`] had to report. Everything else has run, and the tick is counted.
     pub fn run(&mut self, world: &mut World) -> Result<(), Error> {
         self.bind(world)?;
-        let tick = world.tick;
-        let errors = if self.presentation {
+        let tick = world.tick();
+        let errors = if self.purpose == Purpose::Presentation {
             self.run_stages(world)
         } else {
             world.run_tick(|world| self.run_stages(world))
@@ -46,8 +47,9 @@ impl Schedule {
 
     fn run_stages(&mut self, world: &mut World) -> Vec<Error> {
         if std::mem::replace(&mut self.interrupted, true) {
-            let waves = self.stages.iter_mut().flat_map(|stage| &mut stage.waves);
-            waves.flat_map(|wave| &mut wave.systems).for_each(Bound::discard);
+            for system in self.stages.iter_mut().flat_map(Stage::systems_mut) {
+                system.discard();
+            }
         }
         let pace = Pace {
             threshold: self.threshold,
@@ -58,12 +60,16 @@ impl Schedule {
         let mut errors = Vec::new();
         for stage in &mut self.stages {
             let mut pending = false;
-            stage.waves.iter_mut().for_each(|wave| pending |= wave.run(world, pace));
-            for &(wave, position) in stage.order.iter().filter(|_| pending) {
-                errors.extend(stage.waves[wave].systems[position].finish(world));
+            for wave in &mut stage.waves {
+                pending |= wave.run(world, pace);
+            }
+            if pending {
+                for seat in &stage.order {
+                    errors.extend(stage.waves[seat.wave].systems[seat.position].end_stage(world));
+                }
             }
         }
-        if !self.presentation {
+        if self.purpose == Purpose::Simulation {
             errors.extend(world.take_errors());
         }
         self.interrupted = false;
@@ -77,33 +83,38 @@ impl Wave {
         let (mut total, mut longest) = (Duration::ZERO, Duration::ZERO);
         for system in &mut self.systems {
             if system.prepare(world) && system.cost >= SLOW / 10 {
-                (total, longest) = (total + system.cost, longest.max(system.cost));
+                total += system.cost;
+                longest = longest.max(system.cost);
             }
         }
         let may_share = cfg!(feature = "parallel") && self.systems.len() > 1;
-        let timed =
-            |system: &Bound| HAS_CLOCK && (pace.profiling || may_share && (pace.sampling || system.cost >= SLOW));
+        let timed = |system: &ScheduledSystem| {
+            HAS_CLOCK && (pace.profiling || may_share && (pace.sampling || system.cost >= SLOW))
+        };
         if self.systems[0].is_exclusive() {
             let system = &mut self.systems[0];
             measure(timed(system), system, |system| system.run_exclusive(world));
         } else {
-            let (threads, leases) = self.team.leases(world);
-            let jobs = self.systems.iter_mut().zip(leases);
-            let work = |(system, lease): (&mut Bound, _)| measure(timed(system), system, |system| system.run(lease));
+            let (threads, shares) = self.team.share(world);
+            let jobs = self.systems.iter_mut().zip(shares);
+            let work =
+                |(system, share): (&mut ScheduledSystem, _)| measure(timed(system), system, |system| system.run(share));
             if may_share && total - longest >= pace.threshold {
                 threads.for_each(jobs, work);
             } else {
                 jobs.for_each(work);
             }
         }
-        self.systems
-            .iter_mut()
-            .fold(false, |pending, system| system.conclude(world) | pending)
+        let mut pending = false;
+        for system in &mut self.systems {
+            pending |= system.end_wave(world);
+        }
+        pending
     }
 }
 
 #[inline(always)]
-fn measure(timed: bool, system: &mut Bound, run: impl FnOnce(&mut Bound)) {
+fn measure(timed: bool, system: &mut ScheduledSystem, run: impl FnOnce(&mut ScheduledSystem)) {
     if !system.due {
         return;
     }

@@ -1,14 +1,15 @@
-//! The checksum. Each block is hashed with its number, and a column is the wrapping sum of its
-//! blocks, so a changed block is exchanged without touching the others. The encoding is part of
-//! the replay format.
+//! The checksum: one hash over the hashes that the parts give. Its encoding is part of the replay format:
+//! the tick, the unnamed hashes in the order of the parts, then the named columns and resources, each sorted.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::changed_blocks;
+use super::Parts;
+use super::part::{AnyCache, commit_changes};
 use crate::World;
-use crate::bits::BLOCK;
+use crate::base::Version;
+use crate::base::name::Name;
 use crate::value::HashEncoder;
 
 /// 128 bits that stand for a state. It displays as 32 hex digits.
@@ -42,131 +43,72 @@ impl fmt::Debug for Checksum {
     }
 }
 
-/// The hashes of a column's blocks, and their sum. An absent block's is zero.
+/// What the parts put their hashes in.
 #[derive(Default)]
-struct Sum {
-    total: u128,
-    pages: Vec<Option<Box<[u128; BLOCK]>>>,
+pub(crate) struct Summary {
+    /// For a part to hash with. It must leave it finished.
+    pub hasher: HashEncoder,
+    unnamed: Vec<u128>,
+    columns: Vec<(Name, u128)>,
+    resources: Vec<(Name, u128)>,
 }
 
-impl Sum {
-    fn set(&mut self, block: usize, hash: u128) {
-        if self.pages.len() <= block / BLOCK {
-            self.pages.resize(block / BLOCK + 1, None);
+impl Summary {
+    /// A hash that every checksum has. Format 1 fixes how many there are, so a new part cannot use this.
+    pub fn unnamed(&mut self, hash: u128) {
+        self.unnamed.push(hash);
+    }
+
+    pub fn column(&mut self, name: Name, hash: u128) {
+        self.columns.push((name, hash));
+    }
+
+    pub fn resource(&mut self, name: Name, hash: u128) {
+        self.resources.push((name, hash));
+    }
+
+    fn finish(&mut self, tick: u64) -> Checksum {
+        let hasher = &mut self.hasher;
+        hasher.word(tick);
+        for hash in self.unnamed.drain(..) {
+            hasher.value(&hash);
         }
-        let old = &mut self.pages[block / BLOCK].get_or_insert_with(|| Box::new([0; BLOCK]))[block % BLOCK];
-        self.total = self.total.wrapping_sub(std::mem::replace(old, hash)).wrapping_add(hash);
+        write_sorted(hasher, &mut self.columns);
+        // No name is empty, so this parts the columns from the resources.
+        hasher.text("");
+        write_sorted(hasher, &mut self.resources);
+        Checksum(hasher.finish())
+    }
+}
+
+fn write_sorted(hasher: &mut HashEncoder, hashes: &mut Vec<(Name, u128)>) {
+    hashes.sort_unstable_by_key(|&(name, _)| name);
+    for (name, hash) in hashes.drain(..) {
+        hasher.text(name.as_str());
+        hasher.value(&hash);
     }
 }
 
 /// What the last checksum worked out.
 #[derive(Default)]
-pub(crate) struct Sums {
-    /// `None` before the first, and after one that panicked.
-    epoch: Option<u64>,
-    slots: Sum,
-    columns: Vec<Sum>,
-    resources: Vec<u128>,
-    scripts: u128,
-    hasher: HashEncoder,
+pub(super) struct ChecksumCache {
+    version: Option<Version>,
+    of_parts: Vec<Box<AnyCache>>,
+    summary: Summary,
 }
 
-impl World {
-    /// A hash of all state. Equal states give equal checksums, in any process on any platform.
-    ///
-    /// It rehashes only the blocks changed since the last call. It cannot see a write through
-    /// interior mutability, such as a `Mutex` in a component: keep those out of the state.
-    pub fn checksum(&mut self) -> Checksum {
-        let epoch = self.seal();
-        let Self {
-            store, scripts, sums, ..
-        } = self;
-        let since = sums.epoch.take();
-        if since.is_none() {
-            *sums = Sums::default();
-        }
-        let is_new = |stamp: u64| since.is_none_or(|since| stamp > since);
-        let hasher = &mut sums.hasher;
-
-        let mut hash_slots = |block: usize| {
-            let hash = store
-                .slots
-                .generations()
-                .get(block * BLOCK..(block + 1) * BLOCK)
-                .map_or(0, |generations| {
-                    hasher.word(block as u64);
-                    hasher.word(store.slots.key(block).map_or(0, |key| key.id));
-                    hasher.values(generations);
-                    hasher.finish()
-                });
-            sums.slots.set(block, hash);
-        };
-        match since {
-            Some(since) => changed_blocks(&store.slots.journal, since).for_each(hash_slots),
-            None => (0..store.slots.blocks()).for_each(&mut hash_slots),
-        }
-
-        sums.columns.resize_with(store.columns.len(), Sum::default);
-        for (stored, sum) in store.columns.iter().zip(&mut sums.columns) {
-            let Some(codec) = &stored.info.codec else { continue };
-            let mut hash_block = |block: usize| match stored.column.table().word(block) {
-                0 => sum.set(block, 0),
-                word => {
-                    hasher.word(block as u64);
-                    hasher.word(word);
-                    codec.hash_block(&stored.column, block, hasher);
-                    sum.set(block, hasher.finish());
-                }
-            };
-            match since {
-                Some(since) => changed_blocks(&stored.column.journal, since).for_each(hash_block),
-                None => stored.column.table().entries().for_each(|(block, _)| hash_block(block)),
-            }
-        }
-
-        sums.resources.resize(store.resources.all.len(), 0);
-        for (single, hash) in store.resources.all.iter().zip(&mut sums.resources) {
-            if let Some((codec, value)) = single
-                .info
-                .codec
-                .as_ref()
-                .zip(single.value())
-                .filter(|_| is_new(single.stamp))
-            {
-                codec.hash(value, hasher);
-                *hash = hasher.finish();
-            }
-        }
-
-        if is_new(scripts.stamp) {
-            hasher.word(scripts.generations().len() as u64);
-            scripts.generations().for_each(|generation| hasher.value(&generation));
-            for entry in scripts.entries() {
-                hasher.value(&(entry.entity, entry.slot, entry.started(), scripts.kind(entry.slot).id()));
-                entry.script.hash(hasher);
-            }
-            sums.scripts = hasher.finish();
-        }
-
-        let content = self.content.as_ref().map_or(0, |content| content.hash().0);
-        hasher.value(&(self.tick, sums.slots.total, sums.scripts, content));
-        for &id in &store.sorted {
-            let stored = &store.columns[id];
-            if stored.info.is_state() && !stored.column.table().is_empty() {
-                hasher.text(stored.info.name.as_str());
-                hasher.value(&sums.columns[id].total);
-            }
-        }
-        // No name is empty, so this parts the columns from the resources.
-        hasher.text("");
-        for &id in &store.resources.sorted {
-            let single = &store.resources.all[id];
-            if single.info.codec.is_some() && single.value().is_some() {
-                hasher.text(single.info.name.as_str());
-                hasher.value(&sums.resources[id]);
-            }
-        }
-        sums.epoch = Some(epoch);
-        Checksum(hasher.finish())
+pub(crate) fn checksum(world: &mut World, parts: Parts) -> Checksum {
+    let version = commit_changes(world, parts);
+    // Taken out, so that after a panic the next checksum starts afresh.
+    let mut cache = std::mem::take(world.extension_mut::<ChecksumCache>());
+    if cache.version.is_none() {
+        cache.of_parts = parts.iter().map(|part| part.blank_cache()).collect();
     }
+    for (part, of_part) in parts.iter().zip(&mut cache.of_parts) {
+        part.hash(world, &mut **of_part, cache.version, &mut cache.summary);
+    }
+    let checksum = cache.summary.finish(world.tick());
+    cache.version = Some(version);
+    *world.extension_mut() = cache;
+    checksum
 }

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::dump::Items;
+use super::dump::{DumpedEntity, Item};
+use crate::base::stored_name::StoredName;
 use crate::{Difference, Dump, Entity, Value};
 
 /// Pairs up the entries of two ascending sequences by key.
@@ -35,11 +36,11 @@ struct Differ {
 }
 
 impl Differ {
-    fn items(&mut self, left: &Items, right: &Items) {
-        for (name, left, right) in align(
-            left.iter().map(|item| (&item.0, &item.1)),
-            right.iter().map(|item| (&item.0, &item.1)),
-        ) {
+    fn items(&mut self, left: &[Item], right: &[Item]) {
+        fn keyed(item: &Item) -> (&str, &Value) {
+            (&item.name, &item.value)
+        }
+        for (name, left, right) in align(left.iter().map(keyed), right.iter().map(keyed)) {
             self.values(name, "", left, right);
         }
     }
@@ -55,12 +56,14 @@ impl Differ {
         match (left, right) {
             (Some(left), Some(right)) if left.same(right) => {}
             (Some(Value::Map(left)), Some(Value::Map(right))) => {
-                align(left.iter(), right.iter())
-                    .for_each(|(key, left, right)| self.values(name, &within(key), left, right));
+                for (key, left, right) in align(left.iter(), right.iter()) {
+                    self.values(name, &within(key), left, right);
+                }
             }
             (Some(Value::List(left)), Some(Value::List(right))) => {
-                align(left.iter().enumerate(), right.iter().enumerate())
-                    .for_each(|(index, left, right)| self.values(name, &within(&index), left, right));
+                for (index, left, right) in align(left.iter().enumerate(), right.iter().enumerate()) {
+                    self.values(name, &within(&index), left, right);
+                }
             }
             _ => self.found.push(Difference {
                 entity: self.entity,
@@ -82,11 +85,16 @@ impl Dump {
             entity: None,
         };
         let tick = |dump: &Self| Value::of(&dump.tick).unwrap_or_default();
-        differ.values("$tick", "", Some(&tick(self)), Some(&tick(other)));
-        for (entity, left, right) in align(
-            self.entities.iter().map(|row| (row.0, &row.1)),
-            other.entities.iter().map(|row| (row.0, &row.1)),
-        ) {
+        differ.values(
+            &StoredName::Other("tick").to_string(),
+            "",
+            Some(&tick(self)),
+            Some(&tick(other)),
+        );
+        fn keyed(dumped: &DumpedEntity) -> (Entity, &[Item]) {
+            (dumped.entity, &dumped.items)
+        }
+        for (entity, left, right) in align(self.entities.iter().map(keyed), other.entities.iter().map(keyed)) {
             differ.entity = Some(entity);
             match left.zip(right) {
                 Some((left, right)) => differ.items(left, right),

@@ -1,18 +1,26 @@
 //! A state as plain values, for people to read and compare. It is an export, never read back.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::envelope::SAVE;
-use super::parse::{Parse, Parsed};
-use super::read_back::SCRIPTS;
-use crate::ancestry::ANCESTOR;
-use crate::bits::{BLOCK, ones};
-use crate::{Entity, Error, Save, Value, World};
+use super::Parts;
+use super::format::{Parse, Parsed, SAVE};
+use crate::base::bits::{BLOCK, ones};
+use crate::base::stored_name::{StoredName, unmarked};
+use crate::{Entity, Error, Save, Value};
 
-/// Named values, sorted by name.
-pub(super) type Items = Vec<(Arc<str>, Value)>;
+/// A value under its stored name.
+#[derive(Clone, Debug)]
+pub(super) struct Item {
+    pub name: Arc<str>,
+    pub value: Value,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct DumpedEntity {
+    pub entity: Entity,
+    pub items: Vec<Item>,
+}
 
 /// A state in readable form. It needs none of the program's types.
 ///
@@ -33,142 +41,112 @@ pub(super) type Items = Vec<(Arc<str>, Value)>;
 #[derive(Clone, Debug)]
 pub struct Dump {
     pub(super) tick: u64,
-    /// Ascending. Beside components, the items are `$group`, `$scripts` and the columns of marks.
-    pub(super) entities: Vec<(Entity, Items)>,
-    pub(super) resources: Items,
-    /// What decides future handles: generations, block keys and script ids.
-    pub(super) bookkeeping: Items,
+    /// Ascending. Every list of items here is sorted by name.
+    pub(super) entities: Vec<DumpedEntity>,
+    pub(super) resources: Vec<Item>,
+    /// What decides future handles.
+    pub(super) bookkeeping: Vec<Item>,
 }
 
 impl Dump {
-    fn of(parsed: &Parsed<'_>) -> Parse<Self> {
-        let slots = 0..parsed.blocks.len() * BLOCK;
-        let mut entities: Vec<(Entity, Items)> = slots
-            .filter_map(|slot| parsed.entity(slot))
-            .map(|entity| (entity, Vec::new()))
-            .collect();
-        let mut add = |slot: usize, name: &Arc<str>, value| {
-            let row = entities.partition_point(|row| row.0.index() < slot);
-            entities[row].1.push((name.clone(), value));
-        };
-        for (name, section) in &parsed.columns {
-            let name = Arc::from(*name);
-            parsed.each_block(section, |block, word, decoder| {
-                ones(block, word).try_for_each(|slot| decoder.value().map(|value| add(slot, &name, value)))
-            })?;
-        }
-        let mut scripts = BTreeMap::<Entity, Vec<Value>>::new();
-        parsed.each_script(|script, decoder| {
-            let id = format!("{}v{}", script.id, parsed.script_generations[script.id as usize]);
-            let fields = [
-                ("type", script.kind.into()),
-                ("id", id.into()),
-                ("started", script.started.into()),
-                ("fields", decoder.value()?),
-            ];
-            scripts
-                .entry(script.entity)
-                .or_default()
-                .push(Value::Map(fields.map(|(name, value)| (name.to_owned(), value)).into()));
-            Ok(())
-        })?;
-        let name = Arc::from(SCRIPTS);
-        scripts
-            .into_iter()
-            .for_each(|(entity, list)| add(entity.index(), &name, Value::List(list)));
-        entities.iter_mut().for_each(|row| row.1.sort_by(|a, b| a.0.cmp(&b.0)));
+    pub(crate) fn of(save: &Save, parts: Parts) -> Result<Self, Error> {
+        Parsed::of(save)
+            .and_then(|parsed| Self::read(&parsed, parts))
+            .map_err(|cause| SAVE.refuse(cause))
+    }
 
-        let resources = parsed
-            .resources
-            .iter()
-            .map(|(name, section)| Ok((Arc::from(*name), section.clone().value()?)));
-        Ok(Self {
+    fn read(parsed: &Parsed<'_>, parts: Parts) -> Parse<Self> {
+        let alive = (0..parsed.slots.blocks.len() * BLOCK).filter_map(|slot| parsed.slots.entity(slot));
+        let entities = alive
+            .map(|entity| DumpedEntity {
+                entity,
+                items: Vec::new(),
+            })
+            .collect();
+        let mut dump = Self {
             tick: parsed.tick,
             entities,
-            resources: resources.collect::<Parse<_>>()?,
-            bookkeeping: bookkeeping(parsed),
-        })
+            resources: Vec::new(),
+            bookkeeping: Vec::new(),
+        };
+        for section in &parsed.columns {
+            let name = Arc::from(section.name);
+            parsed.each_block(section, |block, word, decoder| {
+                for slot in ones(block, word) {
+                    dump.add_to_entity(slot, &name, decoder.value()?);
+                }
+                Ok(())
+            })?;
+        }
+        for section in &parsed.resources {
+            dump.resources.push(Item {
+                name: section.name.into(),
+                value: section.body.clone().value()?,
+            });
+        }
+        for part in parts {
+            part.dump(parsed, &mut dump)?;
+        }
+        for items in dump
+            .entities
+            .iter_mut()
+            .map(|dumped| &mut dumped.items)
+            .chain([&mut dump.bookkeeping])
+        {
+            items.sort_by(|a, b| a.name.cmp(&b.name));
+        }
+        Ok(dump)
     }
-}
 
-fn bookkeeping(parsed: &Parsed<'_>) -> Items {
-    let generation = |generation: u32| Value::Int((generation & !crate::entity::DEAD.get()).into());
-    let slots = parsed
-        .blocks
-        .iter()
-        .flat_map(|block| block.generations)
-        .map(|slot| generation(slot.get()));
-    let keys = parsed.keys.iter().map(|key| {
-        Value::List(
-            key.components
-                .iter()
-                .chain(&key.cluster)
-                .map(|&name| name.into())
-                .collect(),
-        )
-    });
-    let block_keys = parsed
-        .block_keys
-        .iter()
-        .map(|key| key.map_or(Value::Null, |key| Value::Int(key as i64)));
-    vec![
-        ("$block_keys".into(), Value::List(block_keys.collect())),
-        ("$keys".into(), Value::List(keys.collect())),
-        (
-            "$script_generations".into(),
-            Value::List(parsed.script_generations.iter().copied().map(generation).collect()),
-        ),
-        ("$slot_generations".into(), Value::List(slots.collect())),
-    ]
+    /// Adds a value to the entity in a live slot.
+    pub(crate) fn add_to_entity(&mut self, slot: usize, name: &Arc<str>, value: Value) {
+        let position = self.entities.partition_point(|dumped| dumped.entity.index() < slot);
+        self.entities[position].items.push(Item {
+            name: name.clone(),
+            value,
+        });
+    }
+
+    /// Adds a list that is not shown, and is compared only if nothing else differs.
+    pub(crate) fn add_bookkeeping(&mut self, name: &str, list: impl Iterator<Item = Value>) {
+        let name = StoredName::Other(name).to_string().into();
+        self.bookkeeping.push(Item {
+            name,
+            value: Value::List(list.collect()),
+        });
+    }
 }
 
 impl fmt::Display for Dump {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let count = self.entities.len();
         writeln!(
             f,
-            "tick {}, {} {}",
+            "tick {}, {count} {}",
             self.tick,
-            self.entities.len(),
-            if self.entities.len() == 1 { "entity" } else { "entities" }
+            if count == 1 { "entity" } else { "entities" }
         )?;
-        for (name, value) in &self.resources {
+        for Item { name, value } in &self.resources {
             writeln!(f, "resource {} = {value}", name.escape_debug())?;
         }
-        for (entity, items) in &self.entities {
+        for DumpedEntity { entity, items } in &self.entities {
             writeln!(f, "entity {entity}")?;
-            for (name, value) in items {
-                match (name.strip_prefix(ANCESTOR), name.strip_prefix('$'), value) {
-                    (Some(descriptor), ..) => writeln!(f, "  is a {}", descriptor.escape_debug())?,
-                    (_, Some("scripts"), Value::List(scripts)) => {
-                        scripts.iter().try_for_each(|script| writeln!(f, "  script {script}"))?
-                    }
-                    (_, builtin, Value::Null) => writeln!(f, "  {}", builtin.unwrap_or(name).escape_debug())?,
-                    (_, builtin, value) => writeln!(f, "  {} = {value}", builtin.unwrap_or(name).escape_debug())?,
-                }
-            }
+            items.iter().try_for_each(|item| write_item(f, item))?;
         }
         Ok(())
     }
 }
 
-impl Save {
-    /// The save in readable form.
-    ///
-    /// # Errors
-    /// If it is malformed.
-    pub fn dump(&self) -> Result<Dump, Error> {
-        Parsed::of(self)
-            .and_then(|parsed| Dump::of(&parsed))
-            .map_err(|cause| SAVE.refuse(cause))
+fn write_item(f: &mut fmt::Formatter<'_>, Item { name, value }: &Item) -> fmt::Result {
+    let stored = StoredName::parse(name);
+    if let Some(noun) = stored.noun_of_items()
+        && let Value::List(list) = value
+    {
+        return list.iter().try_for_each(|item| writeln!(f, "  {noun} {item}"));
     }
-}
-
-impl World {
-    /// All state in readable form, as a save would hold it.
-    ///
-    /// # Errors
-    /// If a value's `Serialize` fails, or the state passes the limits of a [`save`](Self::save).
-    pub fn dump(&mut self) -> Result<Dump, Error> {
-        self.write_state()?.save.dump()
+    match (stored, value) {
+        (StoredName::Ancestor(descriptor), _) => writeln!(f, "  is a {}", descriptor.escape_debug()),
+        (_, Value::Null) => writeln!(f, "  {}", unmarked(name).escape_debug()),
+        _ => writeln!(f, "  {} = {value}", unmarked(name).escape_debug()),
     }
 }

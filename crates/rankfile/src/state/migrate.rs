@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::{LoadFailure, Value, ValueError, World};
+use crate::value::{Decoder, recode};
+use crate::{LoadFailure, Value, ValueError};
 
 /// The kinds of thing that a save knows by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -24,13 +25,19 @@ pub enum Kind {
 
 type Convert = Box<dyn Fn(&mut Value) -> Result<(), String> + Send + Sync>;
 
-enum Change {
+struct Step {
+    kind: Kind,
+    name: String,
+    action: Action,
+}
+
+enum Action {
     Rename(String),
     Convert(Convert),
     Discard,
 }
 
-/// The changes that older saves must go through, oldest first. See [`World::set_migrations`].
+/// The changes that older saves must go through, oldest first. See [`World::set_migrations`](crate::World::set_migrations).
 ///
 /// Only ever append to the list: a save records how long it was, and goes through the later steps.
 /// Reordered fields need no step, and neither does an added field that has a default.
@@ -60,16 +67,37 @@ enum Change {
 #[derive(Default)]
 #[must_use]
 pub struct Migrations {
-    steps: Vec<(Kind, String, Change)>,
+    steps: Vec<Step>,
 }
 
 /// What has become of one stored thing.
-pub(super) struct Fate<'m> {
+pub(crate) struct MigratedName<'m> {
     pub name: &'m str,
     conversions: Vec<&'m Convert>,
 }
 
-impl Fate<'_> {
+impl<'m> MigratedName<'m> {
+    pub fn unchanged(name: &'m str) -> Self {
+        Self {
+            name,
+            conversions: Vec::new(),
+        }
+    }
+
+    /// Reads a value with `decode`, by way of the conversions if there are any.
+    pub fn read<T>(
+        &self,
+        decoder: &mut Decoder<'_>,
+        decode: impl FnOnce(&mut Decoder<'_>) -> Result<T, ValueError>,
+    ) -> Result<T, ValueError> {
+        if !self.converts() {
+            return decode(decoder);
+        }
+        let mut value = decoder.value()?;
+        self.convert(&mut value)?;
+        recode(&value, decode).map_err(|cause| self.blame(cause))
+    }
+
     pub fn converts(&self) -> bool {
         !self.conversions.is_empty()
     }
@@ -95,14 +123,18 @@ impl Migrations {
         Self::default()
     }
 
-    fn step(mut self, kind: Kind, name: &str, change: Change) -> Self {
-        self.steps.push((kind, name.into(), change));
+    fn step(mut self, kind: Kind, name: &str, action: Action) -> Self {
+        self.steps.push(Step {
+            kind,
+            name: name.into(),
+            action,
+        });
         self
     }
 
     /// Something got a new name. Later steps use that.
     pub fn rename(self, kind: Kind, old: &str, new: &str) -> Self {
-        self.step(kind, old, Change::Rename(new.into()))
+        self.step(kind, old, Action::Rename(new.into()))
     }
 
     /// A field of something got a new name.
@@ -128,12 +160,12 @@ impl Migrations {
         name: &str,
         convert: impl Fn(&mut Value) -> Result<(), String> + Send + Sync + 'static,
     ) -> Self {
-        self.step(kind, name, Change::Convert(Box::new(convert)))
+        self.step(kind, name, Action::Convert(Box::new(convert)))
     }
 
     /// Something is gone, and what saves hold of it may be dropped.
     pub fn discard(self, kind: Kind, name: &str) -> Self {
-        self.step(kind, name, Change::Discard)
+        self.step(kind, name, Action::Discard)
     }
 
     pub(super) fn version(&self) -> u64 {
@@ -141,32 +173,24 @@ impl Migrations {
     }
 
     /// Follows a name through the steps from `version` on. `None` if it is discarded.
-    pub(super) fn follow<'m>(&'m self, version: u64, kind: Kind, name: &'m str) -> Option<Fate<'m>> {
-        let mut fate = Fate {
-            name,
-            conversions: Vec::new(),
-        };
-        for (step_kind, step_name, change) in self.steps.iter().skip(version as usize) {
-            match change {
-                _ if *step_kind != kind || step_name != fate.name => {}
-                Change::Rename(new) => fate.name = new,
-                Change::Convert(convert) => fate.conversions.push(convert),
-                Change::Discard => return None,
+    pub(super) fn follow<'m>(&'m self, version: u64, kind: Kind, name: &'m str) -> Option<MigratedName<'m>> {
+        let mut migrated = MigratedName::unchanged(name);
+        for step in self.steps.iter().skip(version as usize) {
+            if step.kind != kind || step.name != migrated.name {
+                continue;
+            }
+            match &step.action {
+                Action::Rename(new) => migrated.name = new,
+                Action::Convert(convert) => migrated.conversions.push(convert),
+                Action::Discard => return None,
             }
         }
-        Some(fate)
+        Some(migrated)
     }
 }
 
 impl fmt::Debug for Migrations {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Migrations").field("steps", &self.steps.len()).finish()
-    }
-}
-
-impl World {
-    /// Sets the migrations that [`load`](Self::load) applies, and that [`save`](Self::save) counts.
-    pub fn set_migrations(&mut self, migrations: Migrations) {
-        self.migrations = migrations;
     }
 }

@@ -1,15 +1,13 @@
-//! Writing saves. `parse` reads what is written here; docs/saves.md describes the format.
+//! Writing saves, and reading one back to check that it would load. docs/saves.md describes the format.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::path::Path;
 
-use super::atomic::write_atomically;
-use super::envelope::{Envelope, SAVE};
-use super::read_back::{SCRIPTS, Written, unsavable};
-use crate::bits::BLOCK;
-use crate::storage::Stored;
-use crate::value::{Decoder, Encoder};
+use super::format::{Envelope, Framed, SAVE, check_spread, write_atomically};
+use super::part::flush_pending;
+use super::{Migrations, Parts};
+use crate::base::name::Name;
+use crate::value::{Decoder, Encoder, ReadBack, Strictness};
 use crate::{Error, ValueError, World};
 
 /// All of a world's state as portable bytes, with a version and a checksum.
@@ -94,144 +92,159 @@ impl fmt::Debug for Save {
     }
 }
 
-/// The bytes of a save so far.
-struct Sections {
-    bytes: Vec<u8>,
-    with_skipped_fields: Vec<&'static str>,
+/// Where a named section goes. Those of one place are sorted by name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Place {
+    Column,
+    Resource,
+    /// Format 1 has exactly one.
+    Trailer,
 }
 
-impl Sections {
-    /// Appends a section that starts with a name.
-    fn add(
-        &mut self,
-        name: &'static str,
-        body: impl FnOnce(&mut Encoder) -> Result<(), ValueError>,
-    ) -> Result<(), Error> {
-        let mut encoder = Encoder::new();
-        encoder.text(name);
-        body(&mut encoder).map_err(unsavable(name))?;
-        if encoder.skipped_fields() {
-            self.with_skipped_fields.push(name);
-        }
-        encoder.finish(&mut self.bytes);
+/// Something that a part wants in a save.
+#[allow(unused_variables)]
+pub(crate) trait Section {
+    /// About how many bytes it takes. A wrong guess costs only a copy.
+    fn size_guess(&self) -> usize {
+        0
+    }
+
+    fn write(&self, encoder: &mut Encoder) -> Result<(), ValueError>;
+
+    /// Checks that what `write` wrote loads as the same values. Only users' types can fail that.
+    fn read_back(&self, written: Decoder<'_>, checker: ReadBack) -> Result<(), Error> {
         Ok(())
     }
 }
 
-impl World {
-    /// Captures all state in a form that can be stored. Call it between ticks.
-    ///
-    /// # Errors
-    /// If the save could not be loaded as the same state: a value's `Serialize` fails, its
-    /// `Deserialize` refuses or alters what was written, it nests more than 128 deep, or the world
-    /// passes the limit on types times slots.
-    pub fn save(&mut self) -> Result<Save, Error> {
-        let written = self.write_state()?;
-        self.read_back(&written, false)?;
-        Ok(written.save)
+struct NamedSection<'w> {
+    place: Place,
+    name: Name,
+    section: Box<dyn Section + 'w>,
+    /// Whether `skip_serializing_if` left a field out.
+    has_skipped_fields: bool,
+}
+
+/// What the parts put their sections in.
+#[derive(Default)]
+pub(crate) struct Sections<'w> {
+    header: Vec<Box<dyn Section + 'w>>,
+    named: Vec<NamedSection<'w>>,
+}
+
+impl<'w> Sections<'w> {
+    /// Appends to the header. Format 1 fixes what is there, so a new part cannot use this.
+    pub fn add_to_header(&mut self, section: impl Section + 'w) {
+        self.header.push(Box::new(section));
     }
 
-    pub(super) fn write_state(&mut self) -> Result<Written, Error> {
-        self.settle();
-        let store = &self.store;
-        let columns = store
-            .sorted
-            .iter()
-            .map(|&id| &store.columns[id])
-            .filter(|stored| !stored.column.table().is_empty());
-        let columns: Vec<_> = columns
-            .filter_map(|stored| Some((stored, stored.info.codec.as_ref()?)))
-            .collect();
-        let singles = store.resources.sorted.iter().map(|&id| &store.resources.all[id]);
-        let singles: Vec<_> = singles
-            .filter_map(|single| Some((single.info.name, single.info.codec.as_ref()?, single.value()?)))
-            .collect();
+    pub fn add(&mut self, place: Place, name: Name, section: impl Section + 'w) {
+        self.named.push(NamedSection {
+            place,
+            name,
+            section: Box::new(section),
+            has_skipped_fields: false,
+        });
+    }
+
+    fn count(&self, place: Place) -> usize {
+        self.named.iter().filter(|named| named.place == place).count()
+    }
+}
+
+pub(crate) fn unsavable(name: &str) -> impl FnOnce(ValueError) -> Error {
+    move |cause| Error::Value {
+        what: format!("cannot save `{name}`"),
+        cause,
+    }
+}
+
+/// A save that has not been read back, with the state that it was made from.
+pub(crate) struct Written<'w> {
+    save: Save,
+    sections: Vec<NamedSection<'w>>,
+}
+
+impl<'w> Written<'w> {
+    pub fn of(world: &'w mut World, parts: Parts) -> Result<Self, Error> {
+        flush_pending(world, parts);
+        let (world, mut sections) = (&*world, Sections::default());
+        for part in parts {
+            part.save(world, &mut sections);
+        }
+        sections.named.sort_by_key(|named| (named.place, named.name));
 
         let mut bytes = SAVE.begin();
-        // Tags add about half to plain data. A wrong guess costs only a copy.
-        let guess = |stored: &Stored| stored.column.values_bytes() / 2 * 3;
-        bytes
-            .reserve(columns.iter().map(|column| guess(column.0)).sum::<usize>() + 2 * store.slots.generations().len());
-        let mut header = Encoder::new();
-        [
-            self.tick,
-            self.migrations.version(),
-            columns.len() as u64,
-            singles.len() as u64,
-        ]
-        .into_iter()
-        .for_each(|number| header.varint(number));
-        self.encode_slots(&mut header);
-        header.finish(&mut bytes);
-
-        let column_count = columns.len();
-        let mut sections = Sections {
-            bytes,
-            with_skipped_fields: Vec::new(),
-        };
-        for (stored, codec) in columns {
-            sections.add(stored.info.name.as_str(), |encoder| {
-                encoder.reserve(guess(stored));
-                stored.column.table().entries().try_for_each(|(block, entry)| {
-                    encoder.varint(block as u64);
-                    encoder.word(entry.word);
-                    codec.encode_block(&stored.column, block, encoder)
-                })
-            })?;
+        let all = sections
+            .header
+            .iter()
+            .chain(sections.named.iter().map(|named| &named.section));
+        bytes.reserve(all.map(|section| section.size_guess()).sum());
+        write_header(world, &sections, &mut bytes)?;
+        for named in &mut sections.named {
+            let mut encoder = Encoder::new();
+            encoder.reserve(named.section.size_guess());
+            encoder.text(named.name.as_str());
+            named
+                .section
+                .write(&mut encoder)
+                .map_err(unsavable(named.name.as_str()))?;
+            named.has_skipped_fields = encoder.skipped_fields();
+            encoder.finish(&mut bytes);
         }
-        for (name, codec, value) in singles {
-            sections.add(name.as_str(), |encoder| codec.encode(value, encoder))?;
-        }
-        sections.add(SCRIPTS, |encoder| self.encode_scripts(encoder))?;
-        let Sections {
-            mut bytes,
-            with_skipped_fields,
-        } = sections;
         Envelope::close(&mut bytes);
-        super::parse::check_spread(column_count, store.slots.blocks(), bytes.len()).map_err(|cause| Error::Value {
+        check_spread(
+            sections.count(Place::Column),
+            world.store().slots().blocks(),
+            bytes.len(),
+        )
+        .map_err(|cause| Error::Value {
             what: "cannot save".into(),
             cause,
         })?;
-        let save = Save { bytes, tick: self.tick };
-        Ok(Written {
-            save,
-            with_skipped_fields,
+        Ok(Self {
+            save: Save {
+                bytes,
+                tick: world.tick(),
+            },
+            sections: sections.named,
         })
     }
 
-    fn encode_slots(&self, encoder: &mut Encoder) {
-        let slots = &self.store.slots;
-        let mut numbers = BTreeMap::new();
-        encoder.varint(slots.blocks() as u64);
-        for (block, generations) in slots.generations().chunks(BLOCK).enumerate() {
-            // A key is numbered from 1 where it first appears, and spelt out there.
-            let next = numbers.len() as u64 + 1;
-            let number = slots.key(block).map_or(0, |key| *numbers.entry(key.id).or_insert(next));
-            encoder.varint(number);
-            if let Some(key) = slots.key(block).filter(|_| number == next) {
-                encoder.varint(key.components.len() as u64);
-                key.components.iter().for_each(|name| encoder.text(name.as_str()));
-                encoder.varint(key.cluster.is_some().into());
-                key.cluster.iter().for_each(|name| encoder.text(name.as_str()));
-            }
-            // The dead flag moves to the lowest bit, where it keeps the varint short.
-            generations
-                .iter()
-                .for_each(|generation| encoder.varint(generation.get().rotate_left(1).into()));
+    /// Checks that the save would load as the state that it was made from.
+    pub fn read_back(&self, strictness: Strictness) -> Result<(), Error> {
+        let framed = Framed::of(&self.save).map_err(unsavable("the world"))?;
+        let written = framed
+            .columns
+            .into_iter()
+            .chain(framed.resources)
+            .chain([framed.trailer]);
+        for (named, written) in self.sections.iter().zip(written) {
+            named
+                .section
+                .read_back(written.body, ReadBack::new(strictness, named.has_skipped_fields))?;
         }
+        Ok(())
     }
 
-    fn encode_scripts(&self, encoder: &mut Encoder) -> Result<(), ValueError> {
-        encoder.varint(self.scripts.generations().len() as u64);
-        self.scripts
-            .generations()
-            .for_each(|generation| encoder.varint(generation.rotate_left(1).into()));
-        self.scripts.entries().try_for_each(|entry| {
-            encoder.varint(entry.slot.into());
-            encoder.varint(entry.entity.slot().into());
-            encoder.varint(entry.started().into());
-            encoder.text(self.scripts.kind(entry.slot).as_str());
-            entry.script.encode(encoder)
-        })
+    pub fn save(&self) -> &Save {
+        &self.save
     }
+
+    pub fn into_save(self) -> Save {
+        self.save
+    }
+}
+
+fn write_header(world: &World, sections: &Sections<'_>, bytes: &mut Vec<u8>) -> Result<(), Error> {
+    let mut header = Encoder::new();
+    header.varint(world.tick());
+    header.varint(world.extension::<Migrations>().version());
+    header.varint(sections.count(Place::Column) as u64);
+    header.varint(sections.count(Place::Resource) as u64);
+    for section in &sections.header {
+        section.write(&mut header).map_err(unsavable("the world"))?;
+    }
+    header.finish(bytes);
+    Ok(())
 }

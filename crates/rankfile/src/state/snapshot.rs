@@ -1,15 +1,15 @@
-//! Snapshots. One that is reused with the same world equals it in every block that the journals
-//! do not name, so only those are copied.
+//! Snapshots: one image for each part. One that came from this world equals it but for the changes since, so only
+//! those are copied, in either direction.
 
+use std::any::Any;
 use std::fmt;
-use std::sync::Arc;
 
-use super::changed_blocks;
-use crate::bits::next_epoch;
-use crate::entity::BlockImage;
-use crate::script::ScriptImage;
-use crate::storage::{Boxed, Column, Info, ResourceInfo};
-use crate::{Content, World};
+use scopeguard::ScopeGuard;
+
+use super::part::{AnyImage, commit_changes};
+use super::{Parts, StatePart};
+use crate::base::{Unique, Version};
+use crate::{Error, LoadFailure, World};
 
 /// All of a world's state at one moment, held in memory.
 ///
@@ -28,17 +28,17 @@ use crate::{Content, World};
 /// The default snapshot is blank: it cannot be restored until [`World::snapshot_into`] fills it.
 #[derive(Default)]
 pub struct Snapshot {
-    /// The world that it was taken from, and the epoch there. The ids below are that world's.
-    pub(super) origin: Option<(u64, u64)>,
-    /// False while blank, and after a panic midway through filling it.
-    pub(super) complete: bool,
-    pub(super) tick: u64,
-    pub(super) blocks: Vec<BlockImage>,
-    /// `None` for local data.
-    pub(super) columns: Vec<Option<(Arc<Info>, Column)>>,
-    pub(super) resources: Vec<(Arc<ResourceInfo>, Option<Boxed>)>,
-    pub(super) scripts: ScriptImage,
-    pub(super) content: Option<Content>,
+    /// `None` if it was made from a save.
+    origin: Option<Origin>,
+    tick: u64,
+    /// Empty while the snapshot is blank, and after a panic midway through filling it.
+    images: Vec<Box<dyn AnyImage>>,
+}
+
+#[derive(Clone, Copy)]
+struct Origin {
+    world: Unique,
+    version: Version,
 }
 
 impl Snapshot {
@@ -47,48 +47,84 @@ impl Snapshot {
         self.tick
     }
 
-    /// Its epoch, if it was taken from `world`.
-    pub(super) fn epoch_in(&self, world: &World) -> Option<u64> {
-        self.origin.filter(|origin| origin.0 == world.id).map(|origin| origin.1)
+    pub(super) fn of_images(tick: u64, images: Vec<Box<dyn AnyImage>>) -> Self {
+        Self {
+            origin: None,
+            tick,
+            images,
+        }
     }
-}
 
-fn copy_all(info: &Info, from: &Column, to: &mut Column) {
-    let codec = info.codec.as_ref().expect("only state is copied");
-    from.table()
-        .entries()
-        .for_each(|(block, _)| codec.copy_block(from, to, block));
-}
+    /// The image of one part, in a snapshot that is not blank.
+    pub(crate) fn image_mut<P: StatePart>(&mut self) -> &mut P::Image {
+        let mut images = self.images.iter_mut().map(|image| &mut **image as &mut dyn Any);
+        images
+            .find_map(|image| image.downcast_mut())
+            .expect("every part has an image")
+    }
 
-pub(super) fn copy_single(
-    info: &ResourceInfo,
-    from: Option<&(dyn std::any::Any + Send + Sync)>,
-    to: &mut Option<Boxed>,
-) {
-    match (&info.codec, from) {
-        (Some(codec), Some(from)) => codec.copy(from, to),
-        _ => *to = None,
+    /// The version at which it was taken, if that was from `world`.
+    fn version_in(&self, world: &World) -> Option<Version> {
+        self.origin
+            .filter(|origin| origin.world == world.id())
+            .map(|origin| origin.version)
+    }
+
+    /// Takes on the world's state.
+    pub(crate) fn capture(&mut self, world: &mut World, parts: Parts) {
+        let since = self.version_in(world);
+        let Self { mut images, .. } = std::mem::take(self);
+        if since.is_none() {
+            images = parts.iter().map(|part| part.blank_image()).collect();
+        }
+        let version = commit_changes(world, parts);
+        for (part, image) in parts.iter().zip(&mut images) {
+            part.capture(world, &mut **image, since);
+        }
+        *self = Self {
+            origin: Some(Origin {
+                world: world.id(),
+                version,
+            }),
+            tick: world.tick(),
+            images,
+        };
+    }
+
+    /// Gives the world this state. If a user's `Clone` or `Drop` panics midway, the world stays sound.
+    pub(crate) fn restore_into(&self, world: &mut World, parts: Parts) -> Result<(), Error> {
+        if self.images.is_empty() {
+            return Err(Error::Unreadable {
+                kind: LoadFailure::Damaged,
+                what: "snapshot",
+                path: None,
+                reason: "it is blank, or a panic interrupted taking it".into(),
+            });
+        }
+        let since = self.version_in(world);
+        if since.is_none() {
+            for (part, image) in parts.iter().zip(&self.images) {
+                part.admit(world, &**image)?;
+            }
+        }
+        commit_changes(world, parts);
+        let mut world = scopeguard::guard(world, |world| {
+            for part in parts {
+                part.repair(world);
+            }
+        });
+        for (part, image) in parts.iter().zip(&self.images) {
+            part.restore(&mut world, &**image, since);
+        }
+        ScopeGuard::into_inner(world).set_tick(self.tick);
+        Ok(())
     }
 }
 
 impl Clone for Snapshot {
     fn clone(&self) -> Self {
-        let column = |(info, from): &(Arc<Info>, Column)| {
-            let mut to = Column::new(info.element);
-            copy_all(info, from, &mut to);
-            (info.clone(), to)
-        };
-        let single = |(info, from): &(Arc<ResourceInfo>, Option<Boxed>)| {
-            let mut to = None;
-            copy_single(info, from.as_deref(), &mut to);
-            (info.clone(), to)
-        };
         Self {
-            blocks: self.blocks.clone(),
-            columns: self.columns.iter().map(|stored| stored.as_ref().map(column)).collect(),
-            resources: self.resources.iter().map(single).collect(),
-            scripts: self.scripts.clone(),
-            content: self.content.clone(),
+            images: self.images.iter().map(|image| (**image).boxed_clone()).collect(),
             ..*self
         }
     }
@@ -99,67 +135,5 @@ impl fmt::Debug for Snapshot {
         f.debug_struct("Snapshot")
             .field("tick", &self.tick)
             .finish_non_exhaustive()
-    }
-}
-
-impl World {
-    /// Captures all state. Call it between ticks.
-    pub fn snapshot(&mut self) -> Snapshot {
-        let mut snapshot = Snapshot::default();
-        self.snapshot_into(&mut snapshot);
-        snapshot
-    }
-
-    /// Captures all state in place of what `snapshot` held.
-    ///
-    /// If that came from this world, only the blocks changed since are copied, and with plain-data
-    /// components nothing is allocated. A rollback loop keeps a ring of snapshots for this.
-    pub fn snapshot_into(&mut self, snapshot: &mut Snapshot) {
-        let since = snapshot.epoch_in(self);
-        if since.is_none() {
-            *snapshot = Snapshot::default();
-        }
-        (snapshot.origin, snapshot.complete) = (None, false);
-        let epoch = self.seal();
-        self.store.slots.record_births(next_epoch());
-        let store = &self.store;
-
-        let known = snapshot.blocks.len().min(store.slots.blocks());
-        snapshot.blocks.resize(store.slots.blocks(), BlockImage::UNUSED);
-        let changed =
-            changed_blocks(&store.slots.journal, since.unwrap_or(u64::MAX)).take_while(|&block| block < known);
-        changed
-            .chain(known..store.slots.blocks())
-            .for_each(|block| store.slots.export(block, &mut snapshot.blocks[block]));
-
-        for (id, stored) in store.columns.iter().enumerate() {
-            match (snapshot.columns.get_mut(id), &stored.info.codec, since) {
-                (Some(Some((_, to))), Some(codec), Some(since)) => {
-                    changed_blocks(&stored.column.journal, since)
-                        .for_each(|block| codec.copy_block(&stored.column, to, block));
-                }
-                (Some(_), ..) => {}
-                (None, codec, _) => snapshot.columns.push(codec.as_ref().map(|_| {
-                    let mut to = Column::new(stored.info.element);
-                    copy_all(&stored.info, &stored.column, &mut to);
-                    (stored.info.clone(), to)
-                })),
-            }
-        }
-
-        let is_new = |stamp: u64| since.is_none_or(|since| stamp > since);
-        for (id, single) in store.resources.all.iter().enumerate() {
-            if id == snapshot.resources.len() {
-                snapshot.resources.push((single.info.clone(), None));
-            }
-            if is_new(single.stamp) {
-                copy_single(&single.info, single.value(), &mut snapshot.resources[id].1);
-            }
-        }
-        if is_new(self.scripts.stamp) {
-            self.scripts.export(&mut snapshot.scripts);
-        }
-        (snapshot.tick, snapshot.content) = (self.tick, self.content.clone());
-        (snapshot.origin, snapshot.complete) = (Some((self.id, epoch)), true);
     }
 }

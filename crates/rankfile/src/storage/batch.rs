@@ -2,14 +2,14 @@
 //! Loads that do not wait behind stores overlap, and a run of spawns finds its places only once.
 //!
 //! A batch's data is in three parts, each a variable of its own. So a guard against panics can
-//! hold the `Filling`, while the other two stay in registers.
+//! hold the `PendingRows`, while the other two stay in registers.
 
 use std::any::TypeId;
 use std::mem::MaybeUninit;
 
 use super::column::Place;
-use super::{Element, Store};
-use crate::bits::{cold, pop_lowest};
+use super::{ColumnId, Element, Store};
+use crate::base::bits::{cold, pop_lowest};
 
 /// Wider entities take the general path.
 const MAX_COLUMNS: usize = 16;
@@ -27,7 +27,7 @@ impl Places {
 }
 
 /// New entities in the free slots of a block. No column has them until `commit`.
-pub(crate) struct Filling<'s> {
+pub(crate) struct PendingRows<'s> {
     store: &'s mut Store,
     block: usize,
     /// Once a slot is `written`, the first `len` are the words of the columns that have its values.
@@ -37,10 +37,10 @@ pub(crate) struct Filling<'s> {
     written: u64,
 }
 
-/// Writes the rows of a filling.
+/// Writes the rows of a `PendingRows`.
 pub(crate) struct Batch<'a, 's> {
-    filling: &'a mut Filling<'s>,
-    /// While `ready`, the first `len` of these and of the filling's words are written.
+    rows: &'a mut PendingRows<'s>,
+    /// While `ready`, the first `len` of these and of the rows' words are written.
     places: &'a mut Places,
     len: usize,
     ready: bool,
@@ -53,7 +53,7 @@ pub(crate) struct Row<'a> {
     index: usize,
 }
 
-impl<'s> Filling<'s> {
+impl<'s> PendingRows<'s> {
     #[inline(always)]
     pub fn new(store: &'s mut Store, block: usize) -> Self {
         Self {
@@ -72,8 +72,8 @@ impl<'s> Filling<'s> {
             places,
             len: 0,
             ready: true,
-            free: self.store.slots.free(self.block),
-            filling: self,
+            free: self.store.slots().free(self.block),
+            rows: self,
         }
     }
 
@@ -92,21 +92,17 @@ impl Batch<'_, '_> {
     /// Adds a column, before any row is written. The columns are a plan's, and so all differ.
     /// Naming the column's `element` lets the compiler drop the type check from each row.
     #[inline(always)]
-    pub fn add(&mut self, id: usize, element: Option<Element>) {
-        let Filling {
+    pub fn add(&mut self, column: ColumnId, element: Option<Element>) {
+        let PendingRows {
             store,
             block,
             words,
             written,
             ..
-        } = &mut *self.filling;
-        match store
-            .columns
-            .get_mut(id)
-            .and_then(|stored| stored.column.place(*block, element))
-        {
-            Some(Place { id, cell, word }) if self.len < MAX_COLUMNS && *written == 0 => {
-                self.places.0[self.len].write((id, cell));
+        } = &mut *self.rows;
+        match store.place(column, *block, element) {
+            Some(Place { type_id, cell, word }) if self.len < MAX_COLUMNS && *written == 0 => {
+                self.places.0[self.len].write((type_id, cell));
                 words[self.len].write(word);
             }
             _ => {
@@ -135,8 +131,8 @@ impl Batch<'_, '_> {
         };
         write(&mut row);
         assert!(row.places.is_empty(), "{MISMATCH}");
-        self.filling.len = self.len;
-        self.filling.written |= 1 << index;
+        self.rows.len = self.len;
+        self.rows.written |= 1 << index;
         index
     }
 }
@@ -144,9 +140,10 @@ impl Batch<'_, '_> {
 impl Row<'_> {
     #[inline(always)]
     pub fn push<T: 'static>(&mut self, value: T) {
-        let Some((&(_, cell), rest)) = self.places.split_first().filter(|split| split.0.0 == TypeId::of::<T>()) else {
-            panic!("{MISMATCH}");
+        let Some((&(type_id, cell), rest)) = self.places.split_first() else {
+            panic!("{MISMATCH}")
         };
+        assert!(type_id == TypeId::of::<T>(), "{MISMATCH}");
         let target = cell.cast::<T>().wrapping_add(self.index);
         super::buffer::prefetch(target);
         // SAFETY: the cell is whole and of this type, `index` is below 64, and the batch borrows the store.

@@ -78,7 +78,9 @@ impl Buffer {
             // SAFETY: both offsets are below `align`, the padding, so both ranges are in the allocation.
             unsafe { ptr::copy(allocation.add(old_offset), start, bytes.min(self.bytes)) };
         }
-        (self.allocation, self.start, self.bytes) = (allocation, start, bytes);
+        self.allocation = allocation;
+        self.start = start;
+        self.bytes = bytes;
     }
 
     /// Moves bytes within the buffer; the ranges may overlap.

@@ -1,6 +1,5 @@
 //! Decides which 64-element cell of a column each block gets: a packed-memory array.
 //! Labels never descend, so cells in use lie in block order. No data is touched here.
-#![forbid(unsafe_code)]
 
 use std::ops::Range;
 
@@ -23,6 +22,13 @@ pub(super) struct Cells {
     used: usize,
     /// What the last `open` displaced, ascending.
     pub moves: Vec<Move>,
+}
+
+/// Where a column that is laid out anew keeps its spare cells.
+#[derive(Clone, Copy, PartialEq)]
+enum Room {
+    Throughout,
+    AtFront,
 }
 
 fn gap(block: usize) -> u32 {
@@ -101,14 +107,17 @@ impl Cells {
         if tail.len() <= LEAF {
             // Shifting the tail adds a cell, however many gaps lie before it.
             if self.is_mostly_gaps() {
-                return self.regrow(block, false);
+                return self.regrow(block, Room::Throughout);
             }
             let count = 1 + tail.iter().filter(|&label| label & USED != 0).count();
             return self.spread(block, at..len, at + count, |rank, _| at + rank);
         }
         let levels = (len / LEAF).ilog2() as usize + 1;
         // Growth at the front skips the windows: it gets room of its own, as in a deque.
-        for level in (0..=levels).filter(|_| at != 0) {
+        if at == 0 {
+            return self.regrow(block, Room::AtFront);
+        }
+        for level in 0..=levels {
             let size = LEAF << level;
             let window = at / size * size..len.min(at / size * size + size);
             let count = 1 + self.labels[window.clone()]
@@ -126,10 +135,10 @@ impl Cells {
                 return self.spread(block, window, start + size, |rank, _| start + share(rank, size, count));
             }
         }
-        self.regrow(block, at == 0)
+        self.regrow(block, Room::Throughout)
     }
 
-    fn regrow(&mut self, block: usize, at_front: bool) -> usize {
+    fn regrow(&mut self, block: usize, room: Room) -> usize {
         let blocks = || {
             self.labels
                 .iter()
@@ -139,7 +148,7 @@ impl Cells {
         let first = blocks().next().map_or(block, |first| first.min(block));
         let last = blocks().next_back().map_or(block, |last| last.max(block));
         let (all, count) = (0..self.len(), self.used);
-        let lead = if at_front { count.min(first) } else { 0 };
+        let lead = if room == Room::AtFront { count.min(first) } else { 0 };
         if last - first < 2 * count {
             // Half full: every block in range gets a cell of its own, so filling up leaves no gap.
             let start = first - lead;
@@ -188,7 +197,9 @@ impl Cells {
                 self.labels[before] = gap(block.saturating_sub(cell - before).max(floor));
             }
             self.labels[cell] = gap(block) | USED;
-            (step.to, next, floor) = (cell as u32, cell + 1, block);
+            step.to = cell as u32;
+            next = cell + 1;
+            floor = block;
         }
         self.labels[next..end].fill(gap(floor));
         self.moves.remove(rank).to as usize

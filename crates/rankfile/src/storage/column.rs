@@ -12,7 +12,7 @@ use std::slice;
 
 use super::buffer::{Buffer, prefetch};
 use super::cells::Cells;
-use crate::bits::{BLOCK, BlockTable, Entry, Journal, bit, has_long_runs, is_one_of_several, ones, runs};
+use crate::base::bits::{BLOCK, BlockEntry, BlockTable, Journal, bit, has_long_runs, is_one_of_several, ones, runs};
 
 /// From this size on, `shrink_to_fit` trims each cell to the span that it uses.
 const LARGE: usize = 256;
@@ -56,22 +56,23 @@ impl Element {
     }
 }
 
-/// A block's presence word, and its cell: 64 elements of the type `id`.
+/// A block's presence word, and its cell: 64 elements of one type.
 pub(super) struct Place {
-    pub id: TypeId,
+    pub type_id: TypeId,
     pub cell: *mut u8,
     pub word: *mut u64,
 }
 
 #[repr(C)]
 pub struct Column {
-    /// Cells overlap, and `cells` is void. Only columns of large elements are ever trimmed.
+    /// Set by `shrink_to_fit`, for large elements only: cells are cut to their used span, and `cells` is empty
+    /// until `widen`.
     trimmed: bool,
     element: Element,
     buffer: Buffer,
     /// Each block's word, and the offset of its cell in elements.
     table: BlockTable<u32>,
-    pub(crate) journal: Journal,
+    journal: Journal,
     cells: Cells,
 }
 
@@ -97,6 +98,15 @@ impl Column {
     #[inline(always)]
     pub(crate) fn table(&self) -> &BlockTable<u32> {
         &self.table
+    }
+
+    #[inline(always)]
+    pub(crate) fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    pub(super) fn journal_mut(&mut self) -> &mut Journal {
+        &mut self.journal
     }
 
     /// The start of the buffer, to which the table's offsets are added.
@@ -147,6 +157,12 @@ impl Column {
         ones(0, entry.word).map(move |index| unsafe { &*cell.add(index) })
     }
 
+    /// Those of `slots` in a block that have a value, ascending, each with its value.
+    #[inline]
+    pub(crate) fn values_among<T: 'static>(&self, block: usize, slots: u64) -> impl Iterator<Item = (usize, &T)> {
+        ones(block, slots).filter_map(|slot| Some((slot, self.get(slot)?)))
+    }
+
     #[inline(always)]
     pub(super) fn holds<T: 'static>(&self) -> bool {
         self.element.id == TypeId::of::<T>()
@@ -169,7 +185,7 @@ impl Column {
     /// or any type for `None`. The block counts as changed.
     #[inline(always)]
     pub(super) fn place(&mut self, block: usize, element: Option<Element>) -> Option<Place> {
-        let (id, size, is_held) = match element {
+        let (type_id, size, is_held) = match element {
             Some(element) => (element.id, element.layout.size(), element.id == self.element.id),
             None => (self.element.id, self.element.layout.size(), true),
         };
@@ -178,30 +194,32 @@ impl Column {
         self.journal.mark_mut(block);
         let cell = self.buffer.start().wrapping_add(entry.value as usize * size);
         Some(Place {
-            id,
+            type_id,
             cell,
             word: &raw mut entry.word,
         })
     }
 
-    /// Takes a slot out, if it has a value, and leaks that. `None`, and no change, if the table is
+    /// Takes a slot out, if it has a value, and leaks that. It changes nothing and returns false if the table is
     /// sparse or the block would be left empty.
     #[inline(always)]
-    pub(super) fn forget(&mut self, slot: usize, journal_is_on: bool) -> Option<()> {
-        let entry = self
-            .table
-            .flat_mut(slot / BLOCK)
-            .filter(|entry| entry.word != bit(slot))?;
+    pub(super) fn try_forget(&mut self, slot: usize, journal_is_on: bool) -> bool {
+        let Some(entry) = self.table.flat_mut(slot / BLOCK) else {
+            return false;
+        };
+        if entry.word == bit(slot) {
+            return false;
+        }
         if journal_is_on && entry.word & bit(slot) != 0 {
             self.journal.mark_mut(slot / BLOCK);
         }
         entry.word &= !bit(slot);
-        Some(())
+        true
     }
 
-    /// Stores a value and returns the one it replaced. Calls `opened` if the block had none before.
+    /// Stores a value and returns the one it replaced.
     #[inline(always)]
-    pub(crate) fn insert<T: 'static>(&mut self, slot: usize, value: T, opened: impl FnOnce()) -> Option<T> {
+    pub(crate) fn insert<T: 'static>(&mut self, slot: usize, value: T) -> Option<T> {
         if size_of::<T>() >= LARGE && self.trimmed && !self.table.contains(slot) {
             self.widen();
         }
@@ -214,7 +232,6 @@ impl Column {
                 (entry.value, present)
             }
             None => {
-                opened();
                 let offset = self.open(slot / BLOCK, bit(slot));
                 data = self.buffer.start().cast();
                 (offset, false)
@@ -253,7 +270,7 @@ impl Column {
             self.cells.moves = moves;
             scopeguard::ScopeGuard::into_inner(guard);
         }
-        self.table.open(block, Entry { word, value: offset });
+        self.table.open(block, BlockEntry { word, value: offset });
         offset
     }
 
@@ -277,11 +294,11 @@ impl Column {
     /// Clears bits of a block, and returns its entry with those that were set. Calls `closed` if
     /// none is left. The values stay in place until the next insertion.
     #[inline(always)]
-    fn clear(&mut self, block: usize, mask: u64, closed: impl FnOnce()) -> Entry<u32> {
+    fn clear(&mut self, block: usize, mask: u64, closed: impl FnOnce()) -> BlockEntry<u32> {
         let Some(entry) = self.table.get_mut(block).filter(|entry| entry.word & mask != 0) else {
-            return Entry::default();
+            return BlockEntry::default();
         };
-        let cleared = Entry {
+        let cleared = BlockEntry {
             word: entry.word & mask,
             value: entry.value,
         };
@@ -311,16 +328,22 @@ impl Column {
         (cleared.word != 0).then(|| unsafe { data.add(cleared.value as usize + slot % BLOCK).read() })
     }
 
-    /// Removes the values of a block that are in `mask`, and drops them if `drop` is set.
+    /// Drops the values of a block that are in `mask`. Calls `closed` if none is left.
     #[inline(always)]
-    pub(crate) fn discard(&mut self, block: usize, mask: u64, drop: bool, closed: impl FnOnce()) {
+    pub(super) fn discard(&mut self, block: usize, mask: u64, closed: impl FnOnce()) {
         let cleared = self.clear(block, mask, closed);
-        if drop && self.element.needs_drop() {
+        if self.element.needs_drop() {
             self.drop_cleared(cleared);
         }
     }
 
-    fn drop_cleared(&self, cleared: Entry<u32>) {
+    /// As `discard`, but runs no destructor.
+    #[inline]
+    pub(super) fn leak(&mut self, block: usize, mask: u64, closed: impl FnOnce()) {
+        self.clear(block, mask, closed);
+    }
+
+    fn drop_cleared(&self, cleared: BlockEntry<u32>) {
         let Some(drop) = self.element.drop else { return };
         for index in ones(0, cleared.word) {
             let at = (cleared.value as usize + index) * self.element.layout.size();
@@ -329,17 +352,29 @@ impl Column {
         }
     }
 
-    /// Adds members to a column of `()`. Calls `opened` if the block had none before.
+    /// Adds members to a column of `()`. Returns whether they are the first of their block.
     #[inline(always)]
-    pub(crate) fn insert_marks(&mut self, block: usize, word: u64, opened: impl FnOnce()) {
+    pub(super) fn insert_marks(&mut self, block: usize, word: u64) -> bool {
         assert!(self.holds::<()>(), "only a column of marks takes bits without values");
         if let Some(entry) = self.table.get_mut(block) {
             entry.word |= word;
             self.journal.mark_mut(block);
-        } else if word != 0 {
-            opened();
+            return false;
+        }
+        if word != 0 {
             self.journal.mark_new(block);
-            self.table.open(block, Entry { word, value: 0 });
+            self.table.open(block, BlockEntry { word, value: 0 });
+        }
+        word != 0
+    }
+
+    /// Empties a column of `()`.
+    pub(super) fn clear_marks(&mut self) {
+        // Last first, which is cheapest for a sparse table.
+        for page in (0..self.table.pages()).rev() {
+            for block in ones(page, self.table.summary(page)) {
+                self.leak(block, !0, || ());
+            }
         }
     }
 
@@ -353,7 +388,7 @@ impl Column {
         let word = word & !self.table.word(block);
         let mut indices = ones(0, word);
         let Some(first) = indices.next() else { return Ok(()) };
-        self.insert(block * BLOCK + first, next()?, || ());
+        self.insert(block * BLOCK + first, next()?);
         let data = self.data::<T>();
         let entry = self.table.get_mut(block).expect("a value was just inserted");
         for index in indices {
@@ -381,7 +416,9 @@ impl Column {
                         slice::from_raw_parts_mut(to.add(run.start), run.len()).clone_from_slice(from);
                     }
                 } else {
-                    ones(0, both).for_each(|index| (*to.add(index)).clone_from(&*from.add(index)));
+                    for index in ones(0, both) {
+                        (*to.add(index)).clone_from(&*from.add(index));
+                    }
                 }
             }
             let missing = theirs.word & !ours.word;
@@ -390,7 +427,7 @@ impl Column {
             let filled = self.fill(block, missing, || values.next().ok_or(()));
             debug_assert!(filled.is_ok());
         }
-        self.discard(block, !theirs.word, true, || ());
+        self.discard(block, !theirs.word, || ());
     }
 
     pub(crate) fn reserve(&mut self, additional: usize) {
@@ -414,7 +451,11 @@ impl Column {
             self.relocate(block, offset);
             end = offset + span.end;
         }
-        self.cells = Cells::tight(entries.iter().map(|entry| entry.0).filter(|_| !self.trimmed));
+        self.cells = if self.trimmed {
+            Cells::new()
+        } else {
+            Cells::tight(entries.iter().map(|&(block, _)| block))
+        };
         self.buffer.resize(end * size);
     }
 
@@ -429,13 +470,17 @@ impl Column {
         for cell in down.into_iter().chain(up.into_iter().rev()) {
             self.relocate(blocks[cell], cell * BLOCK);
         }
-        (self.cells, self.trimmed) = (Cells::tight(blocks.into_iter()), false);
+        self.cells = Cells::tight(blocks.into_iter());
+        self.trimmed = false;
     }
 
     pub(crate) fn assert_invariants(&self) {
         let size = self.element.layout.size();
+        if size == 0 {
+            return;
+        }
         let mut end = 0;
-        for (_, entry) in self.table.entries().filter(|_| size != 0) {
+        for (_, entry) in self.table.entries() {
             let span = if self.trimmed { span(entry.word) } else { 0..BLOCK };
             assert!(entry.value as usize + span.start >= end, "cells overlap or descend");
             end = entry.value as usize + span.end;
@@ -516,7 +561,9 @@ fn span(word: u64) -> std::ops::Range<usize> {
 impl Drop for Column {
     fn drop(&mut self) {
         if self.element.needs_drop() {
-            self.table.entries().for_each(|(_, entry)| self.drop_cleared(entry));
+            for (_, entry) in self.table.entries() {
+                self.drop_cleared(entry);
+            }
         }
     }
 }

@@ -1,30 +1,43 @@
-//! Where values lie. The unsafe code is in `batch`, `buffer`, `column`, `resources` and `shortcuts`, behind safe types.
+//! Where values lie: slots, columns and resources, with the journals that say what changed. It knows no feature:
+//! those plug in as [`Derived`] data and [`Rules`], and [`Interest`] says where they have.
+//!
+//! The unsafe code is in the files marked below, behind safe types.
+#![allow(missing_debug_implementations, reason = "users cannot name these types")]
 
 #[allow(unsafe_code)]
+mod any_box;
+#[allow(unsafe_code)]
 mod batch;
+mod block_columns;
 #[allow(unsafe_code)]
 mod buffer;
 mod cells;
+mod codec;
 #[allow(unsafe_code)]
 mod column;
-mod found;
-mod groups;
-mod holdings;
-mod index;
+#[allow(unsafe_code)]
+mod columns;
+mod derived;
 mod info;
+mod interest;
+mod prototype;
 #[allow(unsafe_code)]
 mod resources;
-#[allow(unsafe_code)]
-mod shortcuts;
+mod rules;
+mod slots;
 mod store;
-mod tracking;
 
-pub(crate) use batch::{Batch, Filling, MISMATCH, Places, Row};
+pub(crate) use any_box::AnyBox;
+pub(crate) use batch::{Batch, MISMATCH, PendingRows, Places, Row};
+pub use codec::State;
+pub(crate) use codec::{Boxed, ResourceCodec, decode_filling};
 pub(crate) use column::{Column, Element};
-pub(crate) use found::Found;
-pub(crate) use groups::Membership;
-pub(crate) use index::Index;
-pub(crate) use info::{Boxed, Held, Info, Prototype, ResourceInfo, Role, decode_filling};
-pub(crate) use resources::Resources;
-pub(crate) use store::{DISABLED, GROUP, Store, Stored, hook};
-pub(crate) use tracking::Touched;
+pub(crate) use columns::{ColumnId, NameOwner};
+pub(crate) use derived::Derived;
+pub(crate) use info::{ComponentInfo, ResourceInfo, Role};
+pub(crate) use interest::{Audience, Interest};
+pub(crate) use prototype::{Cloned, Prototype};
+pub(crate) use resources::{ResourceId, ResourceSlot, Resources};
+pub(crate) use rules::Rules;
+pub(crate) use slots::{BlockImage, MAX_SLOTS, PlacementKey, PoolId, Slots};
+pub(crate) use store::{PendingWrites, Store};

@@ -2,29 +2,46 @@
 
 use std::any::Any;
 use std::cell::UnsafeCell;
+use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Boxed, ResourceInfo};
 use crate::Error;
-use crate::bits::{IdMap, type_key};
-use crate::name::Name;
+use crate::base::bits::{IdMap, type_key};
+use crate::base::name::Name;
+use crate::base::{Version, id_type};
 
-pub(crate) struct Single {
-    pub info: Arc<ResourceInfo>,
-    value: UnsafeCell<Option<Boxed>>,
-    changed: AtomicBool,
-    /// The epoch in which the last change was sealed.
-    pub stamp: u64,
+id_type! {
+    /// A resource of one world.
+    ResourceId
 }
 
-// SAFETY: the value is `Sync`, and `get_leased`, the only write through `&self`, demands exclusivity.
-unsafe impl Sync for Single {}
+/// The place of one resource, which may have no value.
+pub(crate) struct ResourceSlot {
+    info: Arc<ResourceInfo>,
+    value: UnsafeCell<Option<Boxed>>,
+    /// Whether it was borrowed mutably since the last commit.
+    changed: AtomicBool,
+    changed_at: Version,
+}
 
-impl Single {
+// SAFETY: the value is `Sync`, and `get_unchecked_mut`, the only write through `&self`, demands exclusivity.
+unsafe impl Sync for ResourceSlot {}
+
+impl ResourceSlot {
+    pub fn info(&self) -> &Arc<ResourceInfo> {
+        &self.info
+    }
+
+    /// The version of the last change that was committed.
+    pub fn changed_at(&self) -> Version {
+        self.changed_at
+    }
+
     #[inline]
     pub fn value(&self) -> Option<&(dyn Any + Send + Sync)> {
-        // SAFETY: whoever calls `get_leased` keeps every other access away meanwhile.
+        // SAFETY: whoever calls `get_unchecked_mut` keeps every other access away meanwhile.
         unsafe { &*self.value.get() }.as_deref()
     }
 
@@ -44,10 +61,28 @@ impl Single {
         self.value_mut().as_mut()?.downcast_mut()
     }
 
+    /// Stores a value, in the box of the old one if there is any.
+    pub fn set<T: Send + Sync + 'static>(&mut self, value: T) {
+        match self.get_mut() {
+            Some(old) => *old = value,
+            None => *self.value_mut() = Some(Box::new(value)),
+        }
+    }
+
+    pub fn take<T: 'static>(&mut self) -> Option<T> {
+        Some(*self.value_mut().take()?.downcast().ok()?)
+    }
+
+    /// The value, which `new` makes if there is none.
+    pub fn get_or_insert_with<T: Send + Sync + 'static>(&mut self, new: impl FnOnce() -> T) -> &mut T {
+        let value = self.value_mut().get_or_insert_with(|| Box::new(new()));
+        value.downcast_mut().expect("a resource is asked only for its own type")
+    }
+
     /// # Safety
     /// Nothing else may read or write the value while the result lives.
     #[expect(clippy::mut_from_ref, reason = "the caller guarantees exclusivity")]
-    pub unsafe fn get_leased<T: 'static>(&self) -> Option<&mut T> {
+    pub unsafe fn get_unchecked_mut<T: 'static>(&self) -> Option<&mut T> {
         self.changed.store(true, Relaxed);
         // SAFETY: the caller's guarantee.
         unsafe { &mut *self.value.get() }.as_mut()?.downcast_mut()
@@ -56,77 +91,103 @@ impl Single {
 
 #[derive(Default)]
 pub(crate) struct Resources {
-    pub all: Vec<Single>,
-    /// Indices into `all`, sorted by name.
-    pub sorted: Vec<usize>,
-    types: IdMap,
-    names: IdMap,
+    list: Vec<ResourceSlot>,
+    by_type: IdMap<ResourceId>,
+    by_name: IdMap<ResourceId>,
+    in_name_order: Vec<ResourceId>,
 }
 
 impl Resources {
-    #[inline]
-    pub fn id_of<T: 'static>(&self) -> Option<usize> {
-        self.types.get(type_key::<T>())
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = ResourceId> + use<> {
+        (0..self.list.len()).map(ResourceId::at)
     }
 
-    pub fn id_named(&self, name: &str) -> Option<usize> {
-        self.names.get(Name::id_of(name))
+    pub fn in_name_order(&self) -> impl Iterator<Item = (ResourceId, &ResourceSlot)> {
+        self.in_name_order.iter().map(|&resource| (resource, &self[resource]))
+    }
+
+    #[inline]
+    pub fn of_type<T: 'static>(&self) -> Option<ResourceId> {
+        self.by_type.get(type_key::<T>())
+    }
+
+    pub fn named(&self, name: &str) -> Option<ResourceId> {
+        self.by_name.get(Name::id_of(name))
     }
 
     #[inline]
     pub fn get<T: 'static>(&self) -> Option<&T> {
-        self.all[self.id_of::<T>()?].get()
+        self[self.of_type::<T>()?].get()
     }
 
     #[inline]
     pub fn get_mut<T: 'static>(&mut self) -> Option<&mut T> {
-        let id = self.id_of::<T>()?;
-        self.all[id].get_mut()
+        let resource = self.of_type::<T>()?;
+        self[resource].get_mut()
     }
 
-    /// The id of a name, if it is known, or an error if another type has it.
-    pub fn check(&self, info: &ResourceInfo) -> Result<Option<usize>, Error> {
-        let id = self.names.get(info.name.id());
-        match id.map(|id| &self.all[id].info) {
-            Some(known) if known.type_id != info.type_id || known.codec.is_some() != info.codec.is_some() => {
-                Err(Error::NameClash {
-                    name: info.name.as_str(),
-                    first: known.rust_name,
-                    second: info.rust_name,
-                })
-            }
-            _ => Ok(id),
+    /// The resource of this name, if there is one, or an error if another type has the name.
+    pub fn check(&self, info: &ResourceInfo) -> Result<Option<ResourceId>, Error> {
+        let Some(resource) = self.by_name.get(info.name.id()) else {
+            return Ok(None);
+        };
+        let known = &self[resource].info;
+        if known.type_id != info.type_id || known.is_state() != info.is_state() {
+            return Err(Error::NameClash {
+                name: info.name.as_str(),
+                first: known.rust_name,
+                second: info.rust_name,
+            });
         }
+        Ok(Some(resource))
     }
 
-    pub fn register(&mut self, info: &Arc<ResourceInfo>) -> Result<usize, Error> {
-        if let Some(id) = self.check(info)? {
-            return Ok(id);
+    pub fn register(&mut self, info: &Arc<ResourceInfo>) -> Result<ResourceId, Error> {
+        if let Some(known) = self.check(info)? {
+            return Ok(known);
         }
-        let id = self.all.len();
-        self.names.insert(info.name.id(), id);
-        if let Some(key) = info.type_key.filter(|&key| self.types.get(key).is_none()) {
-            self.types.insert(key, id);
+        let resource = ResourceId::at(self.list.len());
+        self.by_name.insert(info.name.id(), resource);
+        if let Some(key) = info.type_key
+            && self.by_type.get(key).is_none()
+        {
+            self.by_type.insert(key, resource);
         }
         let rank = self
-            .sorted
-            .partition_point(|&other| self.all[other].info.name < info.name);
-        self.sorted.insert(rank, id);
-        self.all.push(Single {
+            .in_name_order
+            .partition_point(|&other| self[other].info.name < info.name);
+        self.in_name_order.insert(rank, resource);
+        self.list.push(ResourceSlot {
             info: info.clone(),
-            value: None.into(),
-            changed: true.into(),
-            stamp: 0,
+            value: UnsafeCell::new(None),
+            changed: AtomicBool::new(true),
+            changed_at: Version::default(),
         });
-        Ok(id)
+        Ok(resource)
     }
 
-    /// Stamps the values changed since the last call with `epoch`.
-    pub fn seal(&mut self, epoch: u64) {
-        for single in &mut self.all {
-            if std::mem::take(single.changed.get_mut()) {
-                single.stamp = epoch;
+    /// Records that the values borrowed mutably since the last call changed at `version`.
+    pub fn commit(&mut self, version: Version) {
+        for slot in &mut self.list {
+            if std::mem::take(slot.changed.get_mut()) {
+                slot.changed_at = version;
             }
         }
+    }
+}
+
+impl Index<ResourceId> for Resources {
+    type Output = ResourceSlot;
+
+    #[inline(always)]
+    fn index(&self, resource: ResourceId) -> &ResourceSlot {
+        &self.list[resource.index()]
+    }
+}
+
+impl IndexMut<ResourceId> for Resources {
+    #[inline(always)]
+    fn index_mut(&mut self, resource: ResourceId) -> &mut ResourceSlot {
+        &mut self.list[resource.index()]
     }
 }

@@ -290,7 +290,7 @@ impl<'a> Serializer for &'a mut Encoder {
 
     #[inline]
     fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, content: &T) -> Result {
-        if name != crate::entity::SERDE_NAME {
+        if name != crate::base::entity::SERDE_NAME {
             return self.nested(content);
         }
         let start = self.body.len();

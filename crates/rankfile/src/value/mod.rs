@@ -12,6 +12,7 @@ mod encode;
 mod error;
 mod format;
 mod hash_encoder;
+mod load_failure;
 mod read_back;
 mod shapes;
 #[cfg(test)]
@@ -24,5 +25,17 @@ pub(crate) use encode::Encoder;
 pub use error::ValueError;
 pub(crate) use format::{MAX_DEPTH, MAX_NAME_LEN};
 pub(crate) use hash_encoder::HashEncoder;
-pub(crate) use read_back::ReadBack;
+pub use load_failure::LoadFailure;
+pub(crate) use read_back::{ReadBack, Strictness};
 pub use tree::Value;
+
+/// Hands a value to a function that reads from a save.
+pub(crate) fn recode<T>(
+    value: &Value,
+    decode: impl FnOnce(&mut Decoder<'_>) -> Result<T, ValueError>,
+) -> Result<T, ValueError> {
+    let (mut encoder, mut bytes) = (Encoder::new(), Vec::new());
+    encoder.value(value)?;
+    encoder.finish(&mut bytes);
+    decode(&mut Decoder::section(&mut &*bytes)?)
+}

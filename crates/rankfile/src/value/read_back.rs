@@ -22,10 +22,17 @@ pub(super) enum Reading {
     Guessing,
 }
 
+/// What is demanded of a value that is read back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Strictness {
+    SameValue,
+    /// An equal checksum too, which an unknown kind of set does not keep.
+    SameChecksum,
+}
+
 /// Reads back the values of one section.
 pub(crate) struct ReadBack {
-    /// Whether to demand an equal checksum too, which an unknown kind of set does not keep.
-    strict: bool,
+    strictness: Strictness,
     /// Whether the writer left a field out of any value.
     skipped_fields: bool,
     reading: Reading,
@@ -34,9 +41,9 @@ pub(crate) struct ReadBack {
 }
 
 impl ReadBack {
-    pub(crate) fn new(strict: bool, skipped_fields: bool) -> Self {
+    pub(crate) fn new(strictness: Strictness, skipped_fields: bool) -> Self {
         Self {
-            strict,
+            strictness,
             skipped_fields,
             reading: Reading::Fixed,
             hasher: HashEncoder::default(),
@@ -46,7 +53,7 @@ impl ReadBack {
 
     /// Whether the values read so far stand for all others of their type.
     pub(crate) fn has_seen_enough(&self) -> bool {
-        self.reading == Reading::Fixed && !self.strict && !self.skipped_fields
+        self.reading == Reading::Fixed && self.strictness == Strictness::SameValue && !self.skipped_fields
     }
 
     /// Reads the next value with `decode`, and compares it with the one that was written.
@@ -60,7 +67,7 @@ impl ReadBack {
         decoder.reading = Reading::Fixed;
         let loaded = decode(decoder).map_err(|cause| self.unloadable(type_name::<T>(), cause))?;
         self.reading = self.reading.max(decoder.reading);
-        if self.strict || self.skipped_fields || decoder.reading == Reading::Guessing {
+        if self.strictness == Strictness::SameChecksum || self.skipped_fields || decoder.reading == Reading::Guessing {
             self.compare(written, &loaded)?;
         }
         Ok(())
@@ -96,7 +103,7 @@ impl ReadBack {
         if unordered_hash(&written) != unordered_hash(&loaded) {
             return Err(changed_field(rust_name, &written, &loaded, self.cure()));
         }
-        if self.strict && checksums_differ {
+        if self.strictness == Strictness::SameChecksum && checksums_differ {
             return Err(ValueError::new(format_args!(
                 "equal values of `{rust_name}` have different checksums, since it holds a hash set that is flattened or is not std's: use a `BTreeSet`"
             )));

@@ -3,7 +3,7 @@
 use std::ops::RangeBounds;
 
 use crate::error::or_panic;
-use crate::{Commands, Entity, Error, Filter, Indexed, Query, ReadView, View, World};
+use crate::{Commands, Entity, Error, Filter, Indexed, Parent, Query, ReadView, TypeName, View, World};
 
 impl World {
     /// A query that may write.
@@ -22,13 +22,13 @@ impl World {
     /// If the view writes a component and borrows it a second time.
     #[inline(always)]
     pub fn try_query<V: View>(&mut self) -> Result<Query<'_, V>, Error> {
-        Query::exclusive(&mut self.store)
+        Query::exclusive(self.store_mut())
     }
 
     /// A query that only reads. Any number can be held at once.
     #[inline(always)]
     pub fn read<V: ReadView>(&self) -> Query<'_, V> {
-        Query::shared(&self.store)
+        Query::shared(self.store())
     }
 
     /// Two queries side by side, so that a loop over one can look into the other.
@@ -54,7 +54,7 @@ impl World {
     /// # Errors
     /// If one view writes a component that the other could reach in the same entity.
     pub fn query_pair<A: View, B: View>(&mut self) -> Result<(Query<'_, A>, Query<'_, B>), Error> {
-        Query::pair(&mut self.store)
+        Query::pair(self.store_mut())
     }
 
     /// One entity's item, if the entity is alive and matches; it may be disabled.
@@ -76,6 +76,16 @@ impl World {
     /// The entities whose indexed component lies in `range`, in entity order.
     pub fn find_range<T: Indexed>(&self, range: impl RangeBounds<T>) -> Query<'_, Entity> {
         self.read().find_range(range)
+    }
+
+    /// The entities whose type name starts with `base`. For an exact name, use [`find`](Self::find).
+    pub fn find_derived(&self, base: &TypeName) -> Query<'_, Entity> {
+        self.read().find_derived(base)
+    }
+
+    /// The entity's children, ascending.
+    pub fn children(&self, parent: Entity) -> Query<'_, Entity> {
+        self.find(&Parent(parent))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Resources by type.
 
-use crate::component::resource_info_of;
+use crate::base::name::bare_name;
 use crate::error::or_panic;
-use crate::name::bare_name;
+use crate::registry::resource_for;
 use crate::{Error, Resource, World};
 
 fn missing<T>() -> Error {
@@ -16,14 +16,7 @@ impl World {
     /// # Errors
     /// If the name is invalid, or another type has it.
     pub fn register_resource<T: Resource>(&mut self) -> Result<(), Error> {
-        self.resource_id::<T>().map(drop)
-    }
-
-    pub(crate) fn resource_id<T: Resource>(&mut self) -> Result<usize, Error> {
-        let resources = &mut self.store.resources;
-        resources
-            .id_of::<T>()
-            .map_or_else(|| resources.register(&resource_info_of::<T>()?), Ok)
+        resource_for::<T>(self.store_mut()).map(drop)
     }
 
     /// Stores a resource, in place of any of its type.
@@ -32,23 +25,14 @@ impl World {
     /// Where [`register_resource`](Self::register_resource) fails.
     #[track_caller]
     pub fn insert_resource<T: Resource>(&mut self, value: T) {
-        let id = or_panic(self.resource_id::<T>());
-        let single = &mut self.store.resources.all[id];
-        match single.get_mut() {
-            Some(old) => *old = value,
-            None => *single.value_mut() = Some(Box::new(value)),
-        }
+        let resource = or_panic(resource_for::<T>(self.store_mut()));
+        self.store_mut().resources_mut()[resource].set(value);
     }
 
     /// Takes a resource out, if there is one.
     pub fn remove_resource<T: Resource>(&mut self) -> Option<T> {
-        let id = self.store.resources.id_of::<T>()?;
-        self.store.resources.all[id]
-            .value_mut()
-            .take()?
-            .downcast()
-            .ok()
-            .map(|boxed| *boxed)
+        let resource = self.store().resources().of_type::<T>()?;
+        self.store_mut().resources_mut()[resource].take()
     }
 
     /// A resource.
@@ -57,7 +41,7 @@ impl World {
     /// If the world has none of this type.
     #[inline]
     pub fn resource<T: Resource>(&self) -> Result<&T, Error> {
-        self.store.resources.get().ok_or_else(missing::<T>)
+        self.store().resources().get().ok_or_else(missing::<T>)
     }
 
     /// A resource, for writing.
@@ -66,6 +50,6 @@ impl World {
     /// If the world has none of this type.
     #[inline]
     pub fn resource_mut<T: Resource>(&mut self) -> Result<&mut T, Error> {
-        self.store.resources.get_mut().ok_or_else(missing::<T>)
+        self.store_mut().resources_mut().get_mut().ok_or_else(missing::<T>)
     }
 }

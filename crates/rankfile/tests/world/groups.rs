@@ -80,3 +80,34 @@ fn a_handle_held_in_a_component_means_the_same_after_a_load() {
         "64v1 128v1 65v1 66v1"
     );
 }
+
+#[test]
+fn any_number_of_groups_give_their_members_once_and_ascending() {
+    let groups = list((0..40).map(|number| Group::named(&format!("squad {number}"))));
+    let mut world = World::new();
+    for number in 0..9000 {
+        world.spawn_in(groups.get(number * 7 % 41).copied().unwrap_or_default(), Small(0));
+    }
+    for count in [0, 1, 8, 9, 30] {
+        for default in [None, Some(Group::DEFAULT)] {
+            let wanted = list(
+                groups[..count]
+                    .iter()
+                    .chain(&groups[..count / 2])
+                    .copied()
+                    .chain(default),
+            );
+            let all = world.read::<Entity>().into_iter();
+            let expected = list(all.filter(|&entity| wanted.contains(&world.group_of(entity).unwrap())));
+            let query = world.read::<Entity>().in_groups(wanted);
+            assert_eq!(list(&query), expected);
+            assert!(
+                world
+                    .read::<Entity>()
+                    .into_iter()
+                    .all(|it| query.contains(it) == expected.binary_search(&it).is_ok())
+            );
+            assert_eq!(query.par_reduce(Vec::new, Vec::push, |a, b| [a, b].concat()), expected);
+        }
+    }
+}

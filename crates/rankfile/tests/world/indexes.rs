@@ -171,3 +171,54 @@ fn a_base_name_is_a_plain_prefix() {
         assert_eq!(name(base).is_same(&name(derived)), *base == derived);
     }
 }
+
+#[test]
+fn a_hashed_index_gives_the_results_of_a_sorted_one() {
+    #[derive(Component, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+    #[component(index(hash))]
+    struct Hashed(u32);
+
+    let (mut world, mut rng) = (World::new(), Rng::new(1));
+    let entities = world.spawn_batch((0..6000).map(|_| (Keyed(0), Hashed(0))));
+    let mut snapshot = world.snapshot();
+    for round in 0..12 {
+        for _ in 0..1500 {
+            // A few values have holders in most blocks, and most have few.
+            let value = if rng.chance(0.5) {
+                rng.range(0..3)
+            } else {
+                rng.range(0..400)
+            };
+            let entity = *rng.pick(&entities).unwrap();
+            _ = (world.insert(entity, Keyed(value)), world.insert(entity, Hashed(value)));
+        }
+        _ = world.despawn(*rng.pick(&entities).unwrap());
+        match round % 4 {
+            1 => world.snapshot_into(&mut snapshot),
+            3 => world.restore(&snapshot).unwrap(),
+            _ => {}
+        }
+        world.assert_invariants();
+        let holders = |test: &dyn Fn(u32) -> bool| {
+            list(
+                world
+                    .read::<(Entity, &Keyed)>()
+                    .into_iter()
+                    .filter(|(_, key)| test(key.0))
+                    .map(|(entity, _)| entity),
+            )
+        };
+        for value in [0, 2, 7, 399, 400] {
+            assert_eq!(list(world.find(&Hashed(value))), holders(&|held| held == value));
+            assert_eq!(list(world.find(&Keyed(value))), holders(&|held| held == value));
+            assert_eq!(
+                list(world.find_range(Hashed(1)..Hashed(value))),
+                holders(&|held| (1..value).contains(&held))
+            );
+            assert_eq!(
+                list(world.find_range(Keyed(1)..Keyed(value))),
+                holders(&|held| (1..value).contains(&held))
+            );
+        }
+    }
+}

@@ -7,16 +7,17 @@ use super::declare::ComponentDraft;
 use super::node::Node;
 use super::report::{Place, Quoted, Report};
 use super::{hash, limits};
-use crate::content::Schema;
-use crate::descriptor::Part;
-use crate::listed::{ComponentType, Listed};
-use crate::record::Record;
-use crate::storage::{Info, Role};
-use crate::{DescriptorId, Parent, Value, ValueError, World, descriptor_mentions};
+use crate::plan::DynamicValue;
+use crate::registry::Record;
+use crate::registry::Schema;
+use crate::registry::descriptor_mentions;
+use crate::registry::listed::{self, ComponentType, Listed};
+use crate::storage::{ComponentInfo, Role};
+use crate::{DescriptorId, Value, ValueError, World};
 
 /// One component of a descriptor. Descriptors that inherit it unchanged share it.
 pub struct Merged {
-    pub info: Arc<Info>,
+    pub info: Arc<ComponentInfo>,
     /// The values as they were written. Defaults fill in when it is built. A local component has none.
     pub node: Node,
     pub built: OnceLock<Built>,
@@ -24,7 +25,7 @@ pub struct Merged {
 
 pub struct Built {
     /// The component, or why the values make none.
-    pub part: Result<Part, ValueError>,
+    pub part: Result<DynamicValue, ValueError>,
     pub hash: u128,
     pub weight: u64,
     /// The descriptors that its fields name.
@@ -33,7 +34,7 @@ pub struct Built {
 
 impl Merged {
     /// A component of a descriptor that is defined in code.
-    pub fn from_code(part: &Part, owner: DescriptorId) -> Self {
+    pub fn from_code(part: &DynamicValue, owner: DescriptorId) -> Self {
         let value = value_of(part).unwrap_or_default();
         let built = Built {
             part: Ok(part.clone()),
@@ -55,10 +56,10 @@ impl Merged {
     }
 }
 
-fn value_of(part: &Part) -> Option<Value> {
-    match part.value.value().downcast_ref::<Record>() {
+fn value_of(part: &DynamicValue) -> Option<Value> {
+    match part.record() {
         Some(record) => Some(record.to_value()),
-        None => part.info.codec.as_ref()?.read_prototype(&*part.value).ok(),
+        None => part.read(),
     }
 }
 
@@ -66,15 +67,15 @@ pub struct Catalog<'w> {
     world: &'w World,
     pub schemas: BTreeMap<&'static str, Schema>,
     /// The world's Rust components. Those of content that is loaded already are left out, since it is being replaced.
-    rust: BTreeMap<&'static str, &'w Arc<Info>>,
+    rust: BTreeMap<&'static str, &'w Arc<ComponentInfo>>,
 }
 
 impl<'w> Catalog<'w> {
     pub fn new(world: &'w World, declared: BTreeMap<&'static str, (Schema, Place)>, report: &mut Report<'_>) -> Self {
-        let infos = world.store.columns.iter().map(|stored| &stored.info);
+        let infos = world.store().column_ids().map(|column| world.store().info(column));
         let rust = infos.filter(|info| info.role == Role::Component && !Record::fills(info));
         for (schema, place) in declared.values() {
-            if let Err(error) = world.store.check(&schema.info) {
+            if let Err(error) = world.store().check_name(&schema.info) {
                 report.add(*place, error);
             }
         }
@@ -86,7 +87,7 @@ impl<'w> Catalog<'w> {
     }
 
     /// The component of a name: a declared one, a registered one, or a derived one. Reports if there is none.
-    pub fn info(&self, name: &str, place: Place, report: &mut Report<'_>) -> Option<Arc<Info>> {
+    pub fn info(&self, name: &str, place: Place, report: &mut Report<'_>) -> Option<Arc<ComponentInfo>> {
         let info = self
             .schemas
             .get(name)
@@ -95,8 +96,7 @@ impl<'w> Catalog<'w> {
         if info.is_some() {
             return info.cloned();
         }
-        let listed = self.world.listed_component(name);
-        let listed = listed.and_then(|listed| listed.map(|listed| (listed.info)()).transpose());
+        let listed = listed::unregistered_component(self.world.store(), name);
         let info = listed.map_err(|error| report.add(place, error)).ok()?;
         if info.is_none() {
             // The order decides how far the search for a suggestion gets.
@@ -117,7 +117,11 @@ impl<'w> Catalog<'w> {
     pub fn admit(&self, written: ComponentDraft, report: &mut Report<'_>) -> Option<Merged> {
         let ComponentDraft { name, place, mut node } = written;
         let info = self.info(&name, place, report)?;
-        let refusal = if self.world.store.id_named(info.name) == self.world.store.id_of::<Parent>() {
+        let refusal = if info
+            .rules
+            .as_ref()
+            .is_some_and(|rules| rules.refusal_in_descriptors().is_some())
+        {
             Some("names an entity, which a file cannot know: set it from a script or from code")
         } else if !info.is_state() {
             Some("is local, so it has no fields that a file could set: put it in a typed base")
@@ -160,7 +164,7 @@ impl<'w> Catalog<'w> {
         })
     }
 
-    fn part(&self, info: &Arc<Info>, mut value: Value) -> Result<Part, ValueError> {
+    fn part(&self, info: &Arc<ComponentInfo>, mut value: Value) -> Result<DynamicValue, ValueError> {
         let value = match self.schemas.get(info.name.as_str()) {
             Some(schema) => schema.conform(value)?.into_prototype(),
             None if Record::fills(info) => return Err(ValueError::new("it is no longer declared")),
@@ -172,7 +176,7 @@ impl<'w> Catalog<'w> {
                 codec.prototype(&value)?
             }
         };
-        Ok(Part {
+        Ok(DynamicValue {
             info: info.clone(),
             value: value.into(),
         })

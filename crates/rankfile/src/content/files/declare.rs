@@ -6,7 +6,7 @@ use super::node::Node;
 use super::report::{Place, Quoted, Report};
 use super::syntax::{self, Item, KeyValue, Parsed, Reader, Reference};
 use super::{foreign, limits};
-use crate::content::schema::{Field, FieldType, Schema};
+use crate::registry::schema::{Field, FieldType, Schema};
 use crate::value::MAX_NAME_LEN;
 use crate::{DescriptorId, Group};
 

@@ -40,41 +40,21 @@ pub struct Origin {
     pub source: Option<(String, usize)>,
 }
 
-impl World {
-    /// Resolves a project's descriptors, abstract ones too, and lists them by name.
-    ///
-    /// ```
-    /// # use rankfile::{Project, World};
-    /// let text = "
-    /// component.Health = { max = 'int' }
-    /// descriptor.Creature.components.Health = { max = 10 }
-    /// descriptor.Wolf.extends = ['Creature']";
-    /// let described = World::new().describe(&Project::from_files([("game.toml", text)]))?;
-    ///
-    /// let max = &described[1].origins()[0];
-    /// assert_eq!(max.descriptor.unwrap().name(), "Creature");
-    /// assert_eq!(max.source, Some(("game.toml".into(), 3)));
-    /// # Ok::<(), rankfile::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// As for [`compile`](Self::compile).
-    pub fn describe(&self, project: &Project) -> Result<Vec<Description>, Error> {
-        let descriptors = self.resolve_project(project, Misspelling::IsMistake)?.descriptors;
-        let lines_of = |(path, text): (&str, &str)| FileLines {
-            path: path.into(),
-            starts: text.match_indices('\n').map(|(at, _)| at as u32 + 1).collect(),
-        };
-        let files: Arc<[FileLines]> = project.files().map(lines_of).collect();
-        Ok(descriptors
-            .into_iter()
-            .map(|(name, resolved)| Description {
-                name,
-                resolved,
-                files: files.clone(),
-            })
-            .collect())
-    }
+pub(crate) fn describe(world: &World, project: &Project) -> Result<Vec<Description>, Error> {
+    let descriptors = super::resolve_project(world, project, Misspelling::IsMistake)?.descriptors;
+    let lines_of = |(path, text): (&str, &str)| FileLines {
+        path: path.into(),
+        starts: text.match_indices('\n').map(|(at, _)| at as u32 + 1).collect(),
+    };
+    let files: Arc<[FileLines]> = project.files().map(lines_of).collect();
+    Ok(descriptors
+        .into_iter()
+        .map(|(name, resolved)| Description {
+            name,
+            resolved,
+            files: files.clone(),
+        })
+        .collect())
 }
 
 impl Description {

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::resolve::Resolved;
-use crate::content::Schema;
+use crate::registry::Schema;
 use crate::value::HashEncoder;
 use crate::{Checksum, Value};
 

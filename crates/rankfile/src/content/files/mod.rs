@@ -26,6 +26,7 @@ mod watch;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+pub(crate) use describe::describe;
 pub use describe::{Description, Origin};
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
@@ -37,9 +38,11 @@ use self::report::{Place, Report};
 use self::resolve::{Resolved, Resolver};
 use self::scripts::ScriptFiles;
 use self::syntax::Parsed;
-use super::{Loaded, Schema};
-use crate::descriptor::Probe;
-use crate::{Content, DescriptorId, Diagnostic, Error, Overridden, Project, World};
+use super::{Content, Loaded};
+use crate::change::Timing;
+use crate::registry::Schema;
+use crate::{DescriptorId, Diagnostic, Error, Overridden, Project, World};
+use crate::{descriptor, plan};
 
 /// A project in which nothing is wrong.
 struct Resolution<'p> {
@@ -52,157 +55,124 @@ struct Resolution<'p> {
     foreign: Vec<&'p str>,
 }
 
-impl World {
-    /// Checks and resolves a project, for [`set_content`](Self::set_content).
-    ///
-    /// The files can name derived components, and the components, descriptors, scripts and languages that
-    /// this world has registered.
-    ///
-    /// ```
-    /// # use rankfile::{Project, World};
-    /// let text = r#"
-    /// [component.Health]
-    /// current = { type = "int", default = 10 }
-    ///
-    /// [descriptor.Wolf]
-    /// components.Health = {}
-    ///
-    /// [[spawn]]
-    /// descriptor = "Wolf"
-    /// count = 3
-    /// "#;
-    /// let mut world = World::new();
-    /// let content = world.compile(&Project::from_files([("game.toml", text)]))?;
-    /// world.set_content(content)?;
-    /// world.populate()?;
-    /// assert_eq!(world.len(), 3);
-    /// # Ok::<(), rankfile::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// [`Error::Content`], with all of the project's mistakes in the order of its files.
-    pub fn compile(&self, project: &Project) -> Result<Content, Error> {
-        self.compile_with(project, Misspelling::IsMistake)
-    }
+pub(crate) fn compile(world: &World, project: &Project) -> Result<Content, Error> {
+    compile_with(world, project, Misspelling::IsMistake)
+}
 
-    /// Compiles a project that a replay embeds. It has run, so what is only likely to be wrong does not stop it.
-    pub(crate) fn compile_recorded(&self, project: &Project) -> Result<Content, Error> {
-        self.compile_with(project, Misspelling::IsWarning)
-    }
+/// Compiles a project that a replay embeds. It has run, so what is only likely to be wrong does not stop it.
+pub(crate) fn compile_recorded(world: &World, project: &Project) -> Result<Content, Error> {
+    compile_with(world, project, Misspelling::IsWarning)
+}
 
-    fn compile_with(&self, project: &Project, misspelling: Misspelling) -> Result<Content, Error> {
-        let Resolution {
-            schemas,
-            descriptors,
-            scripts,
-            spawns,
-            warnings,
-            foreign,
-        } = self.resolve_project(project, misspelling)?;
-        Ok(Content(Arc::new(Loaded {
-            hash: hash::content(&schemas, &descriptors, &scripts.texts),
-            // A replay embeds the project, and must not carry other tools' settings along.
-            project: project.without(&foreign),
+fn compile_with(world: &World, project: &Project, misspelling: Misspelling) -> Result<Content, Error> {
+    let Resolution {
+        schemas,
+        descriptors,
+        scripts,
+        spawns,
+        warnings,
+        foreign,
+    } = resolve_project(world, project, misspelling)?;
+    Ok(Content(Arc::new(Loaded {
+        hash: hash::content(&schemas, &descriptors, &scripts.texts),
+        // A replay embeds the project, and must not carry other tools' settings along.
+        project: project.without(&foreign),
+        declared: Arc::new(plan::Declarations {
             schemas,
             descriptors: descriptors
                 .into_iter()
                 .map(|(name, resolved)| (name, Arc::new(resolved.prepare())))
                 .collect(),
-            scripts: scripts
-                .compiled
-                .into_iter()
-                .filter_map(|(name, file)| Some((name, file?)))
-                .collect(),
-            spawns,
-            warnings,
-        })))
-    }
+        }),
+        scripts: scripts
+            .compiled
+            .into_iter()
+            .filter_map(|(name, file)| Some((name, file?)))
+            .collect(),
+        spawns,
+        warnings,
+    })))
+}
 
-    /// Applies the `[[spawn]]` entries of the loaded content: by sorted path, then from top to bottom.
-    ///
-    /// # Errors
-    /// If no content is loaded, or it was compiled by a world that has registered what this one has not.
-    /// Nothing is spawned then.
-    pub fn populate(&mut self) -> Result<(), Error> {
-        let content = self.content.clone().ok_or(Error::NoContent {})?;
-        for (descriptor, _) in &content.0.spawns {
-            self.plan_for(descriptor, None, Probe::of(descriptor, None).key)?;
+pub(crate) fn populate(world: &mut World) -> Result<(), Error> {
+    let content = super::content(world).cloned().ok_or(Error::NoContent {})?;
+    for (descriptor, _) in &content.0.spawns {
+        descriptor::plan_for(world, descriptor, None)?;
+    }
+    world.operation(|world| {
+        for (descriptor, count) in &content.0.spawns {
+            for _ in 0..*count {
+                descriptor::spawn(world, None, descriptor.clone(), Timing::Immediate)?;
+            }
         }
-        self.operation(|world| {
-            for (descriptor, count) in &content.0.spawns {
-                for _ in 0..*count {
-                    world.try_spawn(descriptor.clone())?;
+        Ok(())
+    })
+}
+
+fn resolve_project<'p>(world: &World, project: &'p Project, misspelling: Misspelling) -> Result<Resolution<'p>, Error> {
+    let mut total = 0;
+    for (earlier, (path, text)) in project.files().enumerate() {
+        total += text.len() as u64;
+        if let Some(reason) = limits::refuse_file(text.len() as u64, earlier + 1, total) {
+            return Err(Error::Content {
+                diagnostics: vec![Diagnostic::new(path, "", 0..0, reason)],
+            });
+        }
+    }
+    let mut report = Report::new(project);
+    let mut declarations = Declarations::new(total as usize);
+    let mut scripts = ScriptFiles::default();
+    let mut foreign = Vec::new();
+    for (file, (path, _)) in project.files().enumerate() {
+        if report.is_full() {
+            break;
+        }
+        let name = path.rsplit('/').next().unwrap_or(path);
+        match name.rsplit_once('.') {
+            Some((_, extension)) if extension.eq_ignore_ascii_case("toml") => {
+                match declarations.add_file(&mut report, file) {
+                    Parsed::Own => {}
+                    Parsed::Foreign => foreign.push(path),
+                    // All that the file would have defined would be reported as unknown.
+                    Parsed::TooLarge => return Err(report.into_error()),
                 }
             }
-            Ok(())
-        })
+            Some((stem, extension)) => scripts.add_file(world, &mut report, file, stem, extension),
+            None => report.add(
+                Place::new(file, 0..0),
+                "the file's name needs an ending, such as `.toml`",
+            ),
+        }
     }
-
-    fn resolve_project<'p>(&self, project: &'p Project, misspelling: Misspelling) -> Result<Resolution<'p>, Error> {
-        let mut total = 0;
-        for (earlier, (path, text)) in project.files().enumerate() {
-            total += text.len() as u64;
-            if let Some(reason) = limits::refuse_file(text.len() as u64, earlier + 1, total) {
-                return Err(Error::Content {
-                    diagnostics: vec![Diagnostic::new(path, "", 0..0, reason)],
-                });
-            }
+    let catalog = Catalog::new(world, declarations.schemas, &mut report);
+    let mut resolver = Resolver::new(world, &catalog, &scripts.compiled, &mut report);
+    resolver.resolve_all(declarations.descriptors);
+    let spawns = declarations
+        .spawns
+        .into_iter()
+        .filter_map(|draft| resolver.spawn(draft))
+        .collect();
+    let mentions = resolver.mentions;
+    let mut known: BTreeSet<&str> = resolver.descriptors.keys().copied().collect();
+    // A typed descriptor that code merely uses cannot be spawned by name, but `is_built_from` knows it.
+    for column in world.store().column_ids() {
+        if world.store().name_owner(column).is_some() {
+            known.insert(DescriptorId::of_column(world.store().info(column).name).name());
         }
-        let mut report = Report::new(project);
-        let mut declarations = Declarations::new(total as usize);
-        let mut scripts = ScriptFiles::default();
-        let mut foreign = Vec::new();
-        for (file, (path, _)) in project.files().enumerate() {
-            if report.is_full() {
-                break;
-            }
-            let name = path.rsplit('/').next().unwrap_or(path);
-            match name.rsplit_once('.') {
-                Some((_, extension)) if extension.eq_ignore_ascii_case("toml") => {
-                    match declarations.add_file(&mut report, file) {
-                        Parsed::Own => {}
-                        Parsed::Foreign => foreign.push(path),
-                        // All that the file would have defined would be reported as unknown.
-                        Parsed::TooLarge => return Err(report.into_error()),
-                    }
-                }
-                Some((stem, extension)) => scripts.add_file(self, &mut report, file, stem, extension),
-                None => report.add(
-                    Place::new(file, 0..0),
-                    "the file's name needs an ending, such as `.toml`",
-                ),
-            }
-        }
-        let catalog = Catalog::new(self, declarations.schemas, &mut report);
-        let mut resolver = Resolver::new(self, &catalog, &scripts.compiled, &mut report);
-        resolver.resolve_all(declarations.descriptors);
-        let spawns = declarations
-            .spawns
-            .into_iter()
-            .filter_map(|draft| resolver.spawn(draft))
-            .collect();
-        let mentions = resolver.mentions;
-        let mut known: BTreeSet<&str> = resolver.descriptors.keys().copied().collect();
-        // A typed descriptor that code merely uses cannot be spawned by name, but `is_built_from` knows it.
-        for stored in self.store.columns.iter() {
-            if stored.claimed_by.is_some() {
-                known.insert(DescriptorId::of_column(stored.info.name).name());
-            }
-        }
-        let resolved = resolver
-            .descriptors
-            .into_iter()
-            .filter_map(|(name, resolved)| Some((name, resolved?)));
-        let descriptors = resolved.filter(|(_, resolved)| resolved.place.is_some()).collect();
-        mentions::check(&mentions, &known, misspelling, &mut report);
-        let warnings = report.finish()?;
-        Ok(Resolution {
-            schemas: catalog.schemas,
-            descriptors,
-            scripts,
-            spawns,
-            warnings,
-            foreign,
-        })
     }
+    let resolved = resolver
+        .descriptors
+        .into_iter()
+        .filter_map(|(name, resolved)| Some((name, resolved?)));
+    let descriptors = resolved.filter(|(_, resolved)| resolved.place.is_some()).collect();
+    mentions::check(&mentions, &known, misspelling, &mut report);
+    let warnings = report.finish()?;
+    Ok(Resolution {
+        schemas: catalog.schemas,
+        descriptors,
+        scripts,
+        spawns,
+        warnings,
+        foreign,
+    })
 }

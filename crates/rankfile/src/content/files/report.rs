@@ -5,7 +5,8 @@ use std::fmt::{self, Display};
 use std::ops::Range;
 
 use super::limits;
-use crate::name::Name;
+use crate::base::name::Name;
+use crate::error::checked_name;
 use crate::text::nearest;
 use crate::{Diagnostic, Error, Project};
 
@@ -169,7 +170,7 @@ impl<'p> Report<'p> {
 
     /// A name that a file gives to something.
     pub fn name(&mut self, place: Place, text: &str) -> Option<Name> {
-        Name::checked(text).map_err(|error| self.add(place, error)).ok()
+        checked_name(text).map_err(|error| self.add(place, error)).ok()
     }
 
     /// The warnings, or else the mistakes.

@@ -12,11 +12,13 @@ use super::mentions;
 use super::order::bases_first;
 use super::report::{Place, Report};
 use super::syntax::Reference;
+use crate::base::name::Name;
 use crate::content::ScriptFile;
+use crate::content::reload::check_descriptor_name;
 use crate::descriptor::variants::without_replaced_variants;
-use crate::descriptor::{Part, Prepared};
-use crate::name::Name;
-use crate::record::Record;
+use crate::features::scripts::ScriptTypes;
+use crate::plan::{DynamicDescriptor, DynamicValue};
+use crate::registry::Record;
 use crate::{DescriptorId, Group, Overridden, World};
 
 /// What one inherited name counts towards the limit on resolved bytes.
@@ -57,20 +59,20 @@ impl Resolved {
         }
     }
 
-    fn from_code(id: DescriptorId, prepared: &Prepared) -> Self {
-        let component = |part: &Part| (part.info.name.as_str(), Arc::new(Merged::from_code(part, id)));
+    fn from_code(id: DescriptorId, descriptor: &DynamicDescriptor) -> Self {
+        let component = |part: &DynamicValue| (part.info.name.as_str(), Arc::new(Merged::from_code(part, id)));
         Self {
-            components: prepared.parts.iter().map(component).collect(),
-            ancestors: prepared.ancestors.clone(),
-            group: prepared.group,
-            scripts: prepared.scripts.clone(),
+            components: descriptor.values.iter().map(component).collect(),
+            ancestors: descriptor.ancestors.clone(),
+            group: descriptor.group,
+            scripts: descriptor.scripts.clone(),
             ..Self::default()
         }
     }
 
-    pub fn prepare(&self) -> Prepared {
-        Prepared {
-            parts: parts(&self.components).collect(),
+    pub fn prepare(&self) -> DynamicDescriptor {
+        DynamicDescriptor {
+            values: built_values(&self.components).collect(),
             ancestors: self.ancestors.clone(),
             group: self.group,
             scripts: self.scripts.clone(),
@@ -79,7 +81,7 @@ impl Resolved {
     }
 }
 
-fn parts(components: &Components) -> impl Iterator<Item = Part> {
+fn built_values(components: &Components) -> impl Iterator<Item = DynamicValue> {
     components
         .values()
         .filter_map(|merged| merged.built.get()?.part.as_ref().ok().cloned())
@@ -145,10 +147,10 @@ impl<'a, 'p> Resolver<'a, 'p> {
         scripts: &'a BTreeMap<&'static str, Option<ScriptFile>>,
         report: &'a mut Report<'p>,
     ) -> Self {
-        let in_code = world.descriptors.iter().map(|(&name, prepared)| {
+        let in_code = world.descriptor_table().in_code().map(|(name, descriptor)| {
             (
                 name,
-                Some(Arc::new(Resolved::from_code(DescriptorId::named(name), prepared))),
+                Some(Arc::new(Resolved::from_code(DescriptorId::named(name), descriptor))),
             )
         });
         let descriptors = in_code.collect();
@@ -167,7 +169,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
 
     pub fn resolve_all(&mut self, mut drafts: BTreeMap<&'static str, DescriptorDraft>) {
         for (&name, draft) in &drafts {
-            if let Err(error) = self.world.check_descriptor_name(draft.id) {
+            if let Err(error) = check_descriptor_name(self.world.store(), draft.id) {
                 self.report.add(draft.place, error);
             }
             self.descriptors.insert(name, None);
@@ -205,11 +207,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
     }
 
     fn script(&mut self, name: &str, place: Place) -> Option<Name> {
-        let types = self.world.scripts.types.iter();
-        let registered = types
-            .filter(|(_, known)| known.factory.is_some())
-            .map(|(&name, _)| name);
-        if self.scripts.contains_key(name) || self.world.has_rust_script(name) {
+        let registered = self.world.extension::<ScriptTypes>().registered();
+        if self.scripts.contains_key(name) || self.world.extension::<ScriptTypes>().is_registered(name) {
             return Some(Name::new(name));
         }
         let advice = "add a script file of that name, or register it with `World::register_script`";
@@ -359,7 +358,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
         }
         let descriptor = Overridden {
             base: DescriptorId::named(&name),
-            parts: parts(&own).collect(),
+            values: built_values(&own).collect(),
         };
         Some((descriptor, count))
     }

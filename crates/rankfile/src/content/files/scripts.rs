@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use super::report::{File, Place, Quoted, Report};
 use crate::World;
 use crate::content::ScriptFile;
+use crate::content::language::Languages;
+use crate::features::scripts::ScriptTypes;
 
 #[derive(Default)]
 pub struct ScriptFiles<'p> {
@@ -22,13 +24,13 @@ impl<'p> ScriptFiles<'p> {
         if let Some(&first) = self.places.get(stem) {
             return report.duplicate(place, "script", stem, first);
         }
-        if world.has_rust_script(stem) {
+        if world.extension::<ScriptTypes>().is_registered(stem) {
             report.add(
                 place,
                 format_args!("the name `{name}` belongs to a Rust script: rename this file"),
             );
         }
-        let mut languages = world.languages.iter();
+        let mut languages = world.extension::<Languages>().0.iter();
         let language = languages.find(|known| known.extension.eq_ignore_ascii_case(extension));
         let mut compiled = None;
         match language.map(|language| (language.compile)(name, path, text)) {

@@ -1,11 +1,11 @@
 //! A fetch's hold on one column. An absent column reads as an empty one.
 
-use crate::bits::Entry;
-use crate::storage::{Column, Store};
+use crate::base::bits::BlockEntry;
+use crate::storage::{Column, ColumnId, Store};
 
 /// A column's table and data, held by value so that loops keep them in registers.
 pub struct Cursor<'w, T> {
-    flat: &'w [Entry<u32>],
+    flat: &'w [BlockEntry<u32>],
     data: *mut T,
     pub(super) column: &'w Column,
 }
@@ -25,8 +25,8 @@ unsafe impl<T: Send + Sync> Sync for Cursor<'_, T> {}
 
 impl<'w, T: 'static> Cursor<'w, T> {
     #[inline(always)]
-    pub(super) fn new(store: &'w Store, id: Option<usize>) -> Self {
-        let (column, data) = match id.map(|id| &store.columns[id].column) {
+    pub(super) fn new(store: &'w Store, column: Option<ColumnId>) -> Self {
+        let (column, data) = match column.map(|column| store.column(column)) {
             Some(column) => (column, column.data()),
             None => (Column::empty(), std::ptr::dangling_mut()),
         };

@@ -4,14 +4,14 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 
 use super::{Blind, Cursor, Fetch, ReadOnly, Source, subject};
-use crate::ancestry::{Ancestor, ancestor_name, register_base};
-use crate::name::bare_name;
+use crate::base::name::bare_name;
 use crate::query::{Subject, Term};
+use crate::registry::{Ancestor, ancestor_name, register_base};
 use crate::{Base, Component};
 
 /// Implements a filter that follows one column, whose values it never reads.
 macro_rules! presence {
-    ($name:ident<$param:ident: $bound:path>, $element:ty, $changes:literal, $term:expr, |$source:ident| $id:expr) => {
+    ($name:ident<$param:ident: $bound:path>, $element:ty, $changes:literal, $term:expr, |$source:ident| $column:expr) => {
         pub struct $name<$param>(PhantomData<$param>);
 
         impl<$param: $bound> Blind for $name<$param> {}
@@ -32,7 +32,7 @@ macro_rules! presence {
 
             #[inline(always)]
             fn state($source: Source<'_>) -> Self::State<'_> {
-                Cursor::new($source.store, $id)
+                Cursor::new($source.store, $column)
             }
 
             #[inline(always)]
@@ -43,17 +43,17 @@ macro_rules! presence {
     };
 }
 
-presence!(Has<T: Component>, T, false, Term::Has(subject::<T>()), |source| source.store.id_of::<T>());
+presence!(Has<T: Component>, T, false, Term::Has(subject::<T>()), |source| source.store.column_of::<T>());
 presence!(
     Extends<B: Base>,
     (),
     false,
     Term::Has(Subject { id: TypeId::of::<Ancestor<B>>(), name: bare_name::<B>, register: register_base::<B> }),
-    |source| source.store.id_of::<Ancestor<B>>().or_else(|| source.store.id_named(ancestor_name::<B>()))
+    |source| source.store.column_of::<Ancestor<B>>().or_else(|| source.store.column_named(ancestor_name::<B>()))
 );
-// An entity stays in a backlog when it loses its `T`, so `Changed` pairs this with `Has<T>`.
-presence!(Backlog<T: Component>, (), true, Term::Changed(subject::<T>()), |source| {
-    source.backlogs.iter().find(|backlog| backlog.0 == TypeId::of::<T>()).map(|backlog| backlog.1)
+// An entity stays among the unseen changes when it loses its `T`, so `Changed` pairs this with `Has<T>`.
+presence!(Unseen<T: Component>, (), true, Term::Changed(subject::<T>()), |source| {
+    source.unseen.iter().find(|changes| changes.component == TypeId::of::<T>()).map(|changes| changes.unseen)
 });
 
 pub struct Not<F>(PhantomData<F>);

@@ -3,18 +3,25 @@
 
 use std::any::TypeId;
 
-use super::{Subject, Term};
+use super::{Borrow, Subject, Term};
 use crate::Component;
-use crate::component::info_of;
-use crate::name::bare_name;
-use crate::storage::Store;
+use crate::base::name::bare_name;
+use crate::registry::column_for;
+use crate::storage::{ColumnId, Store};
+
+/// Where a system's unseen changes to one component are kept.
+pub struct UnseenChanges {
+    pub(crate) component: TypeId,
+    pub(crate) tracked: ColumnId,
+    pub(crate) unseen: ColumnId,
+}
 
 /// What a query is made from.
 #[derive(Clone, Copy)]
 pub struct Source<'w> {
     pub(crate) store: &'w Store,
-    /// In a system: the backlog column for each component under `Changed`.
-    pub(crate) backlogs: &'w [(TypeId, usize)],
+    /// Empty outside a system.
+    pub(crate) unseen: &'w [UnseenChanges],
 }
 
 /// # Safety
@@ -34,7 +41,7 @@ pub unsafe trait Fetch: 'static {
     const READS_CHANGES: bool = false;
 
     #[inline(always)]
-    fn borrows(_visit: &mut impl FnMut(Subject, bool)) {}
+    fn borrows(_visit: &mut impl FnMut(Borrow)) {}
     fn term() -> Term;
     fn state(source: Source<'_>) -> Self::State<'_>;
 
@@ -55,7 +62,7 @@ pub unsafe trait Fetch: 'static {
 
     /// Notes that a block's values may be written.
     #[inline(always)]
-    fn touch(_state: &Self::State<'_>, _block: usize) {}
+    fn mark_written(_state: &Self::State<'_>, _block: usize) {}
 
     fn skip(cell: Self::Cell, slots: usize) -> Self::Cell;
 
@@ -104,7 +111,7 @@ fn subject<T: Component>() -> Subject {
     Subject {
         id: TypeId::of::<T>(),
         name: bare_name::<T>,
-        register: |store| store.register(&info_of::<T>()?),
+        register: column_for::<T>,
     }
 }
 
@@ -164,6 +171,6 @@ mod tuples;
 mod values;
 
 use cursor::Cursor;
-pub use filters::{Backlog, Extends, Has, Not};
+pub use filters::{Extends, Has, Not, Unseen};
 pub use tuples::Either;
 pub use values::{Handle, Optional, Read, Track, Write};

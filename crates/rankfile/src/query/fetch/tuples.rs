@@ -3,8 +3,8 @@
 use std::marker::PhantomData;
 
 use super::{Blind, Fetch, ReadOnly, Sliced, Source};
-use crate::bits::NO_PAGE;
-use crate::query::{Subject, Term};
+use crate::base::bits::NO_PAGE;
+use crate::query::{Borrow, Term};
 
 pub struct Either<F>(PhantomData<F>);
 
@@ -31,7 +31,7 @@ macro_rules! tuple {
             const READS_CHANGES: bool = false $(|| $part::READS_CHANGES)*;
 
             #[inline(always)]
-            fn borrows(visit: &mut impl FnMut(Subject, bool)) {
+            fn borrows(visit: &mut impl FnMut(Borrow)) {
                 $($part::borrows(visit);)*
             }
 
@@ -61,8 +61,8 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            fn touch(state: &Self::State<'_>, block: usize) {
-                $($part::touch(&state.$at, block);)*
+            fn mark_written(state: &Self::State<'_>, block: usize) {
+                $($part::mark_written(&state.$at, block);)*
             }
 
             #[inline(always)]

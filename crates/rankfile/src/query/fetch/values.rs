@@ -5,14 +5,14 @@ use std::num::NonZeroU32;
 use std::slice;
 
 use super::{Cursor, Fetch, ReadOnly, Sliced, Source, subject};
-use crate::bits::BLOCK;
-use crate::query::{Mut, Subject, Term};
-use crate::storage::Touched;
+use crate::base::bits::BLOCK;
+use crate::query::{Borrow, Mode, Mut, Term};
+use crate::storage::PendingWrites;
 use crate::{Component, Entity};
 
 /// Implements the fetch of `&T` or `&mut T`.
 macro_rules! reference {
-    ($name:ident, $writes:literal, $from_raw_parts:ident, $($mut:tt)?) => {
+    ($name:ident, $mode:expr, $from_raw_parts:ident, $($mut:tt)?) => {
         pub struct $name<T>(PhantomData<T>);
 
         impl<T: Component> Sliced for $name<T> {}
@@ -26,8 +26,8 @@ macro_rules! reference {
             follows_column!();
 
             #[inline(always)]
-            fn borrows(visit: &mut impl FnMut(Subject, bool)) {
-                visit(subject::<T>(), $writes);
+            fn borrows(visit: &mut impl FnMut(Borrow)) {
+                visit(Borrow { subject: subject::<T>(), mode: $mode });
             }
 
             fn term() -> Term {
@@ -36,7 +36,7 @@ macro_rules! reference {
 
             #[inline(always)]
             fn state(source: Source<'_>) -> Self::State<'_> {
-                Cursor::new(source.store, source.store.id_of::<T>())
+                Cursor::new(source.store, source.store.column_of::<T>())
             }
 
             #[inline(always)]
@@ -45,9 +45,9 @@ macro_rules! reference {
             }
 
             #[inline(always)]
-            fn touch(state: &Self::State<'_>, block: usize) {
-                if $writes {
-                    state.column.journal.mark(block);
+            fn mark_written(state: &Self::State<'_>, block: usize) {
+                if $mode == Mode::Write {
+                    state.column.journal().mark(block);
                 }
             }
 
@@ -79,8 +79,8 @@ macro_rules! reference {
     };
 }
 
-reference!(Read, false, from_raw_parts,);
-reference!(Write, true, from_raw_parts_mut, mut);
+reference!(Read, Mode::Read, from_raw_parts,);
+reference!(Write, Mode::Write, from_raw_parts_mut, mut);
 
 // SAFETY: it reports a read.
 unsafe impl<T: Component> ReadOnly for Read<T> {}
@@ -89,14 +89,14 @@ pub struct Track<T>(PhantomData<T>);
 
 // SAFETY: as for `Write`.
 unsafe impl<T: Component> Fetch for Track<T> {
-    type State<'w> = (Cursor<'w, T>, &'w Touched);
-    type Cell = (*mut T, *const Touched, usize);
+    type State<'w> = (Cursor<'w, T>, &'w PendingWrites);
+    type Cell = (*mut T, *const PendingWrites, usize);
     type Item<'a> = Mut<'a, T>;
     follows_column!(.0);
     runs_as_cell!();
 
     #[inline(always)]
-    fn borrows(visit: &mut impl FnMut(Subject, bool)) {
+    fn borrows(visit: &mut impl FnMut(Borrow)) {
         Write::<T>::borrows(visit);
     }
 
@@ -110,8 +110,8 @@ unsafe impl<T: Component> Fetch for Track<T> {
             Write::state(source),
             source
                 .store
-                .stored::<T>()
-                .map_or(Touched::none(), |stored| &stored.touched),
+                .column_of::<T>()
+                .map_or(PendingWrites::none(), |column| source.store.pending_writes(column)),
         )
     }
 
@@ -122,19 +122,19 @@ unsafe impl<T: Component> Fetch for Track<T> {
     }
 
     #[inline(always)]
-    fn touch(state: &Self::State<'_>, block: usize) {
-        Write::touch(&state.0, block);
+    fn mark_written(state: &Self::State<'_>, block: usize) {
+        Write::mark_written(&state.0, block);
     }
 
     #[inline(always)]
-    fn skip((cell, touched, slot): Self::Cell, slots: usize) -> Self::Cell {
-        (cell.wrapping_add(slots), touched, slot + slots)
+    fn skip((cell, pending, slot): Self::Cell, slots: usize) -> Self::Cell {
+        (cell.wrapping_add(slots), pending, slot + slots)
     }
 
     #[inline(always)]
-    unsafe fn item<'a>((cell, touched, slot): Self::Cell) -> Self::Item<'a> {
-        // SAFETY: as for `Write`; `touched` lies in the store, which is borrowed as long as the value.
-        unsafe { Mut::new(&mut *cell, &*touched, slot) }
+    unsafe fn item<'a>((cell, pending, slot): Self::Cell) -> Self::Item<'a> {
+        // SAFETY: as for `Write`; `pending` lies in the store, which is borrowed as long as the value.
+        unsafe { Mut::new(&mut *cell, &*pending, slot) }
     }
 }
 
@@ -154,7 +154,7 @@ unsafe impl Fetch for Handle {
 
     #[inline(always)]
     fn state(source: Source<'_>) -> Self::State<'_> {
-        source.store.slots.generations()
+        source.store.slots().generations()
     }
 
     #[inline(always)]
@@ -190,7 +190,7 @@ unsafe impl<F: Fetch> Fetch for Optional<F> {
     runs_as_cell!();
 
     #[inline(always)]
-    fn borrows(visit: &mut impl FnMut(Subject, bool)) {
+    fn borrows(visit: &mut impl FnMut(Borrow)) {
         F::borrows(visit);
     }
 
@@ -209,9 +209,9 @@ unsafe impl<F: Fetch> Fetch for Optional<F> {
     }
 
     #[inline(always)]
-    fn touch(state: &Self::State<'_>, block: usize) {
+    fn mark_written(state: &Self::State<'_>, block: usize) {
         if F::cell(state, block).0 != 0 {
-            F::touch(state, block);
+            F::mark_written(state, block);
         }
     }
 

@@ -3,9 +3,11 @@
 use std::ops::Deref;
 use std::slice;
 
-use super::{Binder, Lease, Param};
-use crate::name::{Name, bare_name};
-use crate::world::EventLog;
+use super::{Param, ParamBuilder, WorldAccess};
+use crate::base::name::Name;
+use crate::features::events::{self, EventLog, readers};
+use crate::query::Mode;
+use crate::storage::ResourceId;
 use crate::{Error, Event, Listener, World};
 
 /// A system's way to send events. Later systems see them in the same tick.
@@ -24,27 +26,27 @@ impl<T: Event> Param for EventWriter<'_, T> {
     type Kept = Vec<T>;
     type Item<'w> = EventWriter<'w, T>;
 
-    fn bind(binder: &mut Binder<'_>) -> Result<Vec<T>, Error> {
-        binder.writes::<Self>(&format!("the events `{}`", T::name()), true)?;
-        let log = binder.world.event_log::<T>()?;
-        binder.eventful = true;
-        binder
-            .claim
-            .single(log, true, T::name(), bare_name::<Self>())
-            .map(|()| Vec::new())
+    fn bind(builder: &mut ParamBuilder<'_>) -> Result<Vec<T>, Error> {
+        builder.writes_state::<Self>(&format!("the events `{}`", T::name()))?;
+        let log = events::register::<T>(builder.world)?;
+        builder.has_steps = true;
+        builder.access.add_resource::<Self>(log, Mode::Write, T::name())?;
+        Ok(Vec::new())
     }
 
-    fn fetch<'w>(kept: &'w mut Vec<T>, lease: &mut Lease<'w>) -> Self::Item<'w> {
-        lease.single::<EventLog<T>>();
+    fn fetch<'w>(kept: &'w mut Vec<T>, share: &mut WorldAccess<'w>) -> Self::Item<'w> {
+        share.resource::<EventLog<T>>();
         EventWriter(kept)
     }
 
     fn after(kept: &mut Vec<T>, world: &mut World) -> bool {
-        kept.drain(..).for_each(|event| world.send(event));
+        for event in kept.drain(..) {
+            world.send(event);
+        }
         false
     }
 
-    fn flush(kept: &mut Vec<T>, _: Option<&mut World>) {
+    fn discard(kept: &mut Vec<T>) {
         kept.clear();
     }
 }
@@ -98,9 +100,9 @@ impl<'w, T> IntoIterator for &EventReader<'w, T> {
 }
 
 #[allow(missing_debug_implementations, reason = "users cannot name it")]
-pub enum Cursor<T> {
+pub enum Reading<T> {
     Logged {
-        log: usize,
+        log: ResourceId,
         reader: Name,
     },
     /// For a presentation system.
@@ -108,48 +110,48 @@ pub enum Cursor<T> {
 }
 
 impl<T: Event> Param for EventReader<'_, T> {
-    type Kept = Cursor<T>;
+    type Kept = Reading<T>;
     type Item<'w> = EventReader<'w, T>;
 
-    fn bind(binder: &mut Binder<'_>) -> Result<Cursor<T>, Error> {
-        let reader = binder.system_name::<Self>()?;
-        let log = binder.world.declare_reader::<T>(reader)?;
-        binder.claim.single(log, false, T::name(), bare_name::<Self>())?;
-        binder.eventful = true;
-        Ok(if binder.presentation {
-            Cursor::Listening(binder.world.listen(), Vec::new())
+    fn bind(builder: &mut ParamBuilder<'_>) -> Result<Reading<T>, Error> {
+        let reader = builder.system_name::<Self>()?;
+        let log = readers::declare::<T>(builder.world, reader)?;
+        builder.access.add_resource::<Self>(log, Mode::Read, T::name())?;
+        builder.has_steps = true;
+        Ok(if builder.is_presentation() {
+            Reading::Listening(builder.world.listen(), Vec::new())
         } else {
-            binder.world.roster.enter_reader::<T>(&binder.presence, reader, log);
-            binder.world.review_readers();
-            Cursor::Logged { log, reader }
+            events::roster(builder.world).enter_reader::<T>(&builder.presence, reader, log);
+            readers::review(builder.world);
+            Reading::Logged { log, reader }
         })
     }
 
-    fn start(kept: &mut Cursor<T>, world: &mut World) {
+    fn start(kept: &mut Reading<T>, world: &mut World) {
         match kept {
-            Cursor::Logged { log, reader } => world.start_reader::<T>(*log, *reader),
-            Cursor::Listening(listener, unread) => unread.extend(listener.take().into_iter().map(|(_, event)| event)),
+            Reading::Logged { log, reader } => readers::start::<T>(world, *log, *reader),
+            Reading::Listening(listener, unread) => unread.extend(listener.take().into_iter().map(|(_, event)| event)),
         }
     }
 
-    fn stop(kept: &mut Cursor<T>, world: &mut World) {
-        if let Cursor::Logged { log, reader } = *kept {
-            world.stop_reader::<T>(log, reader);
+    fn stop(kept: &mut Reading<T>, world: &mut World) {
+        if let Reading::Logged { log, reader } = *kept {
+            readers::stop::<T>(world, log, reader);
         }
     }
 
-    fn fetch<'w>(kept: &'w mut Cursor<T>, lease: &mut Lease<'w>) -> Self::Item<'w> {
-        let log = lease.single::<EventLog<T>>();
+    fn fetch<'w>(kept: &'w mut Reading<T>, share: &mut WorldAccess<'w>) -> Self::Item<'w> {
+        let log = share.resource::<EventLog<T>>();
         EventReader(match kept {
-            Cursor::Logged { reader, .. } => log.and_then(|log| log.unread(*reader)).unwrap_or_default(),
-            Cursor::Listening(_, unread) => unread,
+            Reading::Logged { reader, .. } => log.and_then(|log| log.unread(*reader)).unwrap_or_default(),
+            Reading::Listening(_, unread) => unread,
         })
     }
 
-    fn after(kept: &mut Cursor<T>, world: &mut World) -> bool {
+    fn after(kept: &mut Reading<T>, world: &mut World) -> bool {
         match kept {
-            Cursor::Logged { log, reader } => world.catch_up::<T>(*log, *reader),
-            Cursor::Listening(_, unread) => unread.clear(),
+            Reading::Logged { log, reader } => readers::catch_up::<T>(world, *log, *reader),
+            Reading::Listening(_, unread) => unread.clear(),
         }
         false
     }

@@ -1,84 +1,79 @@
-//! A query as a parameter. Each of its `Changed` filters has a backlog, which a run empties.
+//! A query as a parameter. Each of its `Changed` filters has a column of unseen changes, which a run empties.
 
-use std::any::TypeId;
 use std::sync::Arc;
 
-use super::{BACKLOG, Binder, Lease, Param};
-use crate::name::Name;
-use crate::query::Access;
-use crate::storage::{Info, Role};
+use super::{Param, ParamBuilder, WorldAccess};
+use crate::base::stored_name::StoredName;
+use crate::query::{Access, Mode, UnseenChanges};
+use crate::storage::{ColumnId, ComponentInfo, Role};
 use crate::{Error, Filter, Query, View, World};
 
-#[derive(Default)]
-#[allow(missing_debug_implementations, reason = "users cannot name it")]
-pub struct Backlogs {
-    by_type: Vec<(TypeId, usize)>,
-    /// The tracked column of each.
-    tracked: Vec<usize>,
-}
-
 impl<V: View + 'static, F: Filter> Param for Query<'_, V, F> {
-    type Kept = Backlogs;
+    type Kept = Vec<UnseenChanges>;
     type Item<'w> = Query<'w, V, F>;
 
-    fn bind(binder: &mut Binder<'_>) -> Result<Backlogs, Error> {
-        let access = Access::of::<(V::Fetch, F::Fetch)>();
-        let mut backlogs = Backlogs::default();
+    fn bind(builder: &mut ParamBuilder<'_>) -> Result<Self::Kept, Error> {
+        let (access, mut kept) = (Access::of::<(V::Fetch, F::Fetch)>(), Vec::new());
         for subject in &access.subjects {
-            let id = (subject.register)(&mut binder.world.store)?;
-            let info = binder.world.store.columns[id].info.clone();
-            binder.locals.extend(Some(info.name).filter(|_| !info.is_state()));
-            if access
+            let tracked = (subject.register)(builder.world.store_mut())?;
+            let info = builder.world.store().info(tracked).clone();
+            let is_written = access
                 .borrows
                 .iter()
-                .any(|borrow| borrow.0.id == subject.id && borrow.1)
-            {
-                binder.writes::<Self>(&format!("the component `{}`", info.name), info.is_state())?;
-            }
+                .any(|it| it.subject.id == subject.id && it.mode == Mode::Write);
+            let mode = if is_written { Mode::Write } else { Mode::Read };
+            builder.names::<Self>("component", info.name, info.is_state(), mode)?;
             if access.changed.iter().any(|changed| changed.id == subject.id) {
-                let system = binder.system_name::<Self>()?;
-                binder.keeps(system, &format!("the changes to `{}`", info.name));
-                let backlog = match binder.presentation || !info.is_state() {
-                    true => Arc::new(Info::local::<()>(
-                        Name::new(&format!("$seen:{system}:{}", info.name)),
-                        Role::Backlog,
-                    )),
-                    false => Info::marks(Name::new(&format!("{BACKLOG}{system}:{}", info.name)), Role::Backlog),
-                };
-                backlogs
-                    .by_type
-                    .push((subject.id, binder.world.store.register(&backlog)?));
-                backlogs.tracked.push(id);
-                binder.eventful = true;
+                let unseen = unseen_column::<Self>(builder, &info)?;
+                kept.push(UnseenChanges {
+                    component: subject.id,
+                    tracked,
+                    unseen,
+                });
             }
         }
-        binder.claim.query::<V, F>().map(|()| backlogs)
+        builder.access.add_query::<V, F>()?;
+        Ok(kept)
     }
 
-    fn start(kept: &mut Backlogs, world: &mut World) {
-        for (&id, &(_, backlog)) in kept.tracked.iter().zip(&kept.by_type) {
-            if world.store.add_reader(id, backlog) {
-                world.plans = Default::default();
-            }
+    fn start(kept: &mut Self::Kept, world: &mut World) {
+        for changes in kept {
+            world.store_mut().add_reader(changes.tracked, changes.unseen);
         }
     }
 
-    fn stop(kept: &mut Backlogs, world: &mut World) {
-        kept.tracked
-            .iter()
-            .zip(&kept.by_type)
-            .for_each(|(&id, &(_, backlog))| world.store.remove_reader(id, backlog));
+    fn stop(kept: &mut Self::Kept, world: &mut World) {
+        for changes in kept {
+            world.store_mut().remove_reader(changes.tracked, changes.unseen);
+        }
     }
 
     #[inline(always)]
-    fn fetch<'w>(kept: &'w mut Backlogs, lease: &mut Lease<'w>) -> Self::Item<'w> {
-        lease.query(&kept.by_type)
+    fn fetch<'w>(kept: &'w mut Self::Kept, share: &mut WorldAccess<'w>) -> Self::Item<'w> {
+        share.query(kept)
     }
 
-    fn after(kept: &mut Backlogs, world: &mut World) -> bool {
-        kept.by_type
-            .iter()
-            .for_each(|&(_, backlog)| world.store.clear_backlog(backlog));
+    fn after(kept: &mut Self::Kept, world: &mut World) -> bool {
+        for changes in kept {
+            world.store_mut().clear_unseen(changes.unseen);
+        }
         false
     }
+}
+
+/// Registers the column of the changes to a component that this system has yet to see.
+fn unseen_column<P>(builder: &mut ParamBuilder<'_>, component: &ComponentInfo) -> Result<ColumnId, Error> {
+    let system = builder.system_name::<P>()?;
+    builder.keeps(system, &format!("the changes to `{}`", component.name));
+    builder.has_steps = true;
+    let name = StoredName::UnseenChanges {
+        system: system.as_str(),
+        component: component.name.as_str(),
+    };
+    let info = if builder.is_presentation() || !component.is_state() {
+        Arc::new(ComponentInfo::local::<()>(name.intern_local(), Role::UnseenChanges))
+    } else {
+        ComponentInfo::marks(name.intern(), Role::UnseenChanges)
+    };
+    builder.world.store_mut().register(&info)
 }

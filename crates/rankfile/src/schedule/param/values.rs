@@ -4,9 +4,10 @@ use std::fmt;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use super::{Binder, Lease, MEMORY, Param};
-use crate::name::{Name, bare_name};
-use crate::storage::ResourceInfo;
+use super::{Param, ParamBuilder, WorldAccess};
+use crate::base::stored_name::StoredName;
+use crate::query::Mode;
+use crate::storage::{ResourceId, ResourceInfo};
 use crate::{Error, Resource, State, World};
 
 macro_rules! pointers {
@@ -49,18 +50,18 @@ pointers! {
 }
 
 macro_rules! resource_params {
-    ($($name:ident $writes:literal $get:ident;)*) => {$(
+    ($($name:ident $mode:ident $get:ident;)*) => {$(
         impl<T: Resource> Param for Option<$name<'_, T>> {
             type Kept = ();
             type Item<'w> = Option<$name<'w, T>>;
 
-            fn bind(binder: &mut Binder<'_>) -> Result<(), Error> {
-                binder.resource::<T, Self>($writes).map(drop)
+            fn bind(builder: &mut ParamBuilder<'_>) -> Result<(), Error> {
+                builder.resource::<T, Self>(Mode::$mode)
             }
 
             #[inline]
-            fn fetch<'w>((): &'w mut (), lease: &mut Lease<'w>) -> Self::Item<'w> {
-                lease.$get().map($name)
+            fn fetch<'w>((): &'w mut (), share: &mut WorldAccess<'w>) -> Self::Item<'w> {
+                share.$get().map($name)
             }
         }
 
@@ -68,9 +69,9 @@ macro_rules! resource_params {
             type Kept = ();
             type Item<'w> = $name<'w, T>;
 
-            fn bind(binder: &mut Binder<'_>) -> Result<(), Error> {
-                binder.eventful = true;
-                binder.resource::<T, Self>($writes).map(drop)
+            fn bind(builder: &mut ParamBuilder<'_>) -> Result<(), Error> {
+                builder.has_steps = true;
+                builder.resource::<T, Self>(Mode::$mode)
             }
 
             fn before((): &mut (), world: &mut World) -> Result<(), Error> {
@@ -78,61 +79,56 @@ macro_rules! resource_params {
             }
 
             #[inline]
-            fn fetch<'w>((): &'w mut (), lease: &mut Lease<'w>) -> Self::Item<'w> {
-                $name(lease.$get().expect("the resource was there before the wave"))
+            fn fetch<'w>((): &'w mut (), share: &mut WorldAccess<'w>) -> Self::Item<'w> {
+                $name(share.$get().expect("the resource was there before the wave"))
             }
         }
     )*};
 }
 
 resource_params! {
-    Res false single;
-    ResMut true single_mut;
+    Res Read resource;
+    ResMut Write resource_mut;
 }
 
 impl<T: State + Default> Param for Memory<'_, T> {
-    type Kept = usize;
+    type Kept = ResourceId;
     type Item<'w> = Memory<'w, T>;
 
-    fn bind(binder: &mut Binder<'_>) -> Result<usize, Error> {
-        let system = binder.system_name::<Self>()?;
-        binder.keeps(system, "a `Memory`");
+    fn bind(builder: &mut ParamBuilder<'_>) -> Result<ResourceId, Error> {
+        let system = builder.system_name::<Self>()?;
+        builder.keeps(system, "a `Memory`");
+        builder.has_steps = true;
+        builder.memories += 1;
         // A second `Memory` in one system is told from the first by its position.
-        let earlier = binder.claim.singles().filter(|&id| {
-            binder.world.store.resources.all[id]
-                .info
-                .name
-                .as_str()
-                .contains("memory:")
-        });
-        let suffix = Some(earlier.count())
-            .filter(|&count| count != 0)
-            .map(|count| format!("#{}", count + 1))
-            .unwrap_or_default();
-        let info = match binder.presentation {
-            true => ResourceInfo::local::<T>(Name::new(&format!("$local-memory:{system}{suffix}"))),
-            false => ResourceInfo::state(Name::new(&format!("{MEMORY}{system}{suffix}")), Some(T::default)),
+        let number = (builder.memories > 1).then_some(builder.memories);
+        let name = StoredName::Memory {
+            system: system.as_str(),
+            number,
         };
-        let id = binder.world.store.resources.register(&Arc::new(info))?;
-        binder.eventful = true;
-        binder
-            .claim
-            .single(id, true, format!("the memory of {system}"), bare_name::<Self>())
-            .map(|()| id)
+        let info = if builder.is_presentation() {
+            ResourceInfo::local::<T>(name.intern_local())
+        } else {
+            ResourceInfo::state(name.intern(), Some(T::default))
+        };
+        let memory = builder.world.store_mut().resources_mut().register(&Arc::new(info))?;
+        builder
+            .access
+            .add_resource::<Self>(memory, Mode::Write, format!("the memory of {system}"))?;
+        Ok(memory)
     }
 
-    fn start(&mut id: &mut usize, world: &mut World) {
-        let single = &mut world.store.resources.all[id];
-        if single.value().is_none() {
-            *single.value_mut() = Some(Box::new(T::default()));
+    fn start(&mut memory: &mut ResourceId, world: &mut World) {
+        if world.store().resources()[memory].value().is_none() {
+            world.store_mut().resources_mut()[memory].set(T::default());
         }
     }
 
-    fn stop(&mut id: &mut usize, world: &mut World) {
-        *world.store.resources.all[id].value_mut() = None;
+    fn stop(&mut memory: &mut ResourceId, world: &mut World) {
+        *world.store_mut().resources_mut()[memory].value_mut() = None;
     }
 
-    fn fetch<'w>(_: &'w mut usize, lease: &mut Lease<'w>) -> Self::Item<'w> {
-        Memory(lease.single_mut().expect("the memory was started before the wave"))
+    fn fetch<'w>(_: &'w mut ResourceId, share: &mut WorldAccess<'w>) -> Self::Item<'w> {
+        Memory(share.resource_mut().expect("the memory was started before the wave"))
     }
 }

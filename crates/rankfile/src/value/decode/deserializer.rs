@@ -257,7 +257,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
 
     #[inline]
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &'static str, visitor: V) -> Result<V::Value> {
-        if name != crate::entity::SERDE_NAME {
+        if name != crate::base::entity::SERDE_NAME {
             return self.nested(|content| visitor.visit_newtype_struct(content));
         }
         match self.byte()? {

@@ -106,6 +106,11 @@ pub struct State {
 enum Work {
     Queued(Queued),
     Detach(Entity, String),
+    /// The despawn of a child, if it still has this dead parent.
+    Follow {
+        child: Entity,
+        parent: Entity,
+    },
 }
 
 #[derive(Default)]
@@ -117,6 +122,8 @@ pub struct Model {
     queue: VecDeque<Work>,
     births: u64,
     outcome: Outcome,
+    /// Whether a command is being applied, which may name a parent that has died since it was queued.
+    is_queued: bool,
 }
 
 impl Model {
@@ -133,17 +140,7 @@ impl Model {
                 })
             }),
             Op::Edit(ref targets, edit) => targets.iter().for_each(|&at| self.call(|model| model.edit(at, edit))),
-            Op::Apply(ref queued) => {
-                // A despawn queued twice is kept once. That shows if a restore has undone the entity's
-                // spawn, and the same queue makes its handle anew between the two.
-                let mut despawns = std::collections::BTreeSet::new();
-                let kept = queued.iter().filter(|queued| match queued {
-                    Queued::Edit(entity, Edit::Despawn) => despawns.insert((*entity, false)),
-                    Queued::Edit(entity, Edit::DespawnAsUnit) => despawns.insert((*entity, true)),
-                    _ => true,
-                });
-                self.queue.extend(kept.cloned().map(Work::Queued));
-            }
+            Op::Apply(ref queued) => self.queue.extend(queued.iter().cloned().map(Work::Queued)),
             Op::Sweep(_) => {
                 let enabled = self.state.entities.values_mut().filter(|body| !body.disabled);
                 enabled
@@ -205,6 +202,7 @@ impl Model {
     }
 
     fn drain(&mut self) {
+        self.is_queued = true;
         while let Some(work) = self.queue.pop_front() {
             match work {
                 Work::Queued(Queued::Edit(entity, edit)) => self.edit_if_alive(entity, edit),
@@ -213,6 +211,17 @@ impl Model {
                     Some(entity) => edits.into_iter().for_each(|edit| self.edit_if_alive(entity, edit)),
                     None => self.outcome.queue_failed = true,
                 },
+                Work::Follow { child, parent } => {
+                    if self
+                        .state
+                        .entities
+                        .get(&child)
+                        .is_some_and(|body| body.parent == Some(parent))
+                        && !self.is_alive(parent)
+                    {
+                        self.edit(child, Edit::Despawn);
+                    }
+                }
                 Work::Detach(entity, id) => {
                     let scripts = &self.body(entity).scripts;
                     let position = scripts.iter().position(|brain| brain.id == id).unwrap();
@@ -220,6 +229,19 @@ impl Model {
                 }
             }
         }
+        self.is_queued = false;
+    }
+
+    /// A handle that is not alive may also be from a future that a restore has undone.
+    fn may_follow(&self, dead_parent: Entity) -> bool {
+        let slot = dead_parent.slot() as usize;
+        let block = self.state.blocks.get(slot / 64);
+        self.is_queued && block.is_some_and(|block| block.generations[slot % 64] >= dead_parent.generation())
+    }
+
+    fn follow_dead_parent(&mut self, child: Entity, dead_parent: Option<Entity>) {
+        self.queue
+            .extend(dead_parent.map(|parent| Work::Follow { child, parent }));
     }
 
     fn edit_if_alive(&mut self, entity: Entity, edit: Edit) {
@@ -270,13 +292,16 @@ impl Model {
             ancestry,
             ..Body::default()
         };
-        self.place(body, clustered, dynamic.into())
-    }
-
-    fn place(&mut self, body: Body, clustered: bool, scripts: usize) -> Option<Entity> {
-        if body.parent.is_some_and(|parent| !self.is_alive(parent)) {
+        let dead_parent = parent.filter(|&parent| !self.is_alive(parent));
+        if dead_parent.is_some_and(|parent| !self.may_follow(parent)) {
             return None;
         }
+        let entity = self.place(body, clustered, dynamic.into());
+        self.follow_dead_parent(entity, dead_parent);
+        Some(entity)
+    }
+
+    fn place(&mut self, body: Body, clustered: bool, scripts: usize) -> Entity {
         let kinds = list(body.values.keys().copied().filter(|&kind| kind != Kind::Local));
         let key = (
             kinds,
@@ -317,7 +342,7 @@ impl Model {
         (0..scripts).for_each(|_| self.attach(entity));
         self.outcome.spawned.push(entity);
         self.notify(entity, None, Some(&body), false);
-        Some(entity)
+        entity
     }
 
     fn notify(&mut self, entity: Entity, before: Option<&Body>, after: Option<&Body>, rekeyed: bool) {
@@ -364,10 +389,12 @@ impl Model {
             Edit::Enable(enabled) => self.body(entity).disabled = !enabled,
             Edit::SetParent(parent) => {
                 let mut upward = std::iter::successors(Some(parent), |it| self.state.entities.get(it)?.parent);
-                if !self.is_alive(parent) || upward.any(|ancestor| ancestor == entity) {
+                let is_dead = !self.is_alive(parent);
+                if is_dead && !self.may_follow(parent) || upward.any(|ancestor| ancestor == entity) {
                     return false;
                 }
                 self.body(entity).parent = Some(parent);
+                self.follow_dead_parent(entity, is_dead.then_some(parent));
             }
             Edit::Orphan => self.body(entity).parent = None,
             Edit::Name(_) if before.name.is_some() => return false,
@@ -375,9 +402,11 @@ impl Model {
             Edit::Attach => self.attach(entity),
             Edit::DetachFirst if before.scripts.is_empty() => {}
             Edit::DetachFirst => self.detach(entity, 0),
+            Edit::Clone if before.parent.is_some_and(|parent| !self.is_alive(parent)) => return false,
             Edit::Clone => {
                 let clustered = self.state.blocks[entity.slot() as usize / 64].key.3 == Some(before.group);
-                return self.place(before.clone(), clustered, before.scripts.len()).is_some();
+                self.place(before.clone(), clustered, before.scripts.len());
+                return true;
             }
         }
         let after = self.state.entities.get(&entity).cloned();
@@ -395,11 +424,8 @@ impl Model {
             self.detach(entity, 0);
         }
         let children = self.select(|body| body.parent == Some(entity));
-        self.queue.extend(
-            children
-                .into_iter()
-                .map(|child| Work::Queued(Queued::Edit(child, Edit::Despawn))),
-        );
+        self.queue
+            .extend(children.into_iter().map(|child| Work::Follow { child, parent: entity }));
         self.state.entities.remove(&entity);
         self.state.blocks[entity.slot() as usize / 64].alive &= !(1 << (entity.slot() % 64));
     }

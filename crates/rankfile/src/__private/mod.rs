@@ -1,0 +1,48 @@
+//! What derived code needs. Not part of the API.
+#![forbid(unsafe_code)]
+#![allow(missing_docs, missing_debug_implementations)]
+
+use std::marker::PhantomData;
+
+pub use inventory::submit;
+
+pub use crate::base::name::generic_name;
+pub use crate::features::events::event;
+pub use crate::features::scripts::script;
+pub use crate::query::Raw;
+pub use crate::registry::listed::{component, resource};
+
+/// Finds out whether `T` has a trait: method resolution tries `Probe<T>` before `&Probe<T>`.
+pub struct Probe<T>(pub PhantomData<T>);
+
+pub trait HasDefault<T> {
+    fn default_fn(&self) -> Option<fn() -> T>;
+}
+
+impl<T: Default> HasDefault<T> for Probe<T> {
+    fn default_fn(&self) -> Option<fn() -> T> {
+        Some(T::default)
+    }
+}
+
+pub trait HasClone<T> {
+    fn clone_fn(&self) -> Option<fn(&T) -> T>;
+}
+
+impl<T: Clone> HasClone<T> for Probe<T> {
+    fn clone_fn(&self) -> Option<fn(&T) -> T> {
+        Some(T::clone)
+    }
+}
+
+pub trait Lacks<T> {
+    fn default_fn(&self) -> Option<fn() -> T> {
+        None
+    }
+
+    fn clone_fn(&self) -> Option<fn(&T) -> T> {
+        None
+    }
+}
+
+impl<T> Lacks<T> for &Probe<T> {}

@@ -1,0 +1,157 @@
+//! Which blocks changed, and when. It may name a block that did not change, but never misses one.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::{BLOCK, bit, ones, word_of};
+use crate::base::Version;
+
+/// Bits that several threads may set at once. Bits past those covered are ignored.
+#[derive(Default)]
+pub struct SharedBits(Vec<AtomicU64>);
+
+impl SharedBits {
+    pub const fn new() -> Self {
+        Self(Vec::new())
+    }
+
+    pub fn cover(&mut self, words: usize) {
+        if self.0.len() < words {
+            self.0.resize_with(words, AtomicU64::default);
+        }
+    }
+
+    /// Sets a bit, and returns whether it was clear.
+    #[inline(always)]
+    pub fn set(&self, index: usize) -> bool {
+        self.set_word(index / BLOCK, bit(index))
+    }
+
+    /// Sets the bits of `mask` in a word, and returns whether any was clear.
+    #[inline(always)]
+    pub fn set_word(&self, position: usize, mask: u64) -> bool {
+        let Some(word) = self.0.get(position) else { return false };
+        // Testing first keeps the locked instruction off the common path.
+        let is_new = word.load(Relaxed) & mask != mask;
+        if is_new {
+            word.fetch_or(mask, Relaxed);
+        }
+        is_new
+    }
+
+    #[inline(always)]
+    pub fn set_mut(&mut self, index: usize) {
+        if let Some(word) = self.0.get_mut(index / BLOCK) {
+            *word.get_mut() |= bit(index);
+        }
+    }
+
+    /// Clears the bits of `mask` in a word, and returns those that were set.
+    #[inline]
+    pub fn take(&mut self, position: usize, mask: u64) -> u64 {
+        let Some(word) = self.0.get_mut(position) else { return 0 };
+        let taken = *word.get_mut() & mask;
+        *word.get_mut() &= !mask;
+        taken
+    }
+
+    pub fn words(&self) -> usize {
+        self.0.len()
+    }
+}
+
+#[derive(Default)]
+struct Page {
+    latest: Version,
+    changed_at: Option<Box<[Version; BLOCK]>>,
+}
+
+/// Off, and so free, until the first snapshot or checksum starts it.
+#[derive(Default)]
+pub struct Journal {
+    /// The blocks changed since the last commit.
+    marks: SharedBits,
+    pages: Vec<Page>,
+    on: bool,
+}
+
+impl Journal {
+    pub const fn new() -> Self {
+        Self {
+            marks: SharedBits::new(),
+            pages: Vec::new(),
+            on: false,
+        }
+    }
+
+    pub fn start(&mut self, pages: usize) {
+        self.on = true;
+        self.marks.cover(pages);
+    }
+
+    #[inline(always)]
+    pub fn is_on(&self) -> bool {
+        self.on
+    }
+
+    /// Marks a block that may lie past those marked so far.
+    #[inline]
+    pub fn mark_new(&mut self, block: usize) {
+        if self.on {
+            self.marks.cover(block / BLOCK + 1);
+            self.marks.set_mut(block);
+        }
+    }
+
+    #[inline(always)]
+    pub fn mark(&self, block: usize) {
+        self.marks.set(block);
+    }
+
+    #[inline(always)]
+    pub fn mark_mut(&mut self, block: usize) {
+        self.marks.set_mut(block);
+    }
+
+    /// Records that the blocks marked since the last call changed at `version`.
+    pub fn commit(&mut self, version: Version) {
+        self.pages.resize_with(self.marks.words(), Page::default);
+        for (position, page) in self.pages.iter_mut().enumerate() {
+            let marks = self.marks.take(position, !0);
+            if marks == 0 {
+                continue;
+            }
+            page.latest = version;
+            let changed_at = page
+                .changed_at
+                .get_or_insert_with(|| Box::new([Version::default(); BLOCK]));
+            for block in ones(0, marks) {
+                changed_at[block] = version;
+            }
+        }
+    }
+
+    pub fn pages(&self) -> usize {
+        self.pages.len()
+    }
+
+    /// The blocks of a page whose change was committed after `version`.
+    pub fn changed_in_page(&self, version: Version, page: usize) -> u64 {
+        match self.pages.get(page) {
+            Some(Page {
+                latest,
+                changed_at: Some(changed_at),
+            }) if *latest > version => word_of(|block| changed_at[block] > version),
+            _ => 0,
+        }
+    }
+
+    /// The blocks whose change was committed after `version`, ascending.
+    pub fn changed_since(&self, version: Version) -> impl Iterator<Item = usize> {
+        (0..self.pages()).flat_map(move |page| ones(page, self.changed_in_page(version, page)))
+    }
+
+    /// Whether a mark on this block would be kept, as it must for every block in use.
+    pub fn covers(&self, block: usize) -> bool {
+        !self.on || block / BLOCK < self.marks.words()
+    }
+}

@@ -1,0 +1,94 @@
+//! The steps that all new entities share: taking a slot, and announcing the entity once it is whole. Writing a
+//! descriptor's values is in `descriptor/spawn.rs`. A spawn that panics midway leaves no entity.
+
+use scopeguard::ScopeGuard;
+
+use super::observers::notify_entity;
+use super::{Signal, Timing, World};
+use crate::base::bits::BLOCK;
+use crate::derived::groups;
+use crate::plan::{PlanId, pool_for};
+use crate::storage::{Audience, PoolId, Role, Store};
+use crate::{Entity, Error, Group};
+
+/// Takes a slot and fills it, or frees it again if `fill` panics.
+#[inline(always)]
+pub(crate) fn build(store: &mut Store, pool: PoolId, fill: impl FnOnce(&mut Store, usize)) -> Entity {
+    let entity = store.slots_mut().allocate(pool);
+    let mut store = scopeguard::guard(store, |store| store.abandon(entity.index()));
+    fill(&mut store, entity.index());
+    ScopeGuard::into_inner(store);
+    entity
+}
+
+/// Gives an entity that has its values a group and scripts, and announces it. `group` overrides the plan's.
+#[inline(never)]
+pub(crate) fn finish_spawn(world: &mut World, entity: Entity, plan_id: PlanId, group: Option<&Group>) {
+    let plan = &mut world.descriptors.plans_mut()[plan_id];
+    let audience = plan.audience(world.store.interest());
+    if let Some(&group) = group.or(plan.contents().group.as_ref()) {
+        groups::set_group(&mut world.store, entity.index(), group);
+    }
+    let has_scripts = !plan.contents().scripts.is_empty();
+    world.store.enter_entity(entity.index(), audience);
+    if has_scripts {
+        for hooks in world.hooks() {
+            hooks.spawned(world, entity, plan_id);
+        }
+    }
+    notify_added(world, entity, audience);
+}
+
+#[inline(always)]
+fn notify_added(world: &mut World, entity: Entity, audience: Audience) {
+    if audience.contains(Audience::OBSERVERS) {
+        world.operation(|world| notify_entity(world, entity, Signal::Added));
+    }
+}
+
+pub(crate) fn clone_entity(world: &mut World, original: Entity) -> Result<Entity, Error> {
+    let store = &mut world.store;
+    let from = store.slot_of(original, "clone")?;
+    let held: Vec<_> = store
+        .columns_at(from)
+        .map(|column| (column, store.info(column).clone()))
+        .collect();
+    for &(column, _) in &held {
+        if let Some(value) = store.get_any(column, from) {
+            Timing::Immediate.lets_dangle(store, column, value)?;
+        }
+    }
+    let components = held.iter().filter(|(_, info)| info.role == Role::Component);
+    let pool = pool_for(store, components.map(|&(column, _)| column), placed_in(store, from));
+    let copies: Vec<_> = world
+        .hooks()
+        .iter()
+        .filter_map(|hooks| hooks.copy(world, original))
+        .collect();
+
+    let entity = build(&mut world.store, pool, |store, slot| {
+        for (column, info) in &held {
+            if let Some(duplicate) = &info.duplicate {
+                duplicate(store, *column, from, slot);
+            }
+        }
+    });
+    let audience = world.store.interest().in_entity(entity.index());
+    world.store.enter_entity(entity.index(), audience);
+    for copy_to in copies {
+        copy_to(world, entity);
+    }
+    notify_added(world, entity, audience);
+    Ok(entity)
+}
+
+/// A slot's group, as a clustered handle if the slot lies in that group's blocks.
+fn placed_in(store: &Store, slot: usize) -> Group {
+    let group = groups::group_of(store, slot);
+    let cluster = store.slots().key(slot / BLOCK).and_then(|key| key.cluster);
+    if cluster.is_some_and(|name| name.id() == group.id()) {
+        group.clustered()
+    } else {
+        group
+    }
+}

@@ -1,0 +1,6 @@
+//! Structures that follow from a column, and answer questions that would otherwise need a search of it.
+//! Each implements [`Derived`](crate::storage::Derived), and so is never saved.
+#![forbid(unsafe_code)]
+
+pub(crate) mod groups;
+pub(crate) mod value_index;

@@ -1,0 +1,76 @@
+//! A descriptor without its values, reduced to the key of its plan. For a typed one that folds to a constant.
+
+use super::{Descriptor, sealed};
+use crate::base::bits::{mix, type_key};
+use crate::plan::DynamicValue;
+use crate::registry::Ancestor;
+use crate::{Base, Component, DescriptorId, Group};
+
+/// What is mixed into a key besides types and names.
+const START: u64 = 1;
+const ANY_PLAIN_GROUP: u64 = 2;
+const OPEN_SCOPE: u64 = 3;
+const CLOSE_SCOPE: u64 = 4;
+
+pub(super) struct Shape {
+    pub key: u64,
+    /// Whether a value may link to an entity, which must then be alive.
+    pub has_targets: bool,
+}
+
+impl Shape {
+    #[inline(always)]
+    pub fn of(descriptor: &impl Descriptor, group: Option<Group>) -> Self {
+        let mut shape = Self {
+            key: START,
+            has_targets: false,
+        };
+        descriptor.describe(&mut shape);
+        if let Some(group) = group {
+            shape.mix(if group.is_clustered() {
+                group.id()
+            } else {
+                ANY_PLAIN_GROUP
+            });
+        }
+        shape
+    }
+
+    #[inline(always)]
+    fn mix(&mut self, next: u64) {
+        self.key = mix(self.key, next);
+    }
+}
+
+impl sealed::Outline for Shape {
+    #[inline(always)]
+    fn add<T: Component>(&mut self, _value: &T) {
+        self.mix(type_key::<T>());
+        self.has_targets |= T::HAS_TARGETS;
+    }
+
+    fn add_value(&mut self, value: &DynamicValue) {
+        self.mix(value.info.name.id());
+        if let Some(record) = value.record() {
+            self.mix(record.layout());
+        }
+        self.has_targets |= value.info.rules.is_some();
+    }
+
+    #[inline(always)]
+    fn add_base<B: Base>(&mut self) {
+        self.mix(type_key::<Ancestor<B>>());
+    }
+
+    #[inline(always)]
+    fn add_dynamic(&mut self, id: DescriptorId) {
+        self.mix(id.column_name().id());
+    }
+
+    #[inline(always)]
+    fn scope(&mut self, body: impl FnOnce(&mut Self)) {
+        self.mix(OPEN_SCOPE);
+        body(self);
+        self.mix(CLOSE_SCOPE);
+    }
+}

@@ -1,0 +1,200 @@
+//! Spawning a descriptor: its shape leads to a plan, and the plan says where each value goes. All checks come first.
+
+use super::shape::Shape;
+use super::{Descriptor, planning, write};
+use crate::change::{self, Timing};
+use crate::plan::PlanId;
+use crate::storage::{MAX_SLOTS, PendingRows, Places};
+use crate::{Entity, Error, Group, World};
+
+/// Builds an entity. `group` overrides the descriptor's own.
+#[inline(always)]
+pub(crate) fn spawn(
+    world: &mut World,
+    group: Option<Group>,
+    descriptor: impl Descriptor,
+    timing: Timing,
+) -> Result<Entity, Error> {
+    // For a typed descriptor this test is a constant.
+    if Shape::of(&descriptor, group).has_targets {
+        spawn_with_links(world, group, descriptor, timing)
+    } else {
+        spawn_unchecked(world, group, descriptor)
+    }
+}
+
+#[inline]
+fn spawn_with_links(
+    world: &mut World,
+    group: Option<Group>,
+    descriptor: impl Descriptor,
+    timing: Timing,
+) -> Result<Entity, Error> {
+    let plan = plan_for(world, &descriptor, group)?;
+    let plan = &world.descriptor_table().plans()[plan];
+    let dangling = write::dangling_links(world.store(), plan.contents(), &descriptor, timing)?;
+    if dangling.is_empty() {
+        return spawn_unchecked(world, group, descriptor);
+    }
+    world.operation(|world| {
+        let entity = spawn_slow(world, group, &mut Some(descriptor))?;
+        for column in dangling {
+            world.report_dangling(entity, column);
+        }
+        Ok(entity)
+    })
+}
+
+/// Spawns a descriptor whose links, if any, have been checked.
+#[inline(always)]
+fn spawn_unchecked(world: &mut World, group: Option<Group>, descriptor: impl Descriptor) -> Result<Entity, Error> {
+    let (store, descriptors) = world.store_and_descriptors();
+    if let Some(plan_id) = descriptors.plans().find(Shape::of(&descriptor, group).key)
+        && let plan = &descriptors.plans()[plan_id]
+        && let Some(block) = store.slots().open_block(plan.pool())
+    {
+        let (mut rows, mut places) = (PendingRows::new(store, block), Places::new());
+        let mut batch = rows.batch(&mut places);
+        write::locate(plan.contents(), &descriptor, &mut batch);
+        if batch.has_room() {
+            let offset = write::push(plan.contents(), descriptor, &mut batch);
+            let (store, slots) = rows.commit();
+            let entity = store.slots_mut().allocate_one(block, offset);
+            write::mark_ancestry(plan.contents(), store, block, slots);
+            if !plan.is_plain(store.interest()) || group.is_some() {
+                change::finish_spawn(world, entity, plan_id, group.as_ref());
+            }
+            return Ok(entity);
+        }
+    }
+    // Wrapping makes a copy, so that on the path above the values can stay in registers.
+    spawn_slow(world, group, &mut Some(descriptor))
+}
+
+/// A spawn that needs a plan, a block or a cell first, or that fails.
+#[cold]
+#[inline(never)]
+fn spawn_slow(
+    world: &mut World,
+    group: Option<Group>,
+    descriptor: &mut Option<impl Descriptor>,
+) -> Result<Entity, Error> {
+    let descriptor = descriptor.take().expect("the caller passes one");
+    let plan_id = plan_for(world, &descriptor, group)?;
+    let (store, descriptors) = world.store_and_descriptors();
+    let plan = &descriptors.plans()[plan_id];
+    let entity = change::build(store, plan.pool(), |store, slot| {
+        write::write_to_slot(plan.contents(), descriptor, store, slot);
+    });
+    change::finish_spawn(world, entity, plan_id, group.as_ref());
+    Ok(entity)
+}
+
+/// The plan of a descriptor, which is made if there is none.
+#[inline(always)]
+pub(crate) fn plan_for(world: &mut World, descriptor: &impl Descriptor, group: Option<Group>) -> Result<PlanId, Error> {
+    let shape = Shape::of(descriptor, group).key;
+    match world.descriptor_table().plans().find(shape) {
+        Some(plan) => Ok(plan),
+        None => planning::make_plan(world, descriptor, group, shape),
+    }
+}
+
+/// Makes room for `additional` entities like `sample`.
+pub(crate) fn reserve(world: &mut World, sample: &impl Descriptor, additional: usize) -> Result<(), Error> {
+    let plan = plan_for(world, sample, None)?;
+    let (store, descriptors) = world.store_and_descriptors();
+    store.reserve(
+        descriptors.plans()[plan].contents().columns(),
+        additional.min(MAX_SLOTS),
+    );
+    Ok(())
+}
+
+/// Spawns each descriptor in turn, and applies what observers queued after the last.
+pub(crate) fn spawn_batch<D: Descriptor>(
+    world: &mut World,
+    mut descriptors: impl Iterator<Item = D>,
+) -> Result<Vec<Entity>, Error> {
+    world.operation(|world| {
+        let count = descriptors.size_hint().0;
+        let mut entities = Vec::with_capacity(count);
+        let mut next = descriptors.next();
+        if let Some(first) = &next
+            && count > 1
+        {
+            reserve(world, first, count)?;
+        }
+        while let Some(descriptor) = next {
+            next = match fill_block(world, descriptor, &mut descriptors, &mut entities) {
+                Filled::Until(left_over) => left_over,
+                Filled::Nothing(descriptor) => {
+                    entities.push(spawn_alone(world, &mut Some(descriptor))?);
+                    descriptors.next()
+                }
+            };
+        }
+        Ok(entities)
+    })
+}
+
+#[inline(never)]
+fn spawn_alone(world: &mut World, descriptor: &mut Option<impl Descriptor>) -> Result<Entity, Error> {
+    spawn(
+        world,
+        None,
+        descriptor.take().expect("the caller passes one"),
+        Timing::Immediate,
+    )
+}
+
+enum Filled<D> {
+    /// Some were spawned, and this one was the first left over, if any.
+    Until(Option<D>),
+    /// This one must be spawned alone: someone has to hear of it, or its block is not ready.
+    Nothing(D),
+}
+
+/// Spawns `first`, and then more for as long as its block has room and they have its plan.
+#[inline(always)]
+fn fill_block<D: Descriptor>(
+    world: &mut World,
+    first: D,
+    rest: &mut impl Iterator<Item = D>,
+    entities: &mut Vec<Entity>,
+) -> Filled<D> {
+    let shape = Shape::of(&first, None).key;
+    let (store, descriptors) = world.store_and_descriptors();
+    let Some(plan) = descriptors.plans().find(shape).map(|plan| &descriptors.plans()[plan]) else {
+        return Filled::Nothing(first);
+    };
+    let Some(block) = store
+        .slots()
+        .open_block(plan.pool())
+        .filter(|_| plan.is_plain(store.interest()))
+    else {
+        return Filled::Nothing(first);
+    };
+    // After a panic too, those written so far come to life, as they would have one by one.
+    let mut rows = scopeguard::guard(PendingRows::new(store, block), |mut rows| {
+        let (store, slots) = rows.commit();
+        if slots != 0 {
+            store.slots_mut().allocate_all(block, slots, entities);
+            write::mark_ancestry(plan.contents(), store, block, slots);
+        }
+    });
+    let mut places = Places::new();
+    let mut batch = rows.batch(&mut places);
+    write::locate(plan.contents(), &first, &mut batch);
+    if !batch.has_room() {
+        return Filled::Nothing(first);
+    }
+    let mut descriptor = first;
+    loop {
+        write::push(plan.contents(), descriptor, &mut batch);
+        match rest.next() {
+            Some(next) if batch.has_room() && Shape::of(&next, None).key == shape => descriptor = next,
+            left_over => return Filled::Until(left_over),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! What the core does beyond storing and changing. Each feature has one file or folder, and plugs into the layers
+//! below through their traits; `world/setup.rs` lists them.
+#![forbid(unsafe_code)]
+
+pub(crate) mod events;
+pub(crate) mod parent;
+mod rng;
+pub(crate) mod scripts;
+mod type_name;
+
+pub use events::{Event, Listener};
+pub use parent::Parent;
+pub use rng::{Rng, Uniform};
+pub use scripts::{Script, ScriptContext, ScriptWorld};
+pub use type_name::TypeName;
+pub(crate) use type_name::spawn_named;

@@ -1,0 +1,84 @@
+//! What a running script can reach: every value, but no structure.
+
+use std::ops::Deref;
+
+use super::Scripts;
+use crate::{Commands, Entity, Error, ScriptId, World};
+
+/// What a script may use.
+pub struct ScriptContext<'w> {
+    /// The entity that the script is attached to.
+    pub entity: Entity,
+    /// The world: all values can be read and written at once.
+    pub world: ScriptWorld<'w>,
+    /// Structural changes, applied after the pass.
+    pub commands: &'w mut Commands,
+    /// The generation is zero while the script is attached: it is then looked up on demand.
+    id: ScriptId,
+}
+
+impl<'w> ScriptContext<'w> {
+    pub(super) fn new(world: &'w mut World, commands: &'w mut Commands, entity: Entity, id: ScriptId) -> Self {
+        Self {
+            entity,
+            world: ScriptWorld(world),
+            commands,
+            id,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn turn_to(&mut self, entity: Entity, id_slot: u32) {
+        self.entity = entity;
+        self.id.slot = id_slot;
+    }
+
+    /// The running script's own id, with which it can detach itself.
+    pub fn id(&self) -> ScriptId {
+        if self.id.generation == 0 {
+            self.world.extension::<Scripts>().id_at(self.id.slot)
+        } else {
+            self.id
+        }
+    }
+
+    /// Reports a failure, with this entity, among the tick's errors. Other scripts still run.
+    pub fn fail(&mut self, message: impl std::fmt::Display) {
+        self.world.0.queue_mut().report(Error::Script {
+            entity: self.entity,
+            message: message.to_string(),
+        });
+    }
+}
+
+impl std::fmt::Debug for ScriptContext<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("ScriptContext")
+            .field("entity", &self.entity)
+            .field("id", &self.id())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A [`World`] in which values can be written, but entities cannot come or go.
+///
+/// It dereferences to the world for reading. Each method does what its namesake there does.
+#[derive(Debug)]
+pub struct ScriptWorld<'w>(&'w mut World);
+
+impl ScriptWorld<'_> {
+    /// For the front, which passes on only the calls that change no structure.
+    #[inline]
+    pub(crate) fn unrestricted(&mut self) -> &mut World {
+        self.0
+    }
+}
+
+impl Deref for ScriptWorld<'_> {
+    type Target = World;
+
+    #[inline]
+    fn deref(&self) -> &World {
+        self.0
+    }
+}

@@ -1,0 +1,102 @@
+//! Attaching, detaching, reaching and running scripts.
+
+use std::any::Any;
+
+use super::{Attached, Script, ScriptContext, ScriptTypes, Scripts};
+use crate::registry::builtin::DISABLED;
+use crate::{Entity, Error, ScriptId, Value, World};
+
+pub(crate) fn attach<S: Script>(
+    world: &mut World,
+    entity: Entity,
+    create: impl FnOnce(Entity) -> S,
+) -> Result<ScriptId, Error> {
+    world.store().slot_of(entity, "attach a script to")?;
+    let kind = world.extension_mut::<ScriptTypes>().kind_of::<S>()?;
+    Ok(attach_boxed(
+        world,
+        entity,
+        Attached {
+            kind,
+            script: Box::new(create(entity)),
+        },
+    ))
+}
+
+pub(crate) fn attach_named(world: &mut World, entity: Entity, name: &str) -> Result<ScriptId, Error> {
+    world.store().slot_of(entity, "attach a script to")?;
+    let script = world.extension::<ScriptTypes>().factory(name)?(entity);
+    Ok(attach_boxed(world, entity, script))
+}
+
+pub(super) fn attach_boxed(world: &mut World, entity: Entity, script: Attached) -> ScriptId {
+    let (store, scripts) = world.store_and_extension::<Scripts>();
+    store.watch(entity.index());
+    scripts.insert(entity, script, store.has(DISABLED, entity.index()))
+}
+
+pub(crate) fn detach(world: &mut World, id: ScriptId) -> Result<(), Error> {
+    let Some(mut entry) = world.extension_mut::<Scripts>().remove(id) else {
+        return Err(Error::DeadScript { id });
+    };
+    if entry.started() {
+        world.operation(|world| {
+            world.with_commands(|world, commands| {
+                entry
+                    .script
+                    .stop(&mut ScriptContext::new(world, commands, entry.entity, id));
+            });
+        });
+    }
+    Ok(())
+}
+
+pub(crate) fn attached_to(world: &World, entity: Entity) -> Vec<ScriptId> {
+    if !world.store().contains(entity) {
+        return Vec::new();
+    }
+    world.extension::<Scripts>().all_on(entity.index()).collect()
+}
+
+pub(crate) fn get<S: Script>(world: &World, id: ScriptId) -> Option<&S> {
+    (world.extension::<Scripts>().get(id)? as &dyn Any).downcast_ref()
+}
+
+pub(crate) fn get_mut<S: Script>(world: &mut World, id: ScriptId) -> Option<&mut S> {
+    (world.extension_mut::<Scripts>().get_mut(id)? as &mut dyn Any).downcast_mut()
+}
+
+/// The name of a script's type, and its fields.
+pub(crate) fn value_of(world: &World, id: ScriptId) -> Result<(&'static str, Value), Error> {
+    let scripts = world.extension::<Scripts>();
+    let script = scripts.get(id).ok_or(Error::DeadScript { id })?;
+    let kind = scripts.kind(id.slot).as_str();
+    let value = script.value().map_err(|cause| Error::Value {
+        what: format!("script `{kind}`"),
+        cause,
+    })?;
+    Ok((kind, value))
+}
+
+/// Updates every enabled entity's scripts, then applies what they queued.
+pub(crate) fn run_pass(world: &mut World, dt: f32) {
+    let give_back = |world: &mut World, entries| world.extension_mut::<Scripts>().give_back(entries);
+    let entries = world.extension_mut::<Scripts>().lend();
+    if entries.is_empty() {
+        return give_back(world, entries);
+    }
+    world.operation(|world| {
+        world.with_commands(|world, commands| {
+            let mut lent = scopeguard::guard((world, entries), |(world, entries)| give_back(world, entries));
+            let (world, entries) = &mut *lent;
+            let mut cx = ScriptContext::new(world, commands, entries[0].entity, ScriptId { slot: 0, generation: 0 });
+            for entry in entries {
+                if !entry.started() {
+                    entry.start(&mut cx);
+                }
+                cx.turn_to(entry.entity, entry.id_slot);
+                entry.script.update(&mut cx, dt);
+            }
+        });
+    });
+}

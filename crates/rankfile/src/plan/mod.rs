@@ -1,0 +1,11 @@
+//! What a spawn works from: descriptors that are composed at run time, and plans, which hold all that a spawn needs
+//! to know about one shape of descriptor.
+#![forbid(unsafe_code)]
+
+mod cache;
+mod descriptors;
+mod dynamic;
+
+pub(crate) use cache::{Contents, OVERRIDDEN, Plan, PlanId, Plans, pool_for};
+pub(crate) use descriptors::{Declarations, Descriptors};
+pub(crate) use dynamic::{DynamicDescriptor, DynamicValue};

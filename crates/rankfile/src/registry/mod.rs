@@ -1,0 +1,21 @@
+//! How a Rust type, or a declaration in a file, becomes known to a world: the traits and specs of components and
+//! resources, the names of descriptors, and the program's list of derived types.
+#![forbid(unsafe_code)]
+
+mod ancestry;
+pub(crate) mod builtin;
+mod component;
+pub(crate) mod descriptor_mentions;
+pub(crate) mod listed;
+mod record;
+mod resource;
+pub(crate) mod schema;
+
+pub(crate) use ancestry::{Ancestor, ancestor_name, register_base};
+pub use ancestry::{Base, DescriptorId};
+pub use component::{Component, ComponentSpec, Indexed, Tracked, Writable};
+pub(crate) use component::{column_for, info_of, prototype_of};
+pub(crate) use record::Record;
+pub use resource::{Resource, ResourceSpec};
+pub(crate) use resource::{resource_for, resource_info_of};
+pub(crate) use schema::Schema;

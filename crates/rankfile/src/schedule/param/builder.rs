@@ -1,0 +1,108 @@
+//! What a parameter declares itself to, and the rules on what a system may write.
+
+use crate::base::name::{Name, bare_name};
+use crate::features::events::{self, Presence};
+use crate::query::Mode;
+use crate::registry::resource_for;
+use crate::schedule::Purpose;
+use crate::schedule::access::SystemAccess;
+use crate::{Error, Resource, World};
+
+#[allow(missing_debug_implementations, reason = "users cannot name it")]
+pub struct ParamBuilder<'a> {
+    pub(super) world: &'a mut World,
+    name: Option<Name>,
+    pub(super) presence: Presence,
+    purpose: Purpose,
+    /// How many `Memory` parameters have been declared.
+    pub(super) memories: u8,
+    /// A run condition may only read.
+    pub(in crate::schedule) is_condition: bool,
+    pub(in crate::schedule) access: SystemAccess,
+    /// The local data that is named.
+    pub(in crate::schedule) locals: Vec<Name>,
+    /// Whether any parameter does something before or after a run.
+    pub(in crate::schedule) has_steps: bool,
+}
+
+impl<'a> ParamBuilder<'a> {
+    pub(in crate::schedule) fn new(
+        world: &'a mut World,
+        name: Option<Name>,
+        presence: Presence,
+        purpose: Purpose,
+    ) -> Self {
+        Self {
+            world,
+            name,
+            presence,
+            purpose,
+            memories: 0,
+            is_condition: false,
+            access: SystemAccess::default(),
+            locals: Vec::new(),
+            has_steps: false,
+        }
+    }
+
+    pub(super) fn is_presentation(&self) -> bool {
+        self.purpose == Purpose::Presentation
+    }
+
+    /// The name under which a parameter of type `P` keeps its state.
+    pub(super) fn system_name<P>(&self) -> Result<Name, Error> {
+        self.writes_local::<P>("its own state")?;
+        let param = bare_name::<P>();
+        let reason = format!("`{param}` keeps state under the system's name: add it as `system.named(\"..\")`");
+        self.name.ok_or(Error::Parameter { reason })
+    }
+
+    /// Enters in the world's roster that the system keeps `data` under its name.
+    pub(super) fn keeps(&self, system: Name, data: &str) {
+        let side = if self.is_presentation() { " in presentation" } else { "" };
+        events::roster(self.world).enter(&self.presence, system, format!("{data}{side}"));
+    }
+
+    /// Refuses a parameter of type `P`, which writes `data`, in a run condition.
+    fn writes_local<P>(&self, data: &str) -> Result<(), Error> {
+        if self.is_condition {
+            Err(refusal::<P>(data, "a run condition may only read"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Refuses it in a presentation system too.
+    pub(super) fn writes_state<P>(&self, data: &str) -> Result<(), Error> {
+        self.writes_local::<P>(data)?;
+        if self.is_presentation() {
+            return Err(refusal::<P>(data, "a presentation system may write only local data"));
+        }
+        Ok(())
+    }
+
+    /// Declares that a parameter of type `P` names a component or a resource, and writes it if `mode` says so.
+    pub(super) fn names<P>(&mut self, kind: &str, name: Name, is_state: bool, mode: Mode) -> Result<(), Error> {
+        if !is_state {
+            self.locals.push(name);
+        }
+        match mode {
+            Mode::Read => Ok(()),
+            Mode::Write if is_state => self.writes_state::<P>(&format!("the {kind} `{name}`")),
+            Mode::Write => self.writes_local::<P>(&format!("the {kind} `{name}`")),
+        }
+    }
+
+    pub(super) fn resource<T: Resource, P>(&mut self, mode: Mode) -> Result<(), Error> {
+        let resource = resource_for::<T>(self.world.store_mut())?;
+        let info = self.world.store().resources()[resource].info().clone();
+        self.names::<P>("resource", info.name, info.is_state(), mode)?;
+        self.access.add_resource::<P>(resource, mode, info.name.to_string())
+    }
+}
+
+fn refusal<P>(data: &str, rule: &str) -> Error {
+    Error::Parameter {
+        reason: format!("`{}` writes {data}, but {rule}", bare_name::<P>()),
+    }
+}

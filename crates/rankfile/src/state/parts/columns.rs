@@ -1,0 +1,325 @@
+//! The columns as state: components, and with them groups, disabled flags, ancestry and unseen changes.
+//! Local columns and empty ones leave no trace.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::block_sum::BlockSum;
+use super::take_once;
+use crate::base::Version;
+use crate::base::bits::ones;
+use crate::base::stored_name::StoredName;
+use crate::error::checked_name;
+use crate::registry::{Record, listed};
+use crate::state::format::{Parse, SavedSection};
+use crate::state::{
+    Kind, Loading, MigratedName, Place, Section, Sections, StatePart, Summary, unknown_name, unsavable, unusable_name,
+};
+use crate::storage::{Column, ColumnId, ComponentInfo, Role, Store};
+use crate::value::{Decoder, Encoder, HashEncoder, ReadBack};
+use crate::{DescriptorId, Entity, Error, LoadFailure, ValueError, World};
+
+pub(crate) struct ColumnsPart;
+
+pub(crate) struct ColumnImage {
+    info: Arc<ComponentInfo>,
+    column: Column,
+}
+
+impl ColumnImage {
+    fn copy_of(info: &Arc<ComponentInfo>, source: &Column) -> Self {
+        let mut column = Column::new(info.element);
+        if let Some(codec) = &info.codec {
+            for (block, _) in source.table().entries() {
+                codec.copy_block(source, &mut column, block);
+            }
+        }
+        Self {
+            info: info.clone(),
+            column,
+        }
+    }
+}
+
+impl Clone for ColumnImage {
+    fn clone(&self) -> Self {
+        Self::copy_of(&self.info, &self.column)
+    }
+}
+
+/// The columns that are state and have a value, sorted by name.
+fn occupied(store: &Store) -> impl Iterator<Item = ColumnId> {
+    store
+        .columns_by_name()
+        .filter(|&column| store.info(column).is_state() && !store.column(column).table().is_empty())
+}
+
+impl StatePart for ColumnsPart {
+    /// In a snapshot, by the ids of the world that it was taken from.
+    type Image = Vec<ColumnImage>;
+    type HashCache = Vec<BlockSum>;
+
+    fn flush(&self, world: &mut World) {
+        for column in world.store().column_ids() {
+            world.store_mut().flush_writes(column);
+        }
+    }
+
+    fn commit(&self, world: &mut World, version: Version) {
+        world.store_mut().commit_columns(version);
+    }
+
+    fn capture(&self, world: &mut World, images: &mut Self::Image, since: Option<Version>) {
+        let store = world.store();
+        for column in store.column_ids() {
+            let (info, source) = (store.info(column), store.column(column));
+            let Some(image) = images.get_mut(column.index()) else {
+                images.push(ColumnImage::copy_of(info, source));
+                continue;
+            };
+            if let Some((codec, since)) = info.codec.as_ref().zip(since) {
+                for block in source.journal().changed_since(since) {
+                    codec.copy_block(source, &mut image.column, block);
+                }
+            }
+        }
+    }
+
+    fn admit(&self, world: &mut World, images: &Self::Image) -> Result<(), Error> {
+        for image in images.iter().filter(|image| !image.column.table().is_empty()) {
+            world.store_mut().register(&image.info)?;
+        }
+        Ok(())
+    }
+
+    fn restore(&self, world: &mut World, images: &Self::Image, since: Option<Version>) {
+        let store = world.store_mut();
+        if since.is_some() {
+            for column in store.column_ids() {
+                let source = images
+                    .get(column.index())
+                    .map_or(Column::empty(), |image| &image.column);
+                store.restore_column(column, source, since);
+            }
+            return;
+        }
+        let mut sources = vec![Column::empty(); store.column_ids().len()];
+        for image in images.iter().filter(|image| !image.column.table().is_empty()) {
+            let column = store.column_named(image.info.name).expect("its type was admitted");
+            sources[column.index()] = &image.column;
+        }
+        for (column, source) in store.column_ids().zip(sources) {
+            store.restore_column(column, source, None);
+        }
+    }
+
+    fn repair(&self, world: &mut World) {
+        world.store_mut().repair();
+    }
+
+    fn hash(&self, world: &World, sums: &mut Vec<BlockSum>, since: Option<Version>, summary: &mut Summary) {
+        let store = world.store();
+        sums.resize_with(store.column_ids().len(), BlockSum::default);
+        for (id, sum) in store.column_ids().zip(&mut *sums) {
+            let (info, column) = (store.info(id), store.column(id));
+            if !info.is_state() {
+                continue;
+            }
+            let update = |block| sum.set(block, hash_block(info, column, block, &mut summary.hasher));
+            match since {
+                Some(since) => column.journal().changed_since(since).for_each(update),
+                None => column.table().entries().map(|(block, _)| block).for_each(update),
+            }
+        }
+        for column in occupied(store) {
+            summary.column(store.info(column).name, sums[column.index()].total());
+        }
+    }
+
+    fn save<'w>(&self, world: &'w World, sections: &mut Sections<'w>) {
+        let store = world.store();
+        for column in occupied(store) {
+            let info = store.info(column);
+            sections.add(
+                Place::Column,
+                info.name,
+                ColumnSection {
+                    info,
+                    column: store.column(column),
+                },
+            );
+        }
+    }
+
+    fn load(&self, save: &Loading<'_>) -> Parse<Self::Image> {
+        let (mut images, mut names) = (Vec::new(), BTreeSet::new());
+        for section in save.unowned(&save.parsed.columns) {
+            if let Some(image) = load_column(save, section).map_err(|cause| section.blame(cause))? {
+                take_once(&mut names, image.info.name).map_err(|cause| section.blame(cause))?;
+                images.push(image);
+            }
+        }
+        Ok(images)
+    }
+
+    fn check(&self, world: &World) {
+        world.store().check_columns();
+    }
+}
+
+fn hash_block(info: &ComponentInfo, column: &Column, block: usize, hasher: &mut HashEncoder) -> u128 {
+    let word = column.table().word(block);
+    if word == 0 {
+        return 0;
+    }
+    hasher.word(block as u64);
+    hasher.word(word);
+    info.state_codec().hash_block(column, block, hasher);
+    hasher.finish()
+}
+
+/// For each occupied block: its number, its word, and one value per set bit.
+struct ColumnSection<'w> {
+    info: &'w ComponentInfo,
+    column: &'w Column,
+}
+
+impl Section for ColumnSection<'_> {
+    fn size_guess(&self) -> usize {
+        // Tags add about half to plain data.
+        self.column.values_bytes() / 2 * 3
+    }
+
+    fn write(&self, encoder: &mut Encoder) -> Result<(), ValueError> {
+        for (block, entry) in self.column.table().entries() {
+            encoder.varint(block as u64);
+            encoder.word(entry.word);
+            self.info.state_codec().encode_block(self.column, block, encoder)?;
+        }
+        Ok(())
+    }
+
+    fn read_back(&self, mut written: Decoder<'_>, mut checker: ReadBack) -> Result<(), Error> {
+        // A component from a file holds only what its declaration has accepted.
+        if Record::fills(self.info) {
+            return Ok(());
+        }
+        let mut check_block = |block, checker: &mut ReadBack| {
+            let (_number, _word) = (written.varint()?, written.word()?);
+            self.info
+                .state_codec()
+                .read_back_block(self.column, block, &mut written, checker)
+        };
+        for (block, _) in self.column.table().entries() {
+            check_block(block, &mut checker).map_err(unsavable(self.info.name.as_str()))?;
+            if checker.has_seen_enough() {
+                break;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn load_column<'a>(save: &Loading<'a>, section: &SavedSection<'a>) -> Parse<Option<ColumnImage>> {
+    let Some((info, migrated)) = column_meant(save, section.name)? else {
+        return Ok(None);
+    };
+    let (codec, schema) = (info.state_codec(), save.declared.schemas.get(info.name.as_str()));
+    let mut column = Column::new(info.element);
+    save.parsed.each_block(section, |block, word, decoder| {
+        if let Some(schema) = schema {
+            return column.fill(block, word, || {
+                let mut value = decoder.value()?;
+                migrated.convert(&mut value)?;
+                schema.conform(value).map_err(|cause| migrated.blame(cause))
+            });
+        }
+        if !migrated.converts() {
+            return codec.decode_block(&mut column, block, word, decoder);
+        }
+        ones(0, word).try_for_each(|index| {
+            migrated.read(decoder, |decoder| {
+                codec.decode_block(&mut column, block, 1 << index, decoder)
+            })
+        })
+    })?;
+    if let Some(rules) = &info.rules {
+        let is_alive = |entity: Entity| save.parsed.slots.entity(entity.index()) == Some(entity);
+        rules
+            .check_loaded(&column, &is_alive)
+            .map_err(|cause| cause.because(LoadFailure::Damaged))?;
+    }
+    Ok(Some(ColumnImage { info, column }))
+}
+
+/// The column that a stored name has come to mean, with the conversions of its values. `None` if it is discarded.
+fn column_meant<'n>(save: &'n Loading<'_>, stored: &'n str) -> Parse<Option<(Arc<ComponentInfo>, MigratedName<'n>)>> {
+    // The component of unseen changes is in the save too, unless all of its holders have lost it.
+    match StoredName::parse_knowing(stored, |component| save.parsed.has_column(component)) {
+        StoredName::Ancestor(descriptor) => {
+            let Some(descriptor) = save.follow(Kind::Descriptor, descriptor) else {
+                return Ok(None);
+            };
+            checked_name(descriptor.name).map_err(unusable_name)?;
+            Ok(Some((
+                DescriptorId::named(descriptor.name).column_info(),
+                MigratedName::unchanged(stored),
+            )))
+        }
+        StoredName::UnseenChanges { system, component } => {
+            let Some(system) = save.follow(Kind::System, system) else {
+                return Ok(None);
+            };
+            let Some(component) = save.follow(Kind::Component, component) else {
+                return Ok(None);
+            };
+            let name = StoredName::UnseenChanges {
+                system: system.name,
+                component: component.name,
+            };
+            match registered_state(save.world.store(), &name.to_string()) {
+                Some(info) => Ok(Some((info, MigratedName::unchanged(stored)))),
+                None => Err(unknown_name(
+                    stored,
+                    "system that reads these changes, named",
+                    system.name,
+                    "add it",
+                    [],
+                )),
+            }
+        }
+        _ => {
+            let Some(component) = save.follow(Kind::Component, stored) else {
+                return Ok(None);
+            };
+            Ok(Some((component_named(save, stored, component.name)?, component)))
+        }
+    }
+}
+
+fn registered_state(store: &Store, name: &str) -> Option<Arc<ComponentInfo>> {
+    store
+        .column_called(name)
+        .map(|column| store.info(column))
+        .filter(|info| info.is_state())
+        .cloned()
+}
+
+/// A declared component, a registered one, or a derived one, in that order.
+fn component_named(save: &Loading<'_>, stored: &str, name: &str) -> Parse<Arc<ComponentInfo>> {
+    let store = save.world.store();
+    if let Some(schema) = save.declared.schemas.get(name) {
+        return Ok(schema.info.clone());
+    }
+    if let Some(info) = registered_state(store, name).filter(|info| !Record::fills(info)) {
+        return Ok(info);
+    }
+    if let Some(info) = listed::unregistered_state_component(store, name).map_err(unusable_name)? {
+        return Ok(info);
+    }
+    let infos = store.column_ids().map(|column| store.info(column));
+    let known = infos
+        .filter(|info| info.role == Role::Component && info.is_state())
+        .map(|info| info.name.as_str());
+    Err(unknown_name(stored, "state component", name, "register it", known))
+}

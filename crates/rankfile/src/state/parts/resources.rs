@@ -1,0 +1,242 @@
+//! The resources as state, and with them systems' memory and event logs. Each is copied and hashed whole if it was
+//! borrowed mutably. Local ones and those with no value leave no trace.
+
+use std::any::Any;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::take_once;
+use crate::base::Version;
+use crate::base::name::Name;
+use crate::base::stored_name::StoredName;
+use crate::registry::listed;
+use crate::state::format::{Parse, SavedSection};
+use crate::state::{
+    Kind, Loading, Place, Section, Sections, StatePart, Summary, unknown_name, unsavable, unusable_name,
+};
+use crate::storage::{Boxed, ResourceCodec, ResourceInfo, ResourceSlot, Resources};
+use crate::value::{Decoder, Encoder, ReadBack};
+use crate::{Error, ValueError, World};
+
+pub(crate) struct ResourcesPart;
+
+struct ResourceImage {
+    info: Arc<ResourceInfo>,
+    value: Option<Boxed>,
+}
+
+/// Makes `to` a clone of `from`, or nothing for local data.
+fn copy(info: &ResourceInfo, from: Option<&(dyn Any + Send + Sync)>, to: &mut Option<Boxed>) {
+    match info.codec.as_ref().zip(from) {
+        Some((codec, from)) => codec.copy(from, to),
+        None => *to = None,
+    }
+}
+
+impl Clone for ResourceImage {
+    fn clone(&self) -> Self {
+        let mut value = None;
+        copy(&self.info, self.value.as_deref(), &mut value);
+        Self {
+            info: self.info.clone(),
+            value,
+        }
+    }
+}
+
+/// In a snapshot, by the ids of the world that it was taken from.
+#[derive(Clone, Default)]
+pub(crate) struct ResourcesImage(Vec<ResourceImage>);
+
+impl ResourcesImage {
+    /// Reads sections with `read`, which gives `None` for one that is discarded.
+    pub fn load<'a>(
+        sections: impl Iterator<Item = &'a SavedSection<'a>>,
+        mut read: impl FnMut(&'a SavedSection<'a>) -> Parse<Option<(Arc<ResourceInfo>, Boxed)>>,
+    ) -> Parse<Self> {
+        let (mut images, mut names) = (Vec::new(), BTreeSet::new());
+        for section in sections {
+            if let Some((info, value)) = read(section).map_err(|cause| section.blame(cause))? {
+                take_once(&mut names, info.name).map_err(|cause| section.blame(cause))?;
+                images.push(ResourceImage {
+                    info,
+                    value: Some(value),
+                });
+            }
+        }
+        Ok(Self(images))
+    }
+
+    fn present(&self) -> impl Iterator<Item = &ResourceImage> {
+        self.0.iter().filter(|image| image.value.is_some())
+    }
+
+    /// Stores each value under its name, which must be registered.
+    pub fn store_by_name(&self, resources: &mut Resources) {
+        for image in self.present() {
+            let resource = resources
+                .named(image.info.name.as_str())
+                .expect("its type was admitted");
+            copy(&image.info, image.value.as_deref(), resources[resource].value_mut());
+        }
+    }
+}
+
+impl StatePart for ResourcesPart {
+    type Image = ResourcesImage;
+    type HashCache = Vec<u128>;
+
+    fn commit(&self, world: &mut World, version: Version) {
+        world.store_mut().resources_mut().commit(version);
+    }
+
+    fn capture(&self, world: &mut World, ResourcesImage(images): &mut ResourcesImage, since: Option<Version>) {
+        let resources = world.store().resources();
+        for resource in resources.ids() {
+            let slot = &resources[resource];
+            if resource.index() == images.len() {
+                images.push(ResourceImage {
+                    info: slot.info().clone(),
+                    value: None,
+                });
+            }
+            if slot.changed_at().is_after(since) {
+                copy(slot.info(), slot.value(), &mut images[resource.index()].value);
+            }
+        }
+    }
+
+    fn admit(&self, world: &mut World, image: &ResourcesImage) -> Result<(), Error> {
+        for image in image.present() {
+            world.store_mut().resources_mut().register(&image.info)?;
+        }
+        Ok(())
+    }
+
+    fn restore(&self, world: &mut World, image: &ResourcesImage, since: Option<Version>) {
+        let resources = world.store_mut().resources_mut();
+        let mut foreign = Vec::new();
+        if since.is_none() {
+            foreign.resize(resources.ids().len(), None);
+            for image in image.present() {
+                let resource = resources
+                    .named(image.info.name.as_str())
+                    .expect("its type was admitted");
+                foreign[resource.index()] = Some(image);
+            }
+        }
+        for resource in resources.ids() {
+            let slot = &mut resources[resource];
+            if slot.info().is_state() && slot.changed_at().is_after(since) {
+                match if since.is_some() {
+                    image.0.get(resource.index())
+                } else {
+                    foreign[resource.index()]
+                } {
+                    Some(image) => copy(&image.info, image.value.as_deref(), slot.value_mut()),
+                    None => *slot.value_mut() = None,
+                }
+            }
+        }
+    }
+
+    fn hash(&self, world: &World, hashes: &mut Vec<u128>, since: Option<Version>, summary: &mut Summary) {
+        let resources = world.store().resources();
+        hashes.resize(resources.ids().len(), 0);
+        for (resource, slot) in resources.in_name_order() {
+            let Some(section) = ResourceSection::of(slot) else {
+                continue;
+            };
+            if slot.changed_at().is_after(since) {
+                section.codec.hash(section.value, &mut summary.hasher);
+                hashes[resource.index()] = summary.hasher.finish();
+            }
+            summary.resource(section.name, hashes[resource.index()]);
+        }
+    }
+
+    fn save<'w>(&self, world: &'w World, sections: &mut Sections<'w>) {
+        for section in world
+            .store()
+            .resources()
+            .in_name_order()
+            .filter_map(|(_, slot)| ResourceSection::of(slot))
+        {
+            sections.add(Place::Resource, section.name, section);
+        }
+    }
+
+    fn load(&self, save: &Loading<'_>) -> Parse<ResourcesImage> {
+        ResourcesImage::load(save.unowned(&save.parsed.resources), |section| {
+            load_resource(save, section)
+        })
+    }
+}
+
+/// A resource that is state and has a value.
+struct ResourceSection<'w> {
+    name: Name,
+    codec: &'w dyn ResourceCodec,
+    value: &'w dyn Any,
+}
+
+impl<'w> ResourceSection<'w> {
+    fn of(slot: &'w ResourceSlot) -> Option<Self> {
+        Some(Self {
+            name: slot.info().name,
+            codec: slot.info().codec.as_deref()?,
+            value: slot.value()?,
+        })
+    }
+}
+
+impl Section for ResourceSection<'_> {
+    fn write(&self, encoder: &mut Encoder) -> Result<(), ValueError> {
+        self.codec.encode(self.value, encoder)
+    }
+
+    fn read_back(&self, mut written: Decoder<'_>, mut checker: ReadBack) -> Result<(), Error> {
+        self.codec
+            .read_back(self.value, &mut written, &mut checker)
+            .map_err(unsavable(self.name.as_str()))
+    }
+}
+
+fn load_resource(save: &Loading<'_>, section: &SavedSection<'_>) -> Parse<Option<(Arc<ResourceInfo>, Boxed)>> {
+    let store = save.world.store();
+    let known = store
+        .resources()
+        .in_name_order()
+        .map(|(_, slot)| StoredName::parse(slot.info().name.as_str()));
+    let (migrated, name, unknown);
+    if let StoredName::Memory { system, number } = StoredName::parse(section.name) {
+        let Some(system) = save.follow(Kind::System, system) else {
+            return Ok(None);
+        };
+        name = StoredName::Memory {
+            system: system.name,
+            number,
+        }
+        .to_string();
+        (migrated, unknown) = (system, ("system with memory named", "add it"));
+    } else {
+        let Some(resource) = save.follow(Kind::Resource, section.name) else {
+            return Ok(None);
+        };
+        name = resource.name.to_owned();
+        (migrated, unknown) = (resource, ("state resource", "register it"));
+    }
+    if let Some(info) = listed::resource_named(store, &name).map_err(unusable_name)?
+        && let Some(codec) = &info.codec
+    {
+        let value = migrated.read(&mut section.body.clone(), |decoder| codec.decode(decoder))?;
+        return Ok(Some((info.clone(), value)));
+    }
+    let of_its_kind = known.filter_map(|known| match (known, StoredName::parse(&name)) {
+        (StoredName::Memory { system, .. }, StoredName::Memory { .. }) => Some(system),
+        (StoredName::Plain(resource), StoredName::Plain(_)) => Some(resource),
+        _ => None,
+    });
+    let (kind, fix) = unknown;
+    Err(unknown_name(section.name, kind, migrated.name, fix, of_its_kind))
+}

@@ -1,0 +1,232 @@
+//! The list of a world's columns, and the ways to find one: by type, by name, or through a cached pointer.
+//!
+//! Invariant: an entry of the cache points at a column of this list that holds the entry's type. Only `add` and
+//! `shrink_to_fit` can move the list, and both empty the cache first.
+
+use std::any::TypeId;
+use std::ops::{Index, IndexMut};
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+use super::column::Typed;
+use super::{AnyBox, Column, ComponentInfo, Derived, PendingWrites};
+use crate::Error;
+use crate::base::bits::{IdMap, type_key};
+use crate::base::id_type;
+use crate::base::name::Name;
+
+id_type! {
+    /// A column of one world.
+    ColumnId
+}
+
+/// The type or the dynamic descriptor that an ancestor's name belongs to.
+#[derive(Clone, Copy)]
+pub(crate) struct NameOwner {
+    pub key: u64,
+    /// For messages only.
+    pub description: &'static str,
+}
+
+/// What every access reads comes first, and shares a cache line.
+#[repr(C, align(128))]
+pub(super) struct ColumnSlot {
+    pub column: Column,
+    pub info: Arc<ComponentInfo>,
+    pub derived: Box<[AnyBox<dyn Derived>]>,
+    pub pending_writes: PendingWrites,
+    pub owner: Option<NameOwner>,
+}
+
+/// Types that share an entry of the cache take turns.
+const CACHED: usize = 256;
+
+/// Pointers to columns that had no audience, so that an insert or a removal takes a few instructions.
+struct ColumnCache([(TypeId, NonNull<Column>); CACHED]);
+
+// SAFETY: the pointers lead into the list beside the cache, and are used only through `&mut Columns`.
+unsafe impl Send for ColumnCache {}
+// SAFETY: as above.
+unsafe impl Sync for ColumnCache {}
+
+/// The type of a vacant entry. Nothing outside this file can ask for it.
+enum Vacant {}
+
+impl ColumnCache {
+    fn empty() -> Self {
+        Self([(TypeId::of::<Vacant>(), NonNull::dangling()); CACHED])
+    }
+}
+
+pub(super) struct Columns {
+    list: Vec<ColumnSlot>,
+    by_type: IdMap<ColumnId>,
+    by_name: IdMap<ColumnId>,
+    in_name_order: Vec<ColumnId>,
+    cache: ColumnCache,
+}
+
+impl Columns {
+    pub fn new() -> Self {
+        Self {
+            list: Vec::new(),
+            by_type: IdMap::default(),
+            by_name: IdMap::default(),
+            in_name_order: Vec::new(),
+            cache: ColumnCache::empty(),
+        }
+    }
+
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = ColumnId> + use<> {
+        (0..self.list.len()).map(ColumnId::at)
+    }
+
+    pub fn in_name_order(&self) -> &[ColumnId] {
+        &self.in_name_order
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, column: ColumnId) -> Option<&mut ColumnSlot> {
+        if column.index() < self.list.len() {
+            Some(&mut self[column])
+        } else {
+            None
+        }
+    }
+
+    #[inline(always)]
+    pub fn of_type<T: 'static>(&self) -> Option<ColumnId> {
+        self.by_type.get(type_key::<T>())
+    }
+
+    /// The column whose name has this hash.
+    #[inline]
+    pub fn named(&self, name: u64) -> Option<ColumnId> {
+        self.by_name.get(name)
+    }
+
+    /// The column of this name, if there is one, or an error if another type has the name.
+    pub fn check(&self, info: &ComponentInfo) -> Result<Option<ColumnId>, Error> {
+        let Some(column) = self.named(info.name.id()) else {
+            return Ok(None);
+        };
+        let known = &self[column].info;
+        if known.element.id() != info.element.id() || known.is_state() != info.is_state() {
+            return Err(Error::NameClash {
+                name: info.name.as_str(),
+                first: known.rust_name,
+                second: info.rust_name,
+            });
+        }
+        Ok(Some(column))
+    }
+
+    /// Adds a column whose name is free.
+    pub fn add(&mut self, info: &Arc<ComponentInfo>) -> ColumnId {
+        let column = ColumnId::at(self.list.len());
+        let slot = ColumnSlot {
+            column: Column::new(info.element),
+            info: info.clone(),
+            derived: info.derived.iter().map(|new| new()).collect(),
+            pending_writes: PendingWrites::default(),
+            owner: None,
+        };
+        if self.list.len() == self.list.capacity() {
+            self.forget_quiet_columns();
+        }
+        self.list.push(slot);
+        let name_of = |other: ColumnId| -> Name { self.list[other.index()].info.name };
+        let rank = self.in_name_order.partition_point(|&other| name_of(other) < info.name);
+        self.in_name_order.insert(rank, column);
+        self.by_name.insert(info.name.id(), column);
+        if let Some(key) = info.type_key {
+            self.alias(key, column);
+        }
+        column
+    }
+
+    /// Lets a column be found by a type.
+    pub fn alias(&mut self, type_key: u64, column: ColumnId) {
+        if self.by_type.get(type_key).is_none() {
+            self.by_type.insert(type_key, column);
+        }
+    }
+
+    /// Caches the column of `T`, which has no audience.
+    #[inline]
+    pub fn remember_quiet<T: 'static>(&mut self, column: ColumnId) {
+        assert!(
+            self[column].column.holds::<T>(),
+            "a column was cached for a type that it does not hold"
+        );
+        // SAFETY: the index was just checked. A pointer that comes from the vector's own stays valid while
+        // references to the column come and go.
+        let pointer = unsafe { NonNull::new_unchecked(&raw mut (*self.list.as_mut_ptr().add(column.index())).column) };
+        self.cache.0[type_key::<T>() as usize % CACHED] = (TypeId::of::<T>(), pointer);
+    }
+
+    /// The column of `T`, if it is cached.
+    #[inline(always)]
+    pub fn quiet<T: 'static>(&mut self) -> Option<Typed<'_, T>> {
+        let (type_id, mut pointer) = self.cache.0[type_key::<T>() as usize % CACHED];
+        // SAFETY: by the invariant the column is there and holds `T`, and the list is borrowed exclusively.
+        (type_id == TypeId::of::<T>()).then(|| unsafe { pointer.as_mut().typed_unchecked() })
+    }
+
+    pub fn forget_quiet_columns(&mut self) {
+        self.cache = ColumnCache::empty();
+    }
+
+    /// The cached columns.
+    ///
+    /// # Panics
+    /// If a cached pointer leads anywhere but to the column of its type.
+    pub fn cached(&self) -> impl Iterator<Item = ColumnId> {
+        let entries = self
+            .cache
+            .0
+            .iter()
+            .filter(|(type_id, _)| *type_id != TypeId::of::<Vacant>());
+        entries.map(|&(type_id, pointer)| {
+            let column = self
+                .ids()
+                .find(|&column| std::ptr::eq(&self[column].column, pointer.as_ptr()));
+            let column = column.expect("a cached pointer leads to no column");
+            assert!(
+                self[column].info.element.id() == type_id,
+                "a cached pointer leads to another type"
+            );
+            column
+        })
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.forget_quiet_columns();
+        self.list.shrink_to_fit();
+        for slot in &mut self.list {
+            slot.column.shrink_to_fit();
+            for derived in &mut slot.derived {
+                derived.shrink_to_fit();
+            }
+        }
+    }
+}
+
+impl Index<ColumnId> for Columns {
+    type Output = ColumnSlot;
+
+    #[inline(always)]
+    fn index(&self, column: ColumnId) -> &ColumnSlot {
+        &self.list[column.index()]
+    }
+}
+
+impl IndexMut<ColumnId> for Columns {
+    #[inline(always)]
+    fn index_mut(&mut self, column: ColumnId) -> &mut ColumnSlot {
+        assert!(column.index() < self.list.len(), "a column belongs to another world");
+        // SAFETY: the index was just checked. This borrows one column and not the whole list, so the pointers
+        // that a batch holds into other columns stay valid.
+        unsafe { &mut *self.list.as_mut_ptr().add(column.index()) }
+    }
+}

@@ -1,0 +1,32 @@
+//! How an index, or anything else that follows from a column, is kept in step with it.
+
+use std::any::Any;
+
+use super::{Column, Interest};
+
+/// Data that is a function of one column's values. It is never captured: spawns, changes, despawns, restores and
+/// loads all make the same two calls.
+///
+/// A type lists its derived data in its [`ComponentInfo`](super::ComponentInfo), and readers get it back from
+/// [`Store::derived`](super::Store::derived). Writes through `&mut T` make no call, so the type must not be `Writable`.
+pub(crate) trait Derived: Any + Send + Sync {
+    /// The column has gained the values of `slots` in `block`.
+    fn enter(&mut self, column: &Column, block: usize, slots: u64, interest: &mut Interest);
+
+    /// The column is about to lose or replace these values.
+    fn leave(&mut self, column: &Column, block: usize, slots: u64);
+
+    /// Forgets everything, ahead of a rebuild.
+    fn clear(&mut self);
+
+    /// Panics unless it holds just what the column implies.
+    fn check(&self, column: &Column);
+
+    /// Whether the calls above run a user's code, such as `Ord`, which may panic. Such data is rebuilt only at the
+    /// next `&mut` access to the world, and until then [`Store::derived`](super::Store::derived) does not give it out.
+    fn runs_user_code(&self) -> bool {
+        false
+    }
+
+    fn shrink_to_fit(&mut self) {}
+}

@@ -1,0 +1,104 @@
+//! What snapshots need of the columns: journals that are committed, and blocks that are replaced whole. All that
+//! follows from a block is mended with it.
+
+use super::Store;
+use crate::base::Version;
+use crate::base::bits::ones;
+use crate::storage::{Column, ColumnId};
+
+impl Store {
+    /// Records that the blocks changed since the last call did so at `version`. The first call starts the journals.
+    pub(crate) fn commit_columns(&mut self, version: Version) {
+        for column in self.columns.ids() {
+            let column = &mut self.columns[column].column;
+            if !column.journal().is_on() {
+                let pages = column.table().pages();
+                column.journal_mut().start(pages);
+            }
+            column.journal_mut().commit(version);
+        }
+    }
+
+    /// Makes a column of state equal to `source`. The two are known to be equal as of the version `since`, if any.
+    pub(crate) fn restore_column(&mut self, column: ColumnId, source: &Column, since: Option<Version>) {
+        self.columns[column].pending_writes.cover(self.slots.blocks());
+        if !self.info(column).is_state() {
+            return;
+        }
+        let pages = match since {
+            Some(_) => self.column(column).journal().pages(),
+            None => self.column(column).table().pages().max(source.table().pages()),
+        };
+        self.updating_derived(|store| {
+            for page in 0..pages {
+                let ours = store.column(column);
+                let blocks = match since {
+                    Some(since) => ours.journal().changed_in_page(since, page),
+                    None => ours.table().summary(page) | source.table().summary(page),
+                };
+                for block in ones(page, blocks) {
+                    store.restore_block(column, source, block);
+                }
+            }
+        });
+    }
+
+    fn restore_block(&mut self, column: ColumnId, source: &Column, block: usize) {
+        let has_derived = !self.columns[column].derived.is_empty();
+        if has_derived {
+            self.leave(column, block, !0);
+        }
+        let slot = &mut self.columns[column];
+        let (before, after) = (slot.column.table().word(block), source.table().word(block));
+        slot.info.state_codec().copy_block(source, &mut slot.column, block);
+        if before == 0 && after != 0 {
+            self.list(block, column);
+        } else if before != 0 && after == 0 {
+            self.block_columns.unlist(block, column);
+        }
+        if has_derived {
+            self.enter(column, block, !0);
+        }
+        // Presentation readers see restored values as changed.
+        for position in 0..self.pending_writes(column).readers.len() {
+            let unseen = self.pending_writes(column).readers[position];
+            if !self.info(unseen).is_state() {
+                self.put_marks(unseen, block, after);
+            }
+        }
+    }
+
+    /// Drops the local values of `slots` in a block.
+    pub(crate) fn drop_locals(&mut self, block: usize, slots: u64) {
+        if slots == 0 {
+            return;
+        }
+        for position in (0..self.columns_in(block).len()).rev() {
+            let column = self.columns_in(block)[position];
+            if !self.info(column).is_state() {
+                self.discard_in_block(column, block, slots);
+            }
+        }
+        for &unseen in &self.unlisted {
+            if !self.columns[unseen].info.is_state() {
+                self.columns[unseen].column.leak(block, slots, || ());
+            }
+        }
+    }
+
+    /// After a panic in a restore: leaks the values of dead slots, and derives all else anew. It runs no user code.
+    pub(crate) fn repair(&mut self) {
+        self.block_columns.truncate(0);
+        for column in self.columns.ids() {
+            self.columns[column].pending_writes.cover(self.slots.blocks());
+            let blocks: Vec<_> = self.column(column).table().entries().map(|(block, _)| block).collect();
+            for block in blocks {
+                self.columns[column].column.leak(block, !self.slots.alive(block), || ());
+                if self.column(column).table().word(block) != 0 {
+                    self.list(block, column);
+                }
+            }
+        }
+        self.recover_derived();
+    }
+}
