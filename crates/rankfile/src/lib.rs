@@ -106,7 +106,7 @@ pub use content::{Content, KnownNames, Language, Project};
 pub use content::{Description, Origin};
 
 mod world;
-pub use world::Observer;
+pub use world::{EntityCommands, EntityMut, Observer};
 
 mod schedule;
 pub use schedule::{

@@ -8,6 +8,7 @@ mod components;
 mod content;
 mod descriptors;
 mod entities;
+mod entity_handle;
 mod events;
 mod groups;
 mod observers;
@@ -20,5 +21,6 @@ mod state;
 #[cfg(test)]
 mod tests;
 
+pub use entity_handle::{EntityCommands, EntityMut};
 pub use observers::Observer;
 pub(crate) use setup::PARTS;
