@@ -212,6 +212,21 @@ fn a_rollback_loop_allocates_nothing() {
 }
 
 #[test]
+fn a_long_log_that_is_drained_in_each_tick_allocates_nothing() {
+    let (mut world, mut schedule) = game();
+    let mut snapshot = Snapshot::default();
+    let round = || {
+        (0..1000).for_each(|damage| world.send(Hit(damage)));
+        world.snapshot_into(&mut snapshot);
+        world.checksum();
+        schedule.run(&mut world).unwrap();
+        world.restore(&snapshot).unwrap();
+        schedule.run(&mut world).unwrap();
+    };
+    assert_eq!(steady_allocations(round), 0);
+}
+
+#[test]
 fn a_reused_snapshot_and_a_restore_copy_only_the_block_that_changed() {
     let mut world = World::new();
     let entities = world.spawn_batch((0..6400).map(|i| Bag(vec![i])));

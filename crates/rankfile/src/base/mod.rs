@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 pub(crate) mod bits;
+pub(crate) mod chunk_ids;
 pub(crate) mod entity;
 mod group;
 pub mod math;

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Cloned, Column, Prototype};
 use crate::base::bits::has_long_runs;
-use crate::value::{Decoder, Defaults, Encoder, HashEncoder, ReadBack, Value, ValueError};
+use crate::value::{Decoder, Defaults, Encoder, HashEncoder, ListHasher, ReadBack, Value, ValueError};
 
 /// Data that snapshots, checksums and saves can capture. Implemented for every type that qualifies.
 #[diagnostic::on_unimplemented(
@@ -129,6 +129,10 @@ pub(crate) fn decode_filling<T: State>(decoder: &mut Decoder<'_>, default: Optio
 }
 
 pub(crate) type Boxed = Box<dyn Any + Send + Sync>;
+
+/// Gives the same hash as [`ResourceCodec::hash`] for a value that starts with a growing list,
+/// or `None` to leave the work to that.
+pub(super) type HashAsList = fn(&dyn Any, &mut ListHasher) -> Option<u128>;
 
 /// What snapshots, checksums and saves do with a single value.
 pub(crate) trait ResourceCodec: Send + Sync {

@@ -3,7 +3,7 @@
 use std::any::{Any, TypeId, type_name};
 use std::sync::Arc;
 
-use super::codec::{ColumnCodec, Serde};
+use super::codec::{ColumnCodec, HashAsList, Serde};
 use super::{AnyBox, Audience, Column, ColumnId, Derived, Element, ResourceCodec, Rules, State, Store};
 use crate::base::bits::Found;
 use crate::base::name::Name;
@@ -114,6 +114,7 @@ pub(crate) struct ResourceInfo {
     pub type_key: Option<u64>,
     /// `None` for local data.
     pub codec: Option<Box<dyn ResourceCodec>>,
+    pub hash_as_list: Option<HashAsList>,
 }
 
 impl ResourceInfo {
@@ -124,6 +125,7 @@ impl ResourceInfo {
             rust_name: type_name::<T>(),
             type_key: None,
             codec: None,
+            hash_as_list: None,
         }
     }
 

@@ -24,7 +24,7 @@ pub(crate) use defaults::Defaults;
 pub(crate) use encode::Encoder;
 pub use error::ValueError;
 pub(crate) use format::{MAX_DEPTH, MAX_NAME_LEN};
-pub(crate) use hash_encoder::HashEncoder;
+pub(crate) use hash_encoder::{HashEncoder, ListHasher};
 pub use load_failure::LoadFailure;
 pub(crate) use read_back::{ReadBack, Strictness};
 pub use tree::Value;

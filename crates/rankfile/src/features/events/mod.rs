@@ -56,6 +56,7 @@ pub(crate) fn register<T: Event>(world: &mut World) -> Result<ResourceId, Error>
     let name: Name = checked_name(&T::name())?;
     let mut info = ResourceInfo::state::<EventLog<T>>(StoredName::EventLog(name.as_str()).intern(), None);
     info.type_key = Some(type_key::<EventLog<T>>());
+    info.hash_as_list = Some(|log, hasher| log.downcast_ref::<EventLog<T>>()?.hash(hasher));
     info.rust_name = std::any::type_name::<T>();
     let log = world.store_mut().resources_mut().register(&Arc::new(info))?;
     let sender: Sender = |world, value| value.to::<T>().map(|event| send(world, event));

@@ -1,5 +1,5 @@
-//! The resources as state, and with them systems' memory and event logs. Each is copied and hashed whole if it was
-//! borrowed mutably. Local ones and those with no value leave no trace.
+//! The resources as state, and with them systems' memory and event logs. Each is copied with `clone_from`, and
+//! hashed again, if it was borrowed mutably. Local ones and those with no value leave no trace.
 
 use std::any::Any;
 use std::collections::BTreeSet;
@@ -15,7 +15,7 @@ use crate::state::{
     Kind, Loading, Place, Section, Sections, StatePart, Summary, unknown_name, unsavable, unusable_name,
 };
 use crate::storage::{Boxed, ResourceCodec, ResourceInfo, ResourceSlot, Resources};
-use crate::value::{Decoder, Encoder, ReadBack};
+use crate::value::{Decoder, Encoder, HashEncoder, ListHasher, ReadBack};
 use crate::{Error, ValueError, World};
 
 pub(crate) struct ResourcesPart;
@@ -82,9 +82,26 @@ impl ResourcesImage {
     }
 }
 
+/// What the last checksum worked out for one resource.
+#[derive(Default)]
+pub(crate) struct ResourceHash {
+    hash: u128,
+    list: ListHasher,
+}
+
+impl ResourceHash {
+    fn update(&mut self, info: &ResourceInfo, section: &ResourceSection<'_>, hasher: &mut HashEncoder) {
+        let as_list = info.hash_as_list.and_then(|hash| hash(section.value, &mut self.list));
+        self.hash = as_list.unwrap_or_else(|| {
+            section.codec.hash(section.value, hasher);
+            hasher.finish()
+        });
+    }
+}
+
 impl StatePart for ResourcesPart {
     type Image = ResourcesImage;
-    type HashCache = Vec<u128>;
+    type HashCache = Vec<ResourceHash>;
 
     fn commit(&self, world: &mut World, version: Version) {
         world.store_mut().resources_mut().commit(version);
@@ -140,18 +157,18 @@ impl StatePart for ResourcesPart {
         }
     }
 
-    fn hash(&self, world: &World, hashes: &mut Vec<u128>, since: Option<Version>, summary: &mut Summary) {
+    fn hash(&self, world: &World, hashes: &mut Vec<ResourceHash>, since: Option<Version>, summary: &mut Summary) {
         let resources = world.store().resources();
-        hashes.resize(resources.ids().len(), 0);
+        hashes.resize_with(resources.ids().len(), ResourceHash::default);
         for (resource, slot) in resources.in_name_order() {
             let Some(section) = ResourceSection::of(slot) else {
                 continue;
             };
+            let cached = &mut hashes[resource.index()];
             if slot.changed_at().is_after(since) {
-                section.codec.hash(section.value, &mut summary.hasher);
-                hashes[resource.index()] = summary.hasher.finish();
+                cached.update(slot.info(), &section, &mut summary.hasher);
             }
-            summary.resource(section.name, hashes[resource.index()]);
+            summary.resource(section.name, cached.hash);
         }
     }
 

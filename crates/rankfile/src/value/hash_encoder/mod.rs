@@ -9,14 +9,17 @@
 //! - A map or a `HashSet` is a `u64` count and the wrapping `u128` sum of its entries' XXH3-128 hashes.
 //! - A value whose `Serialize` fails is [`FAILED`] and the XXH3-64 of the message, with its lowest bit set.
 
+mod block_sums;
 mod buffer;
 mod cursor;
+mod list;
 
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use buffer::{Stop, WINDOW, Window};
 use cursor::Cursor;
+pub(crate) use list::ListHasher;
 
 // Fields that are present carry no mark, so these are long enough that no data equals them by chance.
 const SKIPPED: [u8; 16] = *b"\xffrankfile:skip\xfe\xfd";
@@ -33,14 +36,25 @@ pub(crate) struct HashEncoder {
 impl HashEncoder {
     #[inline]
     pub(crate) fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
+        if let Err(Stop(message)) = self.try_value(value) {
+            self.failure(message);
+        }
+    }
+
+    /// Writes nothing if the value's `Serialize` fails.
+    #[inline]
+    fn try_value<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Stop> {
         loop {
             match value.serialize(Cursor {
                 buffer: &mut self.buffer[..],
                 at: self.len,
             }) {
-                Ok(end) => return self.len = end,
+                Ok(end) => {
+                    self.len = end;
+                    return Ok(());
+                }
                 Err(Stop::FULL) => self.grow(),
-                Err(Stop(message)) => return self.failure(message),
+                Err(failure) => return Err(failure),
             }
         }
     }
