@@ -50,7 +50,7 @@ impl BlockSums {
             return xxh3_128(input);
         }
         let new_blocks = &blocks[1 + self.0.len()..];
-        self.0.extend(new_blocks.iter().map(|block| sum_of_stripes(block)));
+        self.0.extend(new_blocks.iter().map(sum_of_stripes));
 
         let mut lanes = FIRST_LANES;
         add_and_scramble(&mut lanes, &sum_of_stripes(&blocks[0]));
