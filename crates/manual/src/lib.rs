@@ -15,6 +15,7 @@ page!(tutorial, "docs/tutorial.md");
 page!(guarantees, "docs/guarantees.md");
 page!(queries, "docs/queries.md");
 page!(descriptors, "docs/descriptors.md");
+page!(links, "docs/links.md");
 page!(choosing, "docs/choosing.md");
 page!(observers_and_commands, "docs/observers-and-commands.md");
 page!(systems, "docs/systems.md");

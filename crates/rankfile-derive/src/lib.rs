@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 
 mod descriptor;
+mod link;
 mod options;
 mod stored;
 mod view;

@@ -4,11 +4,14 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Data, DeriveInput, Fields, LitStr, ext::IdentExt};
 
+use crate::link::LinkOptions;
+
 pub struct Options {
     /// An expression for the type's stable name.
     pub name: TokenStream,
     /// The name itself, unless the type is generic.
     pub plain_name: Option<String>,
+    pub link: LinkOptions,
     flags: Vec<&'static str>,
 }
 
@@ -17,12 +20,16 @@ impl Options {
         refuse_inner(input, attribute)?;
         let mut name = input.ident.unraw().to_string();
         let mut flags = Vec::new();
+        let mut link = LinkOptions::default();
         for attr in input.attrs.iter().filter(|attr| attr.path().is_ident(attribute)) {
             attr.parse_nested_meta(|meta| {
                 if meta.path.is_ident("name") {
                     name = meta.value()?.parse::<LitStr>()?.value();
                 } else if let Some(flag) = known.iter().find(|flag| meta.path.is_ident(flag)) {
                     flags.push(*flag);
+                    if *flag == "link" && meta.input.peek(syn::token::Paren) {
+                        meta.parse_nested_meta(|option| link.parse(&option))?;
+                    }
                     if *flag == "index" && meta.input.peek(syn::token::Paren) {
                         meta.parse_nested_meta(|kind| {
                             if !kind.path.is_ident("hash") {
@@ -50,6 +57,7 @@ impl Options {
         Ok(Self {
             name,
             plain_name,
+            link,
             flags,
         })
     }

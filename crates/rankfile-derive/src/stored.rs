@@ -58,7 +58,7 @@ fn spec(input: &DeriveInput, options: &Options, spec: TokenStream) -> TokenStrea
 }
 
 pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
-    let options = Options::parse(&input, "component", &["local", "index", "track"])?;
+    let options = Options::parse(&input, "component", &["local", "index", "track", "link"])?;
     for (other, fix) in [
         (
             "track",
@@ -75,6 +75,9 @@ pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
         }
     }
     bound(&mut input, &options);
+    if options.has("link") {
+        return link_component(&input, &options);
+    }
     let mut body = spec(&input, &options, quote!(ComponentSpec));
     if options.has("local") {
         body.extend(quote!(let spec = spec.cloned_by((&probe).clone_fn());));
@@ -93,6 +96,37 @@ pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
     output.extend(implement(&input, marker, quote!()));
     let is_state = !options.has("local");
     output.extend(list(&input, &options, quote!(component), quote!(#is_state)));
+    Ok(output)
+}
+
+fn link_component(input: &DeriveInput, options: &Options) -> syn::Result<TokenStream> {
+    for (other, fix) in [
+        ("index", "`World::linked` finds the holders of a link"),
+        (
+            "track",
+            "watch it with an observer, which fires when a link is replaced",
+        ),
+        (
+            "local",
+            "a link decides what the simulation despawns, so it must be state",
+        ),
+    ] {
+        if options.has(other) {
+            let message = format!("a component cannot be both `link` and `{other}`: {fix}");
+            return Err(syn::Error::new_spanned(&input.ident, message));
+        }
+    }
+    let spec = spec(input, options, quote!(ComponentSpec));
+    let body = quote! {
+        const HAS_TARGETS: bool = true;
+        fn spec() -> ::rankfile::ComponentSpec<Self> { #spec ::rankfile::__private::link_spec(spec) }
+    };
+    let mut output = implement(input, quote!(Component), body);
+    output.extend(implement(input, quote!(Link), options.link.items(input)?));
+    if options.link.ordered {
+        output.extend(implement(input, quote!(OrderedLink), quote!()));
+    }
+    output.extend(list(input, options, quote!(component), quote!(true)));
     Ok(output)
 }
 

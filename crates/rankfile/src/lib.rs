@@ -62,7 +62,7 @@ macro_rules! for_each_tuple {
 // The layers, lowest first. Each uses only those before it, which `.ci/layers` has the compiler check.
 
 mod base;
-pub use base::{Entity, Group, ScriptId, math, text};
+pub use base::{Entity, Group, Links, ScriptId, math, text};
 
 mod value;
 pub use value::{LoadFailure, Value, ValueError};
@@ -76,10 +76,14 @@ pub use storage::State;
 mod derived;
 
 mod registry;
-pub use registry::{Base, Component, ComponentSpec, DescriptorId, Indexed, Resource, ResourceSpec, Tracked, Writable};
+pub use registry::{
+    Base, Component, ComponentSpec, DescriptorId, Indexed, Link, OrderedLink, Resource, ResourceSpec, Tracked, Writable,
+};
 
 mod query;
-pub use query::{Changed, Filter, IsA, Item, Iter, Mut, Or, Query, ReadView, SliceView, View, With, Without};
+pub use query::{
+    Changed, Filter, IsA, Item, Iter, Mut, Or, ParentsFirst, Query, ReadView, SliceView, View, With, Without,
+};
 
 mod plan;
 

@@ -7,9 +7,11 @@ use std::marker::PhantomData;
 pub use inventory::submit;
 
 pub use crate::base::name::generic_name;
+pub use crate::derived::links::{LinkOptions, OnDead};
 pub use crate::features::events::event;
 pub use crate::features::scripts::script;
 pub use crate::query::Raw;
+pub use crate::registry::link_spec;
 pub use crate::registry::listed::{component, resource};
 
 /// Finds out whether `T` has a trait: method resolution tries `Probe<T>` before `&Probe<T>`.

@@ -5,6 +5,7 @@ pub(crate) mod bits;
 pub(crate) mod chunk_ids;
 pub(crate) mod entity;
 mod group;
+mod links;
 pub mod math;
 pub(crate) mod name;
 mod script_id;
@@ -15,6 +16,8 @@ mod version;
 
 pub use entity::Entity;
 pub use group::Group;
+pub use links::Links;
+pub(crate) use links::{TargetIter, Targets};
 pub use script_id::ScriptId;
 pub(crate) use version::{Unique, Version};
 

@@ -11,6 +11,7 @@ const GROUP: &str = "$group";
 const SCRIPTS: &str = "$scripts";
 const ANCESTOR: &str = "$is:";
 const UNSEEN_CHANGES: &str = "$changed:";
+const LINK_ORDER: &str = "$order:";
 const EVENT_LOG: &str = "$events:";
 const MEMORY: &str = "$memory:";
 const CLUSTERED: &str = "$clustered:";
@@ -30,6 +31,8 @@ pub(crate) enum StoredName<'a> {
     Ancestor(&'a str),
     /// The column of the entities whose change to a component a system has yet to see.
     UnseenChanges { system: &'a str, component: &'a str },
+    /// The column of each holder's rank among those of an ordered link.
+    LinkOrder(&'a str),
     /// The resource that holds an event's log.
     EventLog(&'a str),
     /// The resource that holds a system's memory. A second memory of one system has the number 2, and so on.
@@ -48,6 +51,9 @@ impl<'a> StoredName<'a> {
     pub fn parse_knowing(text: &'a str, is_component: impl Fn(&str) -> bool) -> Self {
         if let Some(descriptor) = text.strip_prefix(ANCESTOR) {
             return Self::Ancestor(descriptor);
+        }
+        if let Some(link) = text.strip_prefix(LINK_ORDER) {
+            return Self::LinkOrder(link);
         }
         if let Some(event) = text.strip_prefix(EVENT_LOG) {
             return Self::EventLog(event);
@@ -108,6 +114,7 @@ impl fmt::Display for StoredName<'_> {
             Self::Scripts => f.write_str(SCRIPTS),
             Self::Ancestor(descriptor) => write!(f, "{ANCESTOR}{descriptor}"),
             Self::UnseenChanges { system, component } => write!(f, "{UNSEEN_CHANGES}{system}:{component}"),
+            Self::LinkOrder(link) => write!(f, "{LINK_ORDER}{link}"),
             Self::EventLog(event) => write!(f, "{EVENT_LOG}{event}"),
             Self::Memory { system, number: None } => write!(f, "{MEMORY}{system}"),
             Self::Memory {

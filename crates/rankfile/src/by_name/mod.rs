@@ -9,7 +9,7 @@ pub(crate) mod resources;
 use crate::{Error, Value, ValueError};
 
 /// Says whose value was at fault.
-fn misfit(kind: &str, name: &str) -> impl FnOnce(ValueError) -> Error {
+pub(crate) fn misfit(kind: &str, name: &str) -> impl FnOnce(ValueError) -> Error {
     move |cause| Error::Value {
         what: format!("{kind} `{name}`"),
         cause,

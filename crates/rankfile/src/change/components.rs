@@ -154,6 +154,16 @@ fn remove_and_notify(
     Ok(())
 }
 
+/// Replaces a value by editing it, for an owner of the column who also sees to its derived data.
+pub(crate) fn edit_in_place(world: &mut World, entity: Entity, column: ColumnId, edit: impl FnOnce(&mut Store)) {
+    world.operation(|world| {
+        notify_column(world, entity, column, Change::Replace, Signal::Removed);
+        edit(&mut world.store);
+        world.store.follow_up(column, entity.index());
+        notify_column(world, entity, column, Change::Replace, Signal::Added);
+    });
+}
+
 /// Runs a write to one slot of a column between the observers that lose and gain the entity.
 fn write_and_notify(
     world: &mut World,

@@ -20,22 +20,49 @@ pub(crate) fn despawn(world: &mut World, entity: Entity) -> Result<(), Error> {
 #[inline(never)]
 fn despawn_and_notify(world: &mut World, entity: Entity, audience: Audience) {
     world.operation(|world| {
-        let watchers = if audience.contains(Audience::WATCHERS) {
-            world.hooks()
-        } else {
-            &[]
-        };
-        for hooks in watchers {
-            hooks.before_end(world, entity);
+        if audience.contains(Audience::WATCHERS) {
+            let mut ahead = Vec::new();
+            for hooks in world.hooks() {
+                hooks.ending_first(world, entity, &mut ahead);
+            }
+            for other in ahead {
+                end(world, other, world.store.interest().in_entity(other.index()));
+            }
         }
-        if audience.contains(Audience::OBSERVERS) {
-            notify_entity(world, entity, Signal::Removed);
-        }
-        for hooks in watchers {
-            hooks.at_end(world, entity);
-        }
-        world.store.erase(entity.index(), audience);
+        end(world, entity, audience);
     });
+}
+
+/// Tells the audience of a live entity, and erases it. It must run within an operation.
+#[inline(always)]
+fn end(world: &mut World, entity: Entity, audience: Audience) {
+    let watchers = if audience.contains(Audience::WATCHERS) {
+        world.hooks()
+    } else {
+        &[]
+    };
+    for hooks in watchers {
+        hooks.before_end(world, entity);
+    }
+    if audience.contains(Audience::OBSERVERS) {
+        notify_entity(world, entity, Signal::Removed);
+    }
+    for hooks in watchers {
+        hooks.at_end(world, entity);
+    }
+    world.store.erase(entity.index(), audience);
+}
+
+/// Despawns each in turn, unless it has ended ahead of an earlier one, and then applies what was queued.
+pub(crate) fn despawn_in_order(world: &mut World, entities: Vec<Entity>) -> Result<(), Error> {
+    world.operation(|world| {
+        for entity in entities {
+            if world.store.contains(entity) {
+                despawn(world, entity)?;
+            }
+        }
+        Ok(())
+    })
 }
 
 /// Despawns all or, if one is dead, none. The result is as if they went in ascending order.
@@ -59,6 +86,5 @@ pub(crate) fn despawn_batch(world: &mut World, entities: &[Entity]) -> Result<()
     let mut ascending = entities.to_vec();
     ascending.sort_unstable();
     ascending.dedup();
-    // Nothing else despawns until the queue is drained, so each is still alive at its turn.
-    world.operation(|world| ascending.into_iter().try_for_each(|entity| despawn(world, entity)))
+    despawn_in_order(world, ascending)
 }

@@ -33,8 +33,11 @@ pub(crate) trait EntityHooks: Sync {
     /// A command has stored a value in `column` that links to a dead entity. Commands can be queued.
     fn linked_to_dead(&self, world: &mut World, holder: Entity, column: ColumnId) {}
 
-    /// Whether the two calls below are needed for an entity. A feature calls `watch` on the store when that begins.
+    /// Whether the calls below are needed for an entity. A feature calls `watch` on the store when that begins.
     fn watches(&self, world: &World, entity: Entity) -> bool;
+
+    /// Adds the entities that end ahead of a watched one, in order. They are not asked in turn.
+    fn ending_first(&self, world: &World, entity: Entity, ahead: &mut Vec<Entity>) {}
 
     /// A watched entity is being despawned, and no observer has heard of it yet. Commands can be queued.
     fn before_end(&self, world: &mut World, entity: Entity) {}
@@ -53,6 +56,12 @@ pub(crate) enum Timing {
 }
 
 impl Timing {
+    /// Whether a link may be made to an entity that is not alive.
+    pub fn allows_dead(self, store: &Store, target: Entity) -> bool {
+        // A handle from a future that a restore has undone could come to life under the link.
+        self == Self::Queued && store.slots().has_died(target)
+    }
+
     /// Whether a value for a column links to a dead entity, where that is no error.
     pub fn lets_dangle(self, store: &Store, column: ColumnId, value: &dyn Any) -> Result<bool, Error> {
         let Some(rules) = &store.info(column).rules else {
@@ -63,9 +72,7 @@ impl Timing {
             if store.contains(target) || verdict.is_err() {
                 return;
             }
-            // A handle from a future that a restore has undone could come to life under the link.
-            let may_dangle = self == Self::Queued && store.slots().has_died(target);
-            verdict = if may_dangle {
+            verdict = if self.allows_dead(store, target) {
                 Ok(true)
             } else {
                 Err(rules.dead_target(target))

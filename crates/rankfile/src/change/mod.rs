@@ -15,8 +15,8 @@ mod spawn;
 mod world;
 
 pub use commands::{Commands, Pending, QueuedSpawn, Target};
-pub(crate) use components::{insert, insert_value, remove, remove_column};
-pub(crate) use despawn::{despawn, despawn_batch};
+pub(crate) use components::{edit_in_place, insert, insert_value, remove, remove_column};
+pub(crate) use despawn::{despawn, despawn_batch, despawn_in_order};
 pub(crate) use grouping::{move_to, set_enabled};
 pub(crate) use hooks::{CopyTo, EntityHooks, Timing};
 pub use observers::{ObserverContext, ObserverId};

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::ContentPart;
 use crate::error::or_panic;
+use crate::features::links;
 use crate::features::scripts::ScriptTypes;
 use crate::registry::{Record, Schema};
 use crate::state::{Parts, decode_save};
@@ -68,6 +69,7 @@ pub(crate) fn load_under(world: &mut World, parts: Parts, save: &Save, content: 
     *snapshot.image_mut::<ContentPart>() = content;
     snapshot.restore_into(world, parts)?;
     world.extension_mut::<Current>().reloads.clear();
+    links::settle_loaded(world);
     Ok(())
 }
 

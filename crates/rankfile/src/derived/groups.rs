@@ -20,7 +20,7 @@ struct Membership(Name);
 
 pub(crate) fn column_info() -> Arc<ComponentInfo> {
     let mut info = ComponentInfo::state::<Membership>(StoredName::Group.intern(), Role::Builtin, None);
-    info.derived.push(|| AnyBox::derived(GroupSets::default()));
+    info.derived.push(Box::new(|| AnyBox::derived(GroupSets::default())));
     info.rules = Some(Box::new(MembershipRules));
     Arc::new(info)
 }

@@ -3,4 +3,5 @@
 #![forbid(unsafe_code)]
 
 pub(crate) mod groups;
+pub(crate) mod links;
 pub(crate) mod value_index;

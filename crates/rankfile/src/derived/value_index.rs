@@ -1,14 +1,15 @@
 //! Maps from a component's value to its holders. While a user's `Ord`, `Hash` or `Clone` has left one stale, the
 //! column is searched instead.
 
-use std::any::type_name;
+use std::any::{Any, type_name};
 use std::collections::BTreeMap;
 use std::hash::Hash;
 use std::ops::{Bound, RangeBounds};
 
 use rustc_hash::FxHashMap;
 
-use crate::base::bits::{BlockWord, Found, Holders, ones};
+use super::links;
+use crate::base::bits::{BlockWord, Found, Holders};
 use crate::storage::{AnyBox, Column, Derived, Interest, Store};
 
 /// What an indexed type is, to this file.
@@ -140,8 +141,23 @@ fn index_of<T: Key>(store: &Store) -> Option<&dyn HolderMap<T>> {
 pub(crate) fn find<'s, T: Key>(store: &'s Store, value: &T) -> Found<'s> {
     match index_of::<T>(store) {
         Some(index) => index.holders(value).map_or(Found::NOBODY, Holders::found),
-        None => search::<T>(store, &(value..=value)),
+        None => match links::index_of::<T>(store) {
+            // An indexed link is nothing but its target, and has no index beside that of its targets.
+            Some(index) => {
+                let target = index.link().targets_in(value).iter().next();
+                target.map_or(Found::NOBODY, |target| index.found(target))
+            }
+            None => search::<T>(store, &(value..=value)),
+        },
     }
+}
+
+/// As `find`, for a value whose type is erased.
+pub(crate) fn find_erased<'s, T: Key>(store: &'s Store, value: &dyn Any) -> Found<'s> {
+    find::<T>(
+        store,
+        value.downcast_ref().expect("an index is given only values of its type"),
+    )
 }
 
 /// The holders of the values in `range`.
@@ -151,15 +167,6 @@ pub(crate) fn find_range<'s, T: Key>(store: &'s Store, range: &impl RangeBounds<
     };
     let entries = index.within((range.start_bound(), range.end_bound()));
     Found::unite(entries.flat_map(|(_, holders)| holders.words()))
-}
-
-/// The slots that hold a value, ascending. The index must not be stale.
-pub(crate) fn holders<'s, T: Key>(store: &'s Store, value: &T) -> impl Iterator<Item = usize> + use<'s, T> {
-    let holders = index_of::<T>(store).and_then(|index| index.holders(value));
-    holders
-        .into_iter()
-        .flat_map(Holders::words)
-        .flat_map(|entry| ones(entry.block, entry.word))
 }
 
 #[cold]

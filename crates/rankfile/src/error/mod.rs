@@ -113,6 +113,24 @@ pub enum Error {
     #[non_exhaustive]
     DeadParent { parent: Entity },
 
+    /// The target of an acyclic link is the holder itself, or leads back to it.
+    #[error("cannot link {holder} to {target} by `{link}`: that would close a cycle, and the link is acyclic")]
+    #[non_exhaustive]
+    LinkCycle {
+        link: &'static str,
+        holder: Entity,
+        target: Entity,
+    },
+
+    /// An entity was listed among the holders of a target that it does not link to.
+    #[error("cannot reorder the holders of {target}: {holder} does not link to it by `{link}`")]
+    #[non_exhaustive]
+    NotLinked {
+        link: &'static str,
+        holder: Entity,
+        target: Entity,
+    },
+
     /// A descriptor cannot be defined or spawned.
     #[error("descriptor `{name}`: {reason}")]
     #[non_exhaustive]

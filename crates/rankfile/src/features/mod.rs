@@ -3,13 +3,13 @@
 #![forbid(unsafe_code)]
 
 pub(crate) mod events;
-pub(crate) mod parent;
+pub(crate) mod links;
 mod rng;
 pub(crate) mod scripts;
 mod type_name;
 
 pub use events::{Event, Listener};
-pub use parent::Parent;
+pub use links::Parent;
 pub use rng::{Rng, Uniform};
 pub use scripts::{Script, ScriptContext, ScriptWorld};
 pub use type_name::TypeName;

@@ -9,8 +9,11 @@ mod fetch;
 mod handle;
 #[allow(unsafe_code)]
 mod iter;
+mod links;
 #[allow(unsafe_code)]
 mod parallel;
+#[allow(unsafe_code)]
+mod parents_first;
 #[allow(unsafe_code)]
 mod pass;
 mod scope;
@@ -21,4 +24,5 @@ pub(crate) use access::{Access, Borrow, Mode, Subject, Term, check};
 pub(crate) use fetch::{Fetch, Source, UnseenChanges};
 pub use handle::Query;
 pub use iter::Iter;
+pub use parents_first::ParentsFirst;
 pub use view::{Changed, Filter, IsA, Item, Mut, Or, Raw, ReadView, SliceView, View, With, Without};

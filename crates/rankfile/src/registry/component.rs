@@ -19,6 +19,7 @@ use crate::{Error, State};
 /// | `track` | written through [`Mut`](crate::Mut), so systems can filter by [`Changed`](crate::Changed) |
 /// | `index` | needs `Ord`; replaced, never mutated; found by [`World::find`](crate::World::find) |
 /// | `index(hash)` | the same with a hash table, which finds one value sooner and a range later; needs `Hash` too |
+/// | `link`, `link(..)` | points at entities, and never at a dead one; replaced, never mutated; see [`Link`](crate::Link) |
 ///
 /// If the type implements `Default`, that fills in the fields which a file or an older save lacks.
 ///
@@ -45,11 +46,11 @@ pub trait Component: Sized + Send + Sync + 'static {
     fn spec() -> ComponentSpec<Self>;
 }
 
-/// A component that is written through `&mut T`: one that is neither tracked nor indexed.
+/// A component that is written through `&mut T`: one that is not tracked, indexed or a link.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be written through `&mut`",
     note = "write a `#[component(track)]` type through `Mut<{Self}>`",
-    note = "replace a `#[component(index)]` value with `insert`"
+    note = "replace a `#[component(index)]` or `#[component(link)]` value with `insert`"
 )]
 pub trait Writable: Component {}
 
@@ -129,19 +130,18 @@ impl<T: Send + Sync + 'static> ComponentSpec<T> {
         if self.info.find.is_some() {
             return self;
         }
-        self.info.find = Some(|store, value| {
-            value_index::find::<T>(
-                store,
-                value.downcast_ref().expect("an index is given only values of its type"),
-            )
-        });
+        self.info.find = Some(value_index::find_erased::<T>);
         self.with_derived(index)
     }
 
     /// Keeps the structure that `new` makes in step with the column.
     pub(crate) fn with_derived(mut self, new: fn() -> AnyBox<dyn Derived>) -> Self {
-        self.info.derived.push(new);
+        self.info.derived.push(Box::new(new));
         self
+    }
+
+    pub(crate) fn info_mut(&mut self) -> &mut ComponentInfo {
+        &mut self.info
     }
 
     pub(crate) fn with_rules(mut self, rules: impl Rules + 'static) -> Self {

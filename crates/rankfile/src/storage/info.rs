@@ -38,10 +38,12 @@ pub(crate) struct ComponentInfo {
     /// The value in a slot.
     pub value_at: fn(&Column, usize) -> Option<&dyn Any>,
     /// Makes each structure that follows the column, empty.
-    pub derived: Vec<fn() -> AnyBox<dyn Derived>>,
+    pub derived: Vec<Box<dyn Fn() -> AnyBox<dyn Derived> + Send + Sync>>,
     /// For an indexed type: the holders of a value.
     pub find: Option<for<'s> fn(&'s Store, &dyn Any) -> Found<'s>>,
     pub rules: Option<Box<dyn Rules>>,
+    /// Updates other state after a slot has gained, changed or lost its value. Restores and despawns do not call it.
+    pub follow_up: Option<fn(&mut Store, ColumnId, usize)>,
 }
 
 impl ComponentInfo {
@@ -58,6 +60,7 @@ impl ComponentInfo {
             derived: Vec::new(),
             find: None,
             rules: None,
+            follow_up: None,
         }
     }
 
@@ -100,6 +103,7 @@ impl ComponentInfo {
         let mut audience = Audience::empty();
         audience.set(Audience::DERIVED, !self.derived.is_empty());
         audience.set(Audience::RULES, self.rules.is_some());
+        audience.set(Audience::FOLLOW_UP, self.follow_up.is_some());
         audience.set(Audience::DESTRUCTORS, self.element.needs_drop());
         audience
     }

@@ -23,6 +23,8 @@ bitflags::bitflags! {
         const WATCHERS = 1 << 4;
         /// The values have destructors. Only a despawn needs to know.
         const DESTRUCTORS = 1 << 5;
+        /// The type has a `follow_up`.
+        const FOLLOW_UP = 1 << 7;
     }
 }
 
@@ -107,6 +109,12 @@ impl Interest {
             .get_mut(slot / BLOCK)
             .unwrap_or(&mut self.later_blocks)
             .watched |= bit(slot);
+    }
+
+    /// Whether a slot lies in a block that exists, or once did.
+    #[inline]
+    pub fn covers(&self, slot: usize) -> bool {
+        slot / BLOCK < self.blocks.len()
     }
 
     pub(super) fn unwatch(&mut self, slot: usize) {

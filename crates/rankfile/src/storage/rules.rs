@@ -19,6 +19,11 @@ pub(crate) trait Rules: Send + Sync {
         Ok(())
     }
 
+    /// Whether values link to entities. The store lists the columns of such types.
+    fn has_targets(&self) -> bool {
+        false
+    }
+
     /// Visits the entities that a value links to, which must be alive. A type that has any sets
     /// `Component::HAS_TARGETS`, without which a spawn does not look at its values.
     fn for_each_target(&self, value: &dyn Any, visit: &mut dyn FnMut(Entity)) {}

@@ -43,8 +43,8 @@ impl World {
     /// Gives an entity a component, in place of any that it has of that type.
     ///
     /// # Errors
-    /// If the entity is dead, for a second [`TypeName`](crate::TypeName), and for a [`Parent`]
-    /// that is dead or would close a cycle.
+    /// If the entity is dead, for a second [`TypeName`](crate::TypeName), and for a [`Link`](crate::Link),
+    /// such as [`Parent`], whose target is dead or that would close a cycle where it may not.
     #[inline(always)]
     pub fn insert<T: Component>(&mut self, entity: Entity, value: T) -> Result<(), Error> {
         change::insert(self, entity, value, Timing::Immediate)

@@ -11,6 +11,8 @@ mod entities;
 mod entity_handle;
 mod events;
 mod groups;
+mod links;
+mod links_by_name;
 mod observers;
 mod queries;
 mod resources;

@@ -85,7 +85,7 @@ impl World {
 
     /// The entity's children, ascending.
     pub fn children(&self, parent: Entity) -> Query<'_, Entity> {
-        self.find(&Parent(parent))
+        self.linked::<Parent>(parent)
     }
 }
 

@@ -5,7 +5,7 @@ use crate::change::EntityHooks;
 use crate::content::{ContentPart, catch_up_on_reloads};
 use crate::error::or_panic;
 use crate::features::events::EventsPart;
-use crate::features::parent::ParentHooks;
+use crate::features::links::LinkHooks;
 use crate::features::scripts::{ScriptHooks, ScriptsPart};
 use crate::state::parts::{ColumnsPart, ResourcesPart, SlotsPart};
 use crate::state::{self, Parts};
@@ -24,7 +24,7 @@ pub(crate) static PARTS: Parts = &[
 ];
 
 /// The features that take part in an entity's life.
-static HOOKS: &[&dyn EntityHooks] = &[&ScriptHooks, &ParentHooks];
+static HOOKS: &[&dyn EntityHooks] = &[&ScriptHooks, &LinkHooks];
 
 impl World {
     /// An empty world at tick 0, whose only resource is an [`Rng`] with seed 0.

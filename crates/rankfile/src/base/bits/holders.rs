@@ -109,6 +109,51 @@ impl Holders {
         list.iter().copied().chain(set.into_iter().flat_map(|set| set.words()))
     }
 
+    /// The lowest slot that is not below `from`.
+    #[inline]
+    pub fn first_from(&self, from: usize) -> Option<usize> {
+        let start = from / BLOCK;
+        let first_in = |block: usize, word: u64| {
+            let wanted = if block == start { !0 << (from % BLOCK) } else { !0 };
+            ones(block, word & wanted).next()
+        };
+        let set = match self {
+            Self::Few(list) => {
+                return list[rank(list, start)..]
+                    .iter()
+                    .find_map(|it| first_in(it.block, it.word));
+            }
+            Self::Many(set) => set,
+        };
+        let mut page = set.next_page(start / BLOCK);
+        while page < set.pages() {
+            let wanted = if page == start / BLOCK {
+                !0 << (start % BLOCK)
+            } else {
+                !0
+            };
+            let mut blocks = ones(page, set.summary(page) & wanted);
+            if let Some(slot) = blocks.find_map(|block| first_in(block, set.word(block))) {
+                return Some(slot);
+            }
+            page = set.next_page(page + 1);
+        }
+        None
+    }
+
+    /// As `slots`, and faster for a short list.
+    #[inline]
+    pub fn for_each_slot(&self, mut visit: impl FnMut(usize)) {
+        match self {
+            Self::Few(list) => {
+                for entry in list {
+                    ones(entry.block, entry.word).for_each(&mut visit);
+                }
+            }
+            Self::Many(set) => set.slots().for_each(visit),
+        }
+    }
+
     /// The slots, ascending.
     pub fn slots(&self) -> impl Iterator<Item = usize> {
         self.words().flat_map(|entry| ones(entry.block, entry.word))
@@ -125,14 +170,6 @@ pub(crate) enum Found<'a> {
 
 impl Found<'_> {
     pub const NOBODY: Self = Self::List(&[]);
-
-    pub fn is_empty(&self) -> bool {
-        match self {
-            Self::List(list) => list.is_empty(),
-            Self::Set(set) => set.is_empty(),
-            Self::United(list) => list.is_empty(),
-        }
-    }
 
     /// Unites words, which may come in any order and name a block several times.
     pub fn unite(words: impl Iterator<Item = BlockWord>) -> Self {

@@ -9,6 +9,7 @@ use super::take_once;
 use crate::base::Version;
 use crate::base::bits::ones;
 use crate::base::stored_name::StoredName;
+use crate::derived::links::order;
 use crate::error::checked_name;
 use crate::registry::{Record, listed};
 use crate::state::format::{Parse, SavedSection};
@@ -265,6 +266,14 @@ fn column_meant<'n>(save: &'n Loading<'_>, stored: &'n str) -> Parse<Option<(Arc
                 DescriptorId::named(descriptor.name).column_info(),
                 MigratedName::unchanged(stored),
             )))
+        }
+        StoredName::LinkOrder(link) => {
+            let Some(link) = save.follow(Kind::Component, link) else {
+                return Ok(None);
+            };
+            // A link that is no longer ordered has no use for it.
+            let is_ordered = component_named(save, stored, link.name)?.follow_up.is_some();
+            Ok(is_ordered.then(|| (order::column_info(link.name), MigratedName::unchanged(stored))))
         }
         StoredName::UnseenChanges { system, component } => {
             let Some(system) = save.follow(Kind::System, system) else {

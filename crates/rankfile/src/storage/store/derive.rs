@@ -2,6 +2,7 @@
 //! rebuilt: at once, or, if that would run the user's code again, at the next `&mut` access.
 
 use scopeguard::ScopeGuard;
+use smallvec::SmallVec;
 
 use super::Store;
 use crate::base::bits::{BLOCK, bit};
@@ -52,6 +53,25 @@ impl Store {
                 });
             });
         }
+        if audience.contains(Audience::FOLLOW_UP) {
+            self.follow_up_on_entity(slot);
+        }
+    }
+
+    #[inline(never)]
+    fn follow_up_on_entity(&mut self, slot: usize) {
+        // A follow-up may change the block's list of columns.
+        let columns: SmallVec<[ColumnId; 16]> = self.columns_at(slot).collect();
+        for column in columns {
+            self.follow_up(column, slot);
+        }
+    }
+
+    /// Runs the type's `follow_up`, if it has one.
+    pub(crate) fn follow_up(&mut self, column: ColumnId, slot: usize) {
+        if let Some(follow_up) = self.info(column).follow_up {
+            follow_up(self, column, slot);
+        }
     }
 
     /// Withdraws all of an entity's values from derived data.
@@ -81,6 +101,9 @@ impl Store {
         }
         if audience.contains(Audience::READERS) && self.has(column, slot) {
             self.record_write(column, slot);
+        }
+        if audience.contains(Audience::FOLLOW_UP) {
+            self.follow_up(column, slot);
         }
     }
 

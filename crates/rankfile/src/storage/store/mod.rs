@@ -27,6 +27,8 @@ pub struct Store {
     block_columns: BlockColumns,
     /// The columns of unseen changes, which `block_columns` leaves out.
     unlisted: Vec<ColumnId>,
+    /// The columns whose values link to entities, sorted by name.
+    with_targets: Vec<ColumnId>,
     interest: Interest,
     /// Whether a panic has left the derived data that runs users' code out of step.
     derived_is_stale: bool,
@@ -42,6 +44,7 @@ impl Store {
             columns: Columns::new(),
             block_columns: BlockColumns::default(),
             unlisted: Vec::new(),
+            with_targets: Vec::new(),
             interest: Interest::new(),
             derived_is_stale: false,
             resources: Resources::default(),
@@ -149,7 +152,21 @@ impl Store {
         if info.role == Role::UnseenChanges {
             self.unlisted.push(column);
         }
+        if info.rules.is_some() {
+            self.list_columns_with_targets();
+        }
         Ok(column)
+    }
+
+    fn list_columns_with_targets(&mut self) {
+        let has_targets = |&column: &ColumnId| self.info(column).rules.as_ref().is_some_and(|it| it.has_targets());
+        self.with_targets = self.columns_by_name().filter(has_targets).collect();
+    }
+
+    /// The columns whose values link to entities, sorted by name.
+    #[inline]
+    pub(crate) fn columns_with_targets(&self) -> &[ColumnId] {
+        &self.with_targets
     }
 
     /// Lets a column be found by a type that it does not hold.
