@@ -97,7 +97,7 @@ mod descriptor;
 pub use descriptor::{Descriptor, DescriptorBuilder, Outline, Overridden, Writer};
 
 mod state;
-pub use state::{Checksum, Dump, Kind, Migrations, Save, Snapshot};
+pub use state::{Checksum, Dump, Fragment, Kind, Migrations, Save, Snapshot};
 
 mod features;
 pub use features::{Event, Listener, Parent, Rng, Script, ScriptContext, ScriptWorld, TypeName, Uniform};
@@ -114,7 +114,7 @@ pub use world::{EntityCommands, EntityMut, Observer};
 
 mod schedule;
 pub use schedule::{
-    EventReader, EventWriter, FixedTimestep, IntoCondition, IntoSystem, Memory, Res, ResMut, Schedule, System,
+    EventReader, EventWriter, FixedTimestep, IntoCondition, IntoSystem, Memory, Res, ResMut, Schedule, Spawner, System,
     SystemParam, SystemResult, script_pass,
 };
 

@@ -8,6 +8,9 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 /// Set in the generation of a slot with no entity. Alone, it marks a slot never used.
 pub(crate) const DEAD: NonZeroU32 = NonZeroU32::new(1 << 31).unwrap();
 
+/// The first slot of the handles that are dead for good. No world has as many.
+const NOWHERE: u32 = 1 << 31;
+
 /// How the library's serializers tell a handle from a number.
 pub(crate) const SERDE_NAME: &str = "$rankfile::Entity";
 
@@ -35,6 +38,15 @@ impl Entity {
     #[inline(always)]
     pub(crate) fn new(slot: usize, generation: NonZeroU32) -> Self {
         Self(NonZeroU64::from(generation) | (slot as u64) << 32)
+    }
+
+    /// One of the handles that lie past every world's slots, and count as having died.
+    pub(crate) fn nowhere(number: usize) -> Self {
+        Self::new(NOWHERE as usize + number, NonZeroU32::MIN)
+    }
+
+    pub(crate) fn is_nowhere(self) -> bool {
+        self.slot() >= NOWHERE
     }
 
     #[inline(always)]

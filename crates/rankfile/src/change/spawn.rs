@@ -8,7 +8,7 @@ use super::{Signal, Timing, World};
 use crate::base::bits::BLOCK;
 use crate::derived::groups;
 use crate::plan::{PlanId, pool_for};
-use crate::storage::{Audience, PoolId, Role, Store};
+use crate::storage::{Audience, ColumnId, PoolId, Role, Store};
 use crate::{Entity, Error, Group};
 
 /// Takes a slot and fills it, or frees it again if `fill` panics.
@@ -24,6 +24,13 @@ pub(crate) fn build(store: &mut Store, pool: PoolId, fill: impl FnOnce(&mut Stor
 /// Gives an entity that has its values a group and scripts, and announces it. `group` overrides the plan's.
 #[inline(never)]
 pub(crate) fn finish_spawn(world: &mut World, entity: Entity, plan_id: PlanId, group: Option<&Group>) {
+    let audience = complete_spawn(world, entity, plan_id, group);
+    notify_added(world, entity, audience);
+}
+
+/// All of `finish_spawn` but the announcement, whose audience it returns.
+#[inline(always)]
+pub(crate) fn complete_spawn(world: &mut World, entity: Entity, plan_id: PlanId, group: Option<&Group>) -> Audience {
     let plan = &mut world.descriptors.plans_mut()[plan_id];
     let audience = plan.audience(world.store.interest());
     if let Some(&group) = group.or(plan.contents().group.as_ref()) {
@@ -36,7 +43,29 @@ pub(crate) fn finish_spawn(world: &mut World, entity: Entity, plan_id: PlanId, g
             hooks.spawned(world, entity, plan_id);
         }
     }
+    audience
+}
+
+/// Tells observers of a new entity, and features of its links to dead ones. It must run within an operation.
+pub(crate) fn announce(world: &mut World, entity: Entity, audience: Audience, dangling: &[ColumnId]) {
     notify_added(world, entity, audience);
+    for &column in dangling {
+        world.report_dangling(entity, column);
+    }
+}
+
+/// The columns in which an entity links to one that is not alive, sorted by name.
+pub(crate) fn dangling_links_of(store: &Store, entity: Entity, audience: Audience) -> Vec<ColumnId> {
+    if !audience.contains(Audience::RULES) {
+        return Vec::new();
+    }
+    let dangles = |&column: &ColumnId| {
+        let value = store.get_any(column, entity.index());
+        value.is_some_and(|value| !matches!(Timing::Queued.lets_dangle(store, column, value), Ok(false)))
+    };
+    let mut columns: Vec<_> = store.columns_at(entity.index()).filter(dangles).collect();
+    columns.sort_by_key(|&column| store.info(column).name);
+    columns
 }
 
 #[inline(always)]
@@ -83,7 +112,7 @@ pub(crate) fn clone_entity(world: &mut World, original: Entity) -> Result<Entity
 }
 
 /// A slot's group, as a clustered handle if the slot lies in that group's blocks.
-fn placed_in(store: &Store, slot: usize) -> Group {
+pub(crate) fn placed_in(store: &Store, slot: usize) -> Group {
     let group = groups::group_of(store, slot);
     let cluster = store.slots().key(slot / BLOCK).and_then(|key| key.cluster);
     if cluster.is_some_and(|name| name.id() == group.id()) {

@@ -4,6 +4,7 @@
 mod builder;
 mod overridden;
 mod planning;
+pub(crate) mod reserve;
 mod shape;
 mod spawn;
 pub(crate) mod variants;

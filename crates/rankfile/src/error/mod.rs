@@ -188,7 +188,7 @@ pub enum Error {
     #[non_exhaustive]
     Value { what: String, cause: ValueError },
 
-    /// A save, a replay or a snapshot cannot be used. Match on `kind` to tell why.
+    /// A save, a fragment, a replay or a snapshot cannot be used. Match on `kind` to tell why.
     #[error("cannot read the {what}{}: {reason}", path.as_ref().map(|path| format!(" {path:?}")).unwrap_or_default())]
     #[non_exhaustive]
     Unreadable {

@@ -130,7 +130,7 @@ impl Plan {
     }
 }
 
-fn placement_key(store: &Store, columns: impl Iterator<Item = ColumnId>, group: Group) -> PlacementKey {
+pub(crate) fn placement_key(store: &Store, columns: impl Iterator<Item = ColumnId>, group: Group) -> PlacementKey {
     let infos = columns.map(|column| store.info(column));
     let names = infos.filter(|info| info.is_state()).map(|info| info.name).collect();
     PlacementKey::new(names, group.is_clustered().then(|| Name::new(group.name())))

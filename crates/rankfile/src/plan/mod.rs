@@ -6,6 +6,6 @@ mod cache;
 mod descriptors;
 mod dynamic;
 
-pub(crate) use cache::{Contents, OVERRIDDEN, Plan, PlanId, Plans, pool_for};
+pub(crate) use cache::{Contents, OVERRIDDEN, Plan, PlanId, Plans, placement_key, pool_for};
 pub(crate) use descriptors::{Declarations, Descriptors};
 pub(crate) use dynamic::{DynamicDescriptor, DynamicValue};

@@ -22,6 +22,8 @@ pub(super) enum Reach {
     },
     /// Everything, for reading.
     World,
+    /// The handles that the next spawns will get.
+    Handles,
 }
 
 impl Reach {
@@ -38,6 +40,7 @@ impl Reach {
                 name,
                 ..
             } => Some(name.clone()),
+            Self::Handles => Some("new entities".into()),
             _ => None,
         }
     }
@@ -47,6 +50,7 @@ impl Reach {
         match (self, other) {
             (Self::World, _) => other.written(),
             (_, Self::World) => self.written(),
+            (Self::Handles, Self::Handles) => self.written(),
             (Self::Query { access: ours, .. }, Self::Query { access: theirs, .. }) => {
                 ours.conflict(theirs).map(|subject| (subject.name)())
             }
@@ -87,6 +91,14 @@ impl SystemAccess {
 
     pub fn add_world(&mut self) -> Result<(), Error> {
         self.add(Reach::World, "&World".into())
+    }
+
+    pub fn add_handles(&mut self) -> Result<(), Error> {
+        self.add(Reach::Handles, "Spawner".into())
+    }
+
+    pub fn reserves_handles(&self) -> bool {
+        self.params.iter().any(|param| matches!(param.reach, Reach::Handles))
     }
 
     fn add(&mut self, reach: Reach, param: String) -> Result<(), Error> {

@@ -16,7 +16,7 @@ mod timestep;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use param::{EventReader, EventWriter, Memory, Res, ResMut, SystemParam};
+pub use param::{EventReader, EventWriter, Memory, Res, ResMut, Spawner, SystemParam};
 use scheduled::ScheduledSystem;
 use stage::Stage;
 pub use system::{IntoCondition, IntoSystem, System, SystemResult, script_pass};

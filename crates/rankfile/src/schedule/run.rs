@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::stage::{Stage, Wave};
 use super::{Purpose, Schedule, ScheduledSystem};
+use crate::descriptor::reserve::reserving;
 use crate::{Error, World};
 
 /// How often systems too cheap to matter are timed, in runs.
@@ -59,10 +60,11 @@ impl Schedule {
         self.runs += 1;
         let mut errors = Vec::new();
         for stage in &mut self.stages {
-            let mut pending = false;
-            for wave in &mut stage.waves {
-                pending |= wave.run(world, pace);
-            }
+            let pending = if stage.reserves_handles {
+                reserving(world, |world| stage.run_waves(world, pace))
+            } else {
+                stage.run_waves(world, pace)
+            };
             if pending {
                 for seat in &stage.order {
                     errors.extend(stage.waves[seat.wave].systems[seat.position].end_stage(world));
@@ -74,6 +76,18 @@ impl Schedule {
         }
         self.interrupted = false;
         errors
+    }
+}
+
+impl Stage {
+    /// Returns whether any system has commands or an error waiting for the end of the stage.
+    #[inline]
+    fn run_waves(&mut self, world: &mut World, pace: Pace) -> bool {
+        let mut pending = false;
+        for wave in &mut self.waves {
+            pending |= wave.run(world, pace);
+        }
+        pending
     }
 }
 

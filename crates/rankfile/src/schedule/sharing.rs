@@ -89,6 +89,13 @@ impl<'w> WorldAccess<'w> {
         unsafe { self.world.store().resources()[resource].get_unchecked_mut() }
     }
 
+    /// The world, of which the caller may read the slots and the descriptors, and reserve handles.
+    #[inline]
+    pub(super) fn handles(&mut self) -> &'w World {
+        assert!(matches!(self.next(), Reach::Handles), "{MISMATCH}");
+        self.world
+    }
+
     #[inline]
     pub(crate) fn world(&mut self) -> &'w World {
         assert!(matches!(self.next(), Reach::World), "{MISMATCH}");

@@ -23,6 +23,8 @@ pub(super) struct Stage {
     pub waves: Vec<Wave>,
     /// In the order declared.
     pub order: Vec<Seat>,
+    /// Whether a system takes a `Spawner`.
+    pub reserves_handles: bool,
 }
 
 impl Stage {
@@ -58,6 +60,7 @@ impl Stage {
             wave: index,
             position: wave.systems.len(),
         });
+        self.reserves_handles |= system.access.reserves_handles();
         wave.team.join(system.access.clone());
         wave.systems.push(system);
     }
@@ -70,7 +73,7 @@ impl Stage {
 
     /// Takes the systems out, in the order declared.
     pub fn take(&mut self) -> Vec<ScheduledSystem> {
-        let Self { waves, order } = std::mem::take(self);
+        let Self { waves, order, .. } = std::mem::take(self);
         let mut waves: Vec<_> = waves.into_iter().map(|wave| wave.systems.into_iter()).collect();
         order.into_iter().filter_map(|seat| waves[seat.wave].next()).collect()
     }

@@ -55,7 +55,7 @@ impl Dump {
             .map_err(|cause| SAVE.refuse(cause))
     }
 
-    fn read(parsed: &Parsed<'_>, parts: Parts) -> Parse<Self> {
+    pub(super) fn read(parsed: &Parsed<'_>, parts: Parts) -> Parse<Self> {
         let alive = (0..parsed.slots.blocks.len() * BLOCK).filter_map(|slot| parsed.slots.entity(slot));
         let entities = alive
             .map(|entity| DumpedEntity {

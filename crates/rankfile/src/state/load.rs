@@ -1,6 +1,6 @@
 //! Loading. A save is first turned into a snapshot, without touching the world, so a load is all or nothing.
 
-use super::format::{Parse, Parsed, SAVE, SavedSection};
+use super::format::{Envelope, Parse, Parsed, SAVE, SavedSection};
 use super::{Kind, MigratedName, Migrations, Parts};
 use crate::base::stored_name::StoredName;
 use crate::plan::Declarations;
@@ -13,7 +13,7 @@ pub(crate) struct Loading<'a> {
     pub parsed: &'a Parsed<'a>,
     /// The components that files declare, as they will be after the load.
     pub declared: &'a Declarations,
-    parts: Parts,
+    pub(super) parts: Parts,
 }
 
 impl<'a> Loading<'a> {
@@ -41,11 +41,7 @@ pub(crate) fn decode_save(
     declared: &Declarations,
 ) -> Result<Snapshot, Error> {
     let parsed = Parsed::of(save).map_err(|cause| SAVE.refuse(cause))?;
-    let (theirs, ours) = (parsed.migrations, world.extension::<Migrations>().version());
-    if theirs > ours {
-        let reason = format!("a newer program wrote it, which had {theirs} migrations where this one has {ours}");
-        return Err(SAVE.refuse_as(LoadFailure::NewerFormat, reason));
-    }
+    check_migrations(world, &parsed, SAVE)?;
     let loading = Loading {
         world,
         parsed: &parsed,
@@ -57,6 +53,16 @@ pub(crate) fn decode_save(
         parsed.tick,
         images.map_err(|cause| SAVE.refuse_as(cause.failure(), cause))?,
     ))
+}
+
+/// Refuses a file from a program with more migrations.
+pub(super) fn check_migrations(world: &World, parsed: &Parsed<'_>, file: Envelope) -> Result<(), Error> {
+    let (theirs, ours) = (parsed.migrations, world.extension::<Migrations>().version());
+    if theirs > ours {
+        let reason = format!("a newer program wrote it, which had {theirs} migrations where this one has {ours}");
+        return Err(file.refuse_as(LoadFailure::NewerFormat, reason));
+    }
+    Ok(())
 }
 
 /// The error for a name that this world lacks. It is reported under the `stored` name, and repeats that only where

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::path::Path;
 
-use super::format::{Envelope, Framed, SAVE, check_spread, write_atomically};
+use super::format::{Envelope, Framed, SAVE, SavedSection, check_spread, write_atomically};
 use super::part::flush_pending;
 use super::{Migrations, Parts};
 use crate::base::name::Name;
-use crate::value::{Decoder, Encoder, ReadBack, Strictness};
+use crate::value::{Decoder, Encoder, HandleMap, ReadBack, Strictness};
 use crate::{Error, ValueError, World};
 
 /// All of a world's state as portable bytes, with a version and a checksum.
@@ -150,6 +150,47 @@ impl<'w> Sections<'w> {
     fn count(&self, place: Place) -> usize {
         self.named.iter().filter(|named| named.place == place).count()
     }
+
+    pub(super) fn column_count(&self) -> usize {
+        self.count(Place::Column)
+    }
+
+    /// Writes what the headers of saves and fragments start with.
+    pub(super) fn begin_header(&self, world: &World, tick: u64, header: &mut Encoder) {
+        header.varint(tick);
+        header.varint(world.extension::<Migrations>().version());
+        header.varint(self.count(Place::Column) as u64);
+        header.varint(self.count(Place::Resource) as u64);
+    }
+
+    /// Appends all but the header.
+    pub(super) fn write_named(&mut self, bytes: &mut Vec<u8>) -> Result<(), Error> {
+        self.named.sort_by_key(|named| (named.place, named.name));
+        for named in &mut self.named {
+            let mut encoder = Encoder::new();
+            encoder.reserve(named.section.size_guess());
+            encoder.text(named.name.as_str());
+            named
+                .section
+                .write(&mut encoder)
+                .map_err(unsavable(named.name.as_str()))?;
+            named.has_skipped_fields = encoder.skipped_fields();
+            encoder.finish(bytes);
+        }
+        Ok(())
+    }
+
+    /// Checks that what `write_named` wrote loads as the same values, and shows `handles` each handle that is read.
+    pub(super) fn read_back_named(&self, mut written: &[u8], handles: HandleMap<'_>) -> Result<(), Error> {
+        for named in &self.named {
+            let section = SavedSection::read(&mut written).map_err(unsavable(named.name.as_str()))?;
+            let mut body = section.body;
+            body.map_handles(handles);
+            let checker = ReadBack::new(Strictness::SameValue, named.has_skipped_fields);
+            named.section.read_back(body, checker)?;
+        }
+        Ok(())
+    }
 }
 
 pub(crate) fn unsavable(name: &str) -> impl FnOnce(ValueError) -> Error {
@@ -172,7 +213,6 @@ impl<'w> Written<'w> {
         for part in parts {
             part.save(world, &mut sections);
         }
-        sections.named.sort_by_key(|named| (named.place, named.name));
 
         let mut bytes = SAVE.begin();
         let all = sections
@@ -181,17 +221,7 @@ impl<'w> Written<'w> {
             .chain(sections.named.iter().map(|named| &named.section));
         bytes.reserve(all.map(|section| section.size_guess()).sum());
         write_header(world, &sections, &mut bytes)?;
-        for named in &mut sections.named {
-            let mut encoder = Encoder::new();
-            encoder.reserve(named.section.size_guess());
-            encoder.text(named.name.as_str());
-            named
-                .section
-                .write(&mut encoder)
-                .map_err(unsavable(named.name.as_str()))?;
-            named.has_skipped_fields = encoder.skipped_fields();
-            encoder.finish(&mut bytes);
-        }
+        sections.write_named(&mut bytes)?;
         Envelope::close(&mut bytes);
         check_spread(
             sections.count(Place::Column),
@@ -213,7 +243,7 @@ impl<'w> Written<'w> {
 
     /// Checks that the save would load as the state that it was made from.
     pub fn read_back(&self, strictness: Strictness) -> Result<(), Error> {
-        let framed = Framed::of(&self.save).map_err(unsavable("the world"))?;
+        let framed = Framed::of(Envelope::payload(self.save.as_bytes())).map_err(unsavable("the world"))?;
         let written = framed
             .columns
             .into_iter()
@@ -238,10 +268,7 @@ impl<'w> Written<'w> {
 
 fn write_header(world: &World, sections: &Sections<'_>, bytes: &mut Vec<u8>) -> Result<(), Error> {
     let mut header = Encoder::new();
-    header.varint(world.tick());
-    header.varint(world.extension::<Migrations>().version());
-    header.varint(sections.count(Place::Column) as u64);
-    header.varint(sections.count(Place::Resource) as u64);
+    sections.begin_header(world, world.tick(), &mut header);
     for section in &sections.header {
         section.write(&mut header).map_err(unsavable("the world"))?;
     }

@@ -5,7 +5,7 @@ use std::any::Any;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Cloned, Column, Prototype};
+use super::{Cloned, Column, ColumnId, Prototype, Store};
 use crate::base::bits::has_long_runs;
 use crate::value::{Decoder, Defaults, Encoder, HashEncoder, ListHasher, ReadBack, Value, ValueError};
 
@@ -41,6 +41,18 @@ pub(crate) trait ColumnCodec: Send + Sync {
         decoder: &mut Decoder<'_>,
         read_back: &mut ReadBack,
     ) -> Result<(), ValueError>;
+    /// As `encode_block`, for one slot, which must have a value.
+    fn encode_at(&self, column: &Column, slot: usize, encoder: &mut Encoder) -> Result<(), ValueError>;
+    /// As `read_back_block`, for what `encode_at` wrote.
+    fn read_back_at(
+        &self,
+        column: &Column,
+        slot: usize,
+        decoder: &mut Decoder<'_>,
+        read_back: &mut ReadBack,
+    ) -> Result<(), ValueError>;
+    /// Moves a value from a column that is no store's to a live slot, and tells nobody.
+    fn move_value(&self, from: &mut Column, from_slot: usize, store: &mut Store, column: ColumnId, slot: usize);
     /// The value in a slot, which must have one.
     fn read(&self, column: &Column, slot: usize) -> Result<Value, ValueError>;
     /// The value of one of this type's prototypes.
@@ -91,6 +103,27 @@ impl<T: State> ColumnCodec for Serde<T> {
     ) -> Result<(), ValueError> {
         let mut values = column.values::<T>(block);
         values.try_for_each(|value| read_back.check(value, decoder, |decoder| decode_filling(decoder, self.default)))
+    }
+
+    fn encode_at(&self, column: &Column, slot: usize, encoder: &mut Encoder) -> Result<(), ValueError> {
+        encoder.value(column.get::<T>(slot).expect("the caller checked the slot"))
+    }
+
+    fn read_back_at(
+        &self,
+        column: &Column,
+        slot: usize,
+        decoder: &mut Decoder<'_>,
+        read_back: &mut ReadBack,
+    ) -> Result<(), ValueError> {
+        let value = column.get::<T>(slot).expect("the caller checked the slot");
+        read_back.check(value, decoder, |decoder| decode_filling(decoder, self.default))
+    }
+
+    fn move_value(&self, from: &mut Column, from_slot: usize, store: &mut Store, column: ColumnId, slot: usize) {
+        if let Some(value) = from.remove::<T>(from_slot, || ()) {
+            store.put(column, slot, value);
+        }
     }
 
     fn read(&self, column: &Column, slot: usize) -> Result<Value, ValueError> {

@@ -39,5 +39,5 @@ pub(crate) use interest::{Audience, Interest};
 pub(crate) use prototype::{Cloned, Prototype};
 pub(crate) use resources::{ResourceId, ResourceSlot, Resources};
 pub(crate) use rules::Rules;
-pub(crate) use slots::{BlockImage, MAX_SLOTS, PlacementKey, PoolId, Slots};
+pub(crate) use slots::{BlockImage, CursorId, Forecast, MAX_SLOTS, PlacementKey, PoolId, Slots};
 pub(crate) use store::{PendingWrites, Store};

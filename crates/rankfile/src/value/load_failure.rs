@@ -1,6 +1,6 @@
 //! The kinds of failure that end a load.
 
-/// Why a save, a replay or a snapshot is [`Error::Unreadable`](crate::Error::Unreadable).
+/// Why a save, a fragment, a replay or a snapshot is [`Error::Unreadable`](crate::Error::Unreadable).
 ///
 /// ```
 /// use rankfile::{Error, LoadFailure, Save};

@@ -19,7 +19,7 @@ mod shapes;
 mod tests;
 mod tree;
 
-pub(crate) use decode::Decoder;
+pub(crate) use decode::{Decoder, HandleMap};
 pub(crate) use defaults::Defaults;
 pub(crate) use encode::Encoder;
 pub use error::ValueError;

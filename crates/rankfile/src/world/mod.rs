@@ -10,6 +10,7 @@ mod descriptors;
 mod entities;
 mod entity_handle;
 mod events;
+mod fragments;
 mod groups;
 mod links;
 mod links_by_name;

@@ -3,12 +3,13 @@
 use crate::base::threads::Threads;
 use crate::change::EntityHooks;
 use crate::content::{ContentPart, catch_up_on_reloads};
+use crate::descriptor::reserve;
 use crate::error::or_panic;
 use crate::features::events::EventsPart;
 use crate::features::links::LinkHooks;
 use crate::features::scripts::{ScriptHooks, ScriptsPart};
 use crate::state::parts::{ColumnsPart, ResourcesPart, SlotsPart};
-use crate::state::{self, Parts};
+use crate::state::{self, FragmentParts, Parts};
 use crate::{Parent, Rng, TypeName, World};
 
 /// The kinds of state. Format 1 pins the order of slots, scripts and content, whose hashes have no names.
@@ -23,6 +24,12 @@ pub(crate) static PARTS: Parts = &[
     &super::tests::toy_part::ScorePart,
 ];
 
+/// What travels in a fragment.
+pub(super) static FRAGMENT_PARTS: FragmentParts = FragmentParts {
+    state: PARTS,
+    beside_columns: &[&ScriptsPart],
+};
+
 /// The features that take part in an entity's life.
 static HOOKS: &[&dyn EntityHooks] = &[&ScriptHooks, &LinkHooks];
 
@@ -31,6 +38,7 @@ impl World {
     pub fn new() -> Self {
         let mut world = Self::bare(HOOKS);
         state::install(&mut world, PARTS);
+        reserve::install(&mut world);
         or_panic(world.register::<(Parent, TypeName)>());
         world.insert_resource(Rng::new(0));
         world

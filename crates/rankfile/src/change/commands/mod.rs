@@ -172,7 +172,7 @@ impl Commands {
     }
 
     /// Applies and empties the queue. It must run within an operation.
-    pub(super) fn run_on(&mut self, world: &mut World) {
+    pub(crate) fn run_on(&mut self, world: &mut World) {
         let mut commands = scopeguard::guard(self, Self::clear);
         let mut entered = Vec::new();
         loop {

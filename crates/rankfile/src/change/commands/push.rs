@@ -85,6 +85,26 @@ impl Commands {
         }
     }
 
+    /// As `push_spawn`, for a spawn that is made from another entity. It is skipped if that is dead by then.
+    pub(crate) fn push_spawn_from(
+        &mut self,
+        original: Target,
+        spawn: impl FnOnce(&mut World, Entity) -> Result<Entity, Error> + Sendable,
+    ) -> QueuedSpawn<'_> {
+        self.despawns.may_revive();
+        self.push(move |world, spawned| {
+            let original = spawned.alive(original, world);
+            let result = original.and_then(|original| original.map(|original| spawn(world, original)).transpose());
+            spawned.fulfil(result.as_ref().ok().copied().flatten());
+            result.map(drop)
+        });
+        let pending = self.spawned.promise();
+        QueuedSpawn {
+            commands: self,
+            pending,
+        }
+    }
+
     /// Queues a despawn, unless it repeats one that waits. `base` tells apart despawns with different conditions.
     #[inline]
     pub(crate) fn push_despawn(

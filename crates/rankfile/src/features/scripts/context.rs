@@ -3,7 +3,8 @@
 use std::ops::Deref;
 
 use super::Scripts;
-use crate::{Commands, Entity, Error, ScriptId, World};
+use crate::descriptor::reserve;
+use crate::{Commands, Descriptor, Entity, Error, Group, ScriptId, World};
 
 /// What a script may use.
 pub struct ScriptContext<'w> {
@@ -40,6 +41,25 @@ impl<'w> ScriptContext<'w> {
         } else {
             self.id
         }
+    }
+
+    /// Queues a spawn, and returns the handle that the entity will have, as a system's [`Spawner`](crate::Spawner) does.
+    ///
+    /// The entity is not alive until the pass ends, or `stop` returns. Then these spawns apply in the order made, and
+    /// all exist before any observer or command runs.
+    pub fn spawn_now(&mut self, descriptor: impl Descriptor) -> Entity {
+        reserve::lock(&self.world).reserve(&self.world, None, descriptor)
+    }
+
+    /// As [`spawn_now`](Self::spawn_now), in a group.
+    pub fn spawn_now_in(&mut self, group: Group, descriptor: impl Descriptor) -> Entity {
+        reserve::lock(&self.world).reserve(&self.world, Some(group), descriptor)
+    }
+
+    /// Withdraws a [`spawn_now`](Self::spawn_now) that has yet to apply. No observer hears of the entity, and its
+    /// handle is dead for good. Any other handle is ignored. A script language does this for a call that fails.
+    pub fn cancel_spawn(&mut self, entity: Entity) {
+        reserve::lock(&self.world).cancel(entity);
     }
 
     /// Reports a failure, with this entity, among the tick's errors. Other scripts still run.

@@ -2,6 +2,7 @@
 
 mod array;
 mod context;
+mod fragment;
 mod hooks;
 mod part;
 mod run;

@@ -221,7 +221,7 @@ impl Section for &Scripts {
     }
 }
 
-fn read_generations(decoder: &mut Decoder<'_>) -> Parse<Vec<u32>> {
+pub(super) fn read_generations(decoder: &mut Decoder<'_>) -> Parse<Vec<u32>> {
     (0..count(decoder, 1)?)
         .map(|_| Ok(read_generation(decoder)?.get()))
         .collect()

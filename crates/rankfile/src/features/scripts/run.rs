@@ -3,8 +3,9 @@
 use std::any::Any;
 
 use super::{Attached, Script, ScriptContext, ScriptTypes, Scripts};
+use crate::descriptor::reserve::reserving;
 use crate::registry::builtin::DISABLED;
-use crate::{Entity, Error, ScriptId, Value, World};
+use crate::{Commands, Entity, Error, ScriptId, Value, World};
 
 pub(crate) fn attach<S: Script>(
     world: &mut World,
@@ -41,7 +42,7 @@ pub(crate) fn detach(world: &mut World, id: ScriptId) -> Result<(), Error> {
     };
     if entry.started() {
         world.operation(|world| {
-            world.with_commands(|world, commands| {
+            calling_scripts(world, |world, commands| {
                 entry
                     .script
                     .stop(&mut ScriptContext::new(world, commands, entry.entity, id));
@@ -49,6 +50,12 @@ pub(crate) fn detach(world: &mut World, id: ScriptId) -> Result<(), Error> {
         });
     }
     Ok(())
+}
+
+/// Lends out the queue, and afterwards applies the spawns that were reserved. It must run within an operation.
+#[inline]
+fn calling_scripts(world: &mut World, body: impl FnOnce(&mut World, &mut Commands)) {
+    reserving(world, |world| world.with_commands(body));
 }
 
 pub(crate) fn attached_to(world: &World, entity: Entity) -> Vec<ScriptId> {
@@ -86,7 +93,7 @@ pub(crate) fn run_pass(world: &mut World, dt: f32) {
         return give_back(world, entries);
     }
     world.operation(|world| {
-        world.with_commands(|world, commands| {
+        calling_scripts(world, |world, commands| {
             let mut lent = scopeguard::guard((world, entries), |(world, entries)| give_back(world, entries));
             let (world, entries) = &mut *lent;
             let mut cx = ScriptContext::new(world, commands, entries[0].entity, ScriptId { slot: 0, generation: 0 });

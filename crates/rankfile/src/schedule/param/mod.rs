@@ -5,10 +5,12 @@
 mod builder;
 mod events;
 mod query;
+mod spawner;
 mod values;
 
 pub(super) use builder::ParamBuilder;
 pub use events::{EventReader, EventWriter};
+pub use spawner::Spawner;
 pub use values::{Memory, Res, ResMut};
 
 use super::sharing::WorldAccess;
@@ -21,6 +23,7 @@ use crate::{Commands, Error, World};
 /// | [`Query<V, F>`](crate::Query) | entities |
 /// | [`Res<T>`], [`ResMut<T>`], or an `Option` of either | a resource |
 /// | `&mut` [`Commands`] | structural changes, applied at the end of the stage |
+/// | [`Spawner`] | spawns whose handle is known at once |
 /// | [`EventReader<T>`], [`EventWriter<T>`] | events |
 /// | [`Memory<T>`] | a value of the system's own |
 /// | `&World` | everything, for reading |

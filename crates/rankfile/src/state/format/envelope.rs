@@ -1,4 +1,4 @@
-//! What saves and replays share: a header and a trailing hash. A payload is
+//! What saves, fragments and replays share: a header and a trailing hash. A payload is
 //! looked at only once its length and hash are right.
 
 use std::fs::File;
@@ -28,6 +28,10 @@ pub(crate) const SAVE: Envelope = Envelope {
 pub(crate) const REPLAY: Envelope = Envelope {
     magic: b"RANKPLAY",
     what: "replay",
+};
+pub(crate) const FRAGMENT: Envelope = Envelope {
+    magic: b"RANKFRAG",
+    what: "fragment",
 };
 
 impl Envelope {
@@ -60,7 +64,10 @@ impl Envelope {
     fn length(self, bytes: &[u8]) -> Result<u64, Error> {
         if !self.magic.starts_with(&bytes[..bytes.len().min(8)]) {
             return Err(
-                match [SAVE, REPLAY].into_iter().find(|other| bytes.starts_with(other.magic)) {
+                match [SAVE, REPLAY, FRAGMENT]
+                    .into_iter()
+                    .find(|other| bytes.starts_with(other.magic))
+                {
                     Some(other) => self.refuse(format_args!("this is a {}, not a {}", other.what, self.what)),
                     None => self.refuse(format_args!("this is not a rankfile {}", self.what)),
                 },

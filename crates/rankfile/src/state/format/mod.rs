@@ -9,9 +9,9 @@ mod slots;
 use std::num::NonZeroU32;
 
 pub(crate) use atomic::write_atomically;
-pub(crate) use envelope::{Envelope, REPLAY, SAVE};
+pub(crate) use envelope::{Envelope, FRAGMENT, REPLAY, SAVE};
 pub(crate) use sections::{Framed, Parsed, SavedSection, check_spread};
-pub(crate) use slots::{SavedSlots, write_slots};
+pub(crate) use slots::{SavedBlock, SavedSlots, read_key, write_key, write_slots};
 
 use crate::value::{Decoder, Encoder};
 use crate::{LoadFailure, ValueError};

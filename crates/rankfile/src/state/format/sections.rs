@@ -23,7 +23,7 @@ pub(crate) struct SavedSection<'a> {
 }
 
 impl<'a> SavedSection<'a> {
-    fn read(input: &mut &'a [u8]) -> Parse<Self> {
+    pub fn read(input: &mut &'a [u8]) -> Parse<Self> {
         let mut body = Decoder::section(input)?;
         Ok(Self {
             name: body.text()?,
@@ -50,20 +50,19 @@ impl<'a> SavedSection<'a> {
     }
 }
 
-/// A save, cut into its sections.
+/// A save or a fragment, cut into its sections.
 pub(crate) struct Framed<'a> {
-    tick: u64,
+    pub tick: u64,
     migrations: u64,
-    /// The rest of the header.
-    slots: Decoder<'a>,
+    pub rest_of_header: Decoder<'a>,
     pub columns: Vec<SavedSection<'a>>,
     pub resources: Vec<SavedSection<'a>>,
     pub trailer: SavedSection<'a>,
 }
 
 impl<'a> Framed<'a> {
-    pub fn of(save: &'a Save) -> Parse<Self> {
-        let mut input = Envelope::payload(save.as_bytes());
+    pub fn of(payload: &'a [u8]) -> Parse<Self> {
+        let mut input = payload;
         let mut header = Decoder::section(&mut input)?;
         let (tick, migrations) = (header.varint()?, header.varint()?);
         let columns = SavedSection::read_sorted(&mut input, header.varint()?)?;
@@ -73,11 +72,22 @@ impl<'a> Framed<'a> {
         Ok(Self {
             tick,
             migrations,
-            slots: header,
+            rest_of_header: header,
             columns,
             resources,
             trailer,
         })
+    }
+
+    pub fn with_slots(self, slots: SavedSlots<'a>) -> Parsed<'a> {
+        Parsed {
+            tick: self.tick,
+            migrations: self.migrations,
+            slots,
+            columns: self.columns,
+            resources: self.resources,
+            trailer: self.trailer,
+        }
     }
 }
 
@@ -95,25 +105,14 @@ pub(crate) struct Parsed<'a> {
 
 impl<'a> Parsed<'a> {
     pub fn of(save: &'a Save) -> Parse<Self> {
-        let Framed {
-            tick,
-            migrations,
-            slots: mut header,
-            columns,
-            resources,
-            trailer,
-        } = Framed::of(save)?;
-        let slots = SavedSlots::read(&mut header)?;
-        ensure(header.remaining() == 0, "it has bytes that belong to nothing")?;
-        check_spread(columns.len(), slots.blocks.len(), save.as_bytes().len())?;
-        Ok(Self {
-            tick,
-            migrations,
-            slots,
-            columns,
-            resources,
-            trailer,
-        })
+        let mut framed = Framed::of(Envelope::payload(save.as_bytes()))?;
+        let slots = SavedSlots::read(&mut framed.rest_of_header)?;
+        ensure(
+            framed.rest_of_header.remaining() == 0,
+            "it has bytes that belong to nothing",
+        )?;
+        check_spread(framed.columns.len(), slots.blocks.len(), save.as_bytes().len())?;
+        Ok(framed.with_slots(slots))
     }
 
     pub fn has_column(&self, name: &str) -> bool {

@@ -66,7 +66,7 @@ impl<'a> SavedSlots<'a> {
     }
 }
 
-fn read_key<'a>(header: &mut Decoder<'a>) -> Parse<SavedKey<'a>> {
+pub(crate) fn read_key<'a>(header: &mut Decoder<'a>) -> Parse<SavedKey<'a>> {
     let components = (0..count(header, 1)?).map(|_| header.text()).collect::<Parse<_>>()?;
     let is_clustered = below(header, 2, "a key is malformed")? == 1;
     let cluster = if is_clustered { Some(header.text()?) } else { None };
@@ -93,7 +93,7 @@ pub(crate) fn write_slots(slots: &Slots, encoder: &mut Encoder) {
     }
 }
 
-fn write_key(key: &PlacementKey, encoder: &mut Encoder) {
+pub(crate) fn write_key(key: &PlacementKey, encoder: &mut Encoder) {
     encoder.varint(key.components.len() as u64);
     for name in &key.components {
         encoder.text(name.as_str());

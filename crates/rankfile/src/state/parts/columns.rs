@@ -23,8 +23,8 @@ use crate::{DescriptorId, Entity, Error, LoadFailure, ValueError, World};
 pub(crate) struct ColumnsPart;
 
 pub(crate) struct ColumnImage {
-    info: Arc<ComponentInfo>,
-    column: Column,
+    pub info: Arc<ComponentInfo>,
+    pub column: Column,
 }
 
 impl ColumnImage {
@@ -222,6 +222,15 @@ impl Section for ColumnSection<'_> {
 }
 
 fn load_column<'a>(save: &Loading<'a>, section: &SavedSection<'a>) -> Parse<Option<ColumnImage>> {
+    let image = decode_column(save, section)?;
+    if let Some(image) = &image {
+        check_loaded(save, image)?;
+    }
+    Ok(image)
+}
+
+/// `None` if a migration discards it.
+pub(crate) fn decode_column<'a>(save: &Loading<'a>, section: &SavedSection<'a>) -> Parse<Option<ColumnImage>> {
     let Some((info, migrated)) = column_meant(save, section.name)? else {
         return Ok(None);
     };
@@ -244,13 +253,18 @@ fn load_column<'a>(save: &Loading<'a>, section: &SavedSection<'a>) -> Parse<Opti
             })
         })
     })?;
+    Ok(Some(ColumnImage { info, column }))
+}
+
+/// Asks the column's rules whether it could have come about.
+pub(crate) fn check_loaded(save: &Loading<'_>, ColumnImage { info, column }: &ColumnImage) -> Parse<()> {
     if let Some(rules) = &info.rules {
         let is_alive = |entity: Entity| save.parsed.slots.entity(entity.index()) == Some(entity);
         rules
-            .check_loaded(&column, &is_alive)
+            .check_loaded(column, &is_alive)
             .map_err(|cause| cause.because(LoadFailure::Damaged))?;
     }
-    Ok(Some(ColumnImage { info, column }))
+    Ok(())
 }
 
 /// The column that a stored name has come to mean, with the conversions of its values. `None` if it is discarded.

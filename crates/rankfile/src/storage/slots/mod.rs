@@ -1,12 +1,14 @@
 //! Generations and placement. The next handle is a function of the generations and of each block's key;
 //! everything else here is derived from those two.
 
+mod forecast;
 mod image;
 mod pool;
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
+pub(crate) use forecast::{CursorId, Forecast};
 pub(crate) use image::BlockImage;
 use pool::Pool;
 pub(crate) use pool::{PlacementKey, PoolId};
@@ -77,13 +79,13 @@ impl Slots {
             .is_some_and(|found| found.get() == entity.generation())
     }
 
-    /// Whether the entity has lived, and lives no more.
+    /// Whether the entity has lived, and lives no more, or was left behind by a fragment.
     pub(crate) fn has_died(&self, entity: Entity) -> bool {
         let latest = self
             .generations
             .get(entity.index())
             .map_or(0, |generation| generation.get() & !DEAD.get());
-        latest >= entity.generation() && !self.contains(entity)
+        latest >= entity.generation() && !self.contains(entity) || entity.is_nowhere()
     }
 
     /// The handle of a live slot.

@@ -176,7 +176,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
             tag::NAME => visitor.visit_borrowed_str(self.name()?),
             tag::BYTES => visitor.visit_borrowed_bytes(self.bytes()?),
             // Serde's buffer keeps a newtype apart from a number, so an entity survives it.
-            tag::ENTITY => visitor.visit_newtype_struct(U64Deserializer::new(self.varint()?)),
+            tag::ENTITY => visitor.visit_newtype_struct(U64Deserializer::new(self.handle()?)),
             tag::LIST => access::items::<false, V>(self, visitor),
             tag::SET => access::items::<true, V>(self, visitor),
             other => self.keyed(other, None, visitor),
@@ -261,7 +261,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
             return self.nested(|content| visitor.visit_newtype_struct(content));
         }
         match self.byte()? {
-            tag::ENTITY => visitor.visit_u64(self.varint()?),
+            tag::ENTITY => visitor.visit_u64(self.handle()?),
             other => Err(mismatch("an entity", other)),
         }
     }

@@ -10,10 +10,14 @@ use serde::de::DeserializeOwned;
 
 use super::read_back::Reading;
 use super::{MAX_DEPTH, MAX_NAME_LEN, ValueError};
+use crate::Entity;
 
 pub(super) use access::SetItems;
 
 type Result<T> = std::result::Result<T, ValueError>;
+
+/// What each handle is read as. `None` refuses it.
+pub(crate) type HandleMap<'a> = &'a dyn Fn(Entity) -> Option<Entity>;
 
 /// Reads one section.
 #[derive(Clone)]
@@ -26,6 +30,7 @@ pub(crate) struct Decoder<'a> {
     shapes: Vec<Shape>,
     depth: usize,
     pub(super) reading: Reading,
+    handles: Option<HandleMap<'a>>,
 }
 
 #[derive(Clone)]
@@ -46,6 +51,7 @@ impl<'a> Decoder<'a> {
             shapes: Vec::new(),
             depth: 0,
             reading: Reading::Fixed,
+            handles: None,
         };
         let section = decoder.bytes()?;
         let after = std::mem::replace(&mut decoder.rest, section);
@@ -67,6 +73,20 @@ impl<'a> Decoder<'a> {
         decoder.body = decoder.rest;
         *input = after;
         Ok(decoder)
+    }
+
+    /// From now on, passes every handle that is read through `map`.
+    pub(crate) fn map_handles(&mut self, map: HandleMap<'a>) {
+        self.handles = Some(map);
+    }
+
+    /// Reads the bits of a handle.
+    #[inline]
+    fn handle(&mut self) -> Result<u64> {
+        let bits = self.varint()?;
+        let Some(map) = self.handles else { return Ok(bits) };
+        let mapped = Entity::from_bits(bits).and_then(map).map(Entity::to_bits);
+        mapped.ok_or_else(|| ValueError::damaged("it holds a handle that its header does not list"))
     }
 
     /// Reads a value. After an error the position is somewhere inside it.
