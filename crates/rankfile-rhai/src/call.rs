@@ -1,6 +1,6 @@
 //! How registered functions reach the running script's context, and what a call holds back until it ends.
 
-use rankfile::{Commands, Overridden, Pending, ScriptContext, World};
+use rankfile::{Commands, Entity, Overridden, Pending, ScriptContext, Target, World};
 use rhai::Position;
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
@@ -14,6 +14,8 @@ pub(crate) struct Effects<'a> {
     commands: Option<Box<Commands>>,
     /// A copy of each spawn in `commands`.
     spawns: Vec<CountedSpawn>,
+    /// The handles from `spawn_now`.
+    reserved: Vec<Entity>,
     pub log: Vec<String>,
     actions: u32,
 }
@@ -24,6 +26,7 @@ impl<'a> Effects<'a> {
             entity_limit,
             commands: None,
             spawns: Vec::new(),
+            reserved: Vec::new(),
             log: Vec::new(),
             actions: 0,
         }
@@ -55,6 +58,31 @@ impl<'a> Effects<'a> {
         let pending = self.queue()?.spawn(spawn.clone()).id();
         self.spawns.push(spawn);
         Ok(pending)
+    }
+
+    pub fn spawn_now(&mut self, cx: &mut ScriptContext<'_>, descriptor: Overridden) -> Fallible<Entity> {
+        let spawn = CountedSpawn::new(descriptor, self.admit(&cx.world)?);
+        self.count_action()?;
+        let entity = cx.spawn_now(spawn);
+        self.reserved.push(entity);
+        Ok(entity)
+    }
+
+    /// The tree may grow before the clone applies, so the limit is asked again then.
+    pub fn clone_tree(&mut self, world: &World, root: Target) -> Fallible<Pending> {
+        let (ticket, limit) = (self.admit(world)?, self.entity_limit.clone());
+        let check = move |world: &World, entities| {
+            drop(ticket);
+            limit.check(world.len() + entities)
+        };
+        Ok(self.queue()?.entity(root).clone_tree_checked(check).id())
+    }
+
+    /// Withdraws the spawns that a call which has failed made at once.
+    pub fn cancel(&mut self, cx: &mut ScriptContext<'_>) {
+        for entity in self.reserved.drain(..) {
+            cx.cancel_spawn(entity);
+        }
     }
 
     /// Moves the commands of a call that has succeeded to the end of `queue`.

@@ -49,14 +49,20 @@ impl EntityLimit {
 
     /// Admits one more spawn or `attach`, or ends the running call.
     pub(crate) fn admit(&self, world: &World) -> Fallible<Ticket> {
-        let limit = self.0.entities.load(Ordering::Relaxed);
         let queued = TICKETS.with(Arc::strong_count) - 1;
-        if world.len() + queued >= limit {
-            self.0.was_reached.store(true, Ordering::Relaxed);
-            let reason = format!("it would take the world past its limit of {limit} entities");
-            return Err(meter::overrun(reason, Position::NONE));
-        }
+        self.check(world.len() + queued + 1)
+            .map_err(|reason| meter::overrun(reason, Position::NONE))?;
         Ok(Ticket(TICKETS.with(Arc::clone)))
+    }
+
+    /// Whether a world may come to have this many entities.
+    pub(crate) fn check(&self, entities: usize) -> Result<(), String> {
+        let limit = self.0.entities.load(Ordering::Relaxed);
+        if entities > limit {
+            self.0.was_reached.store(true, Ordering::Relaxed);
+            return Err(format!("it would take the world past its limit of {limit} entities"));
+        }
+        Ok(())
     }
 }
 

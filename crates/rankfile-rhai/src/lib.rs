@@ -90,8 +90,9 @@ impl Rhai {
         self
     }
 
-    /// Fails a script whose `spawn` or `attach` would take the world past a number of entities. The spawns and
-    /// attachments that are still queued count as entities. By default there is no limit.
+    /// Fails a script whose spawn or `attach` would take the world past a number of entities. The spawns and
+    /// attachments that are still queued count as entities, and a `clone_tree` is refused when it applies if the whole
+    /// tree does not fit. By default there is no limit.
     ///
     /// The limit is not state, and a script that it stops changes the simulation: end the run when it is reached.
     ///

@@ -134,6 +134,7 @@ impl RhaiScript {
             });
         }
         if let Some(Failure { line, reason }) = &failure {
+            effects.cancel(cx);
             scope.clear();
             self.fields = Dynamic::from_map(fields_before.drain(..).collect());
             self.fail(cx, &format!("{}:{line}: {reason}", code.path));

@@ -10,6 +10,7 @@ macro_rules! functions {
 mod collections;
 mod numbers;
 mod query;
+mod spawning;
 mod structure;
 mod values;
 
@@ -32,6 +33,7 @@ pub(crate) fn module() -> Module {
     collections::register(&mut module);
     numbers::register(&mut module);
     query::register(&mut module);
+    spawning::register(&mut module);
     structure::register(&mut module);
     values::register(&mut module);
     module

@@ -1,9 +1,10 @@
 //! Structural changes. Names are checked at once; the change waits for the end of the pass.
 
-use rankfile::{Commands, Entity, Group, Parent, Pending, Target, TypeName, World};
+use rankfile::{Commands, Entity, Group, Overridden, Parent, Pending, ScriptContext, Target, TypeName, World};
 use rhai::{Dynamic, Map, Module};
 
 use super::{export, refusal, short_name};
+use crate::call::Effects;
 use crate::{Fallible, RhaiScript, call};
 
 fn queue(command: impl FnOnce(&mut Commands)) -> Fallible<()> {
@@ -11,6 +12,17 @@ fn queue(command: impl FnOnce(&mut Commands)) -> Fallible<()> {
 }
 
 fn spawn(descriptor: &str, overrides: Map) -> Fallible<Pending> {
+    with_overrides(descriptor, overrides, |cx, effects, descriptor| {
+        effects.spawn(&cx.world, descriptor)
+    })
+}
+
+/// Looks a descriptor up, merges the overrides in, and hands it to `spawn`.
+pub(super) fn with_overrides<R>(
+    descriptor: &str,
+    overrides: Map,
+    spawn: impl FnOnce(&mut ScriptContext<'_>, &mut Effects<'_>, Overridden) -> Fallible<R>,
+) -> Fallible<R> {
     let overrides = export(&Dynamic::from_map(overrides))?;
     call::with(|cx, effects| {
         let base = cx.world.descriptor(descriptor).map_err(refusal)?;
@@ -20,7 +32,7 @@ fn spawn(descriptor: &str, overrides: Map) -> Fallible<Pending> {
             .flatten()
             .map(|(name, value)| (name.as_str(), value.clone()));
         let descriptor = cx.world.overridden(base, overrides).map_err(refusal)?;
-        effects.spawn(&cx.world, descriptor)
+        spawn(cx, effects, descriptor)
     })
 }
 

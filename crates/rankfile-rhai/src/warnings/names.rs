@@ -64,7 +64,7 @@ impl<'w> NameChecker<'w> {
             ("get" | "set" | "has" | "insert" | "remove", &[_, component, ref rest @ ..]) => {
                 self.component(name(component), rest.first().copied().flatten());
             }
-            ("spawn", &[descriptor, ref overrides @ ..]) => {
+            ("spawn" | "spawn_now", &[descriptor, ref overrides @ ..]) => {
                 self.descriptor(descriptor);
                 self.components_with_values(overrides.first().copied().flatten());
             }

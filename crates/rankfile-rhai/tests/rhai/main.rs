@@ -7,6 +7,7 @@ mod limits;
 mod messages;
 mod parts;
 mod pinned;
+mod spawning;
 mod state;
 mod warnings;
 

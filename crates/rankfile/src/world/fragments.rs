@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::PARTS;
 use super::setup::FRAGMENT_PARTS;
-use crate::{Dump, Entity, EntityCommands, EntityMut, Error, Fragment, QueuedSpawn, World, state};
+use crate::{Dump, Entity, EntityCommands, EntityMut, Error, Fragment, QueuedSpawn, ValueError, World, state};
 #[cfg(doc)]
 use crate::{LoadFailure, Parent};
 
@@ -91,23 +91,41 @@ impl EntityMut<'_> {
     /// # Errors
     /// If the entity is dead, or the tree holds a value that could not be [saved](World::save).
     pub fn clone_tree(&mut self) -> Result<Entity, Error> {
-        clone_tree(self.world, self.entity)
+        clone_tree(self.world, self.entity, |_, _| Ok(()))
     }
 }
 
 impl EntityCommands<'_> {
     /// Queues [`EntityMut::clone_tree`]. The queued spawn is the copy of this entity.
     pub fn clone_tree(&mut self) -> QueuedSpawn<'_> {
-        self.commands.push_spawn_from(self.target, clone_tree)
+        self.clone_tree_checked(|_, _| Ok(()))
+    }
+
+    /// As [`clone_tree`](Self::clone_tree), to keep a population within bounds. When the command applies, `check` is
+    /// told how many entities the tree has by then. If it returns a reason, the command fails with that.
+    pub fn clone_tree_checked(
+        &mut self,
+        check: impl FnOnce(&World, usize) -> Result<(), String> + Send + Sync + 'static,
+    ) -> QueuedSpawn<'_> {
+        self.commands
+            .push_spawn_from(self.target, |world, root| clone_tree(world, root, check))
     }
 }
 
-fn clone_tree(world: &mut World, root: Entity) -> Result<Entity, Error> {
+fn clone_tree(
+    world: &mut World,
+    root: Entity,
+    check: impl FnOnce(&World, usize) -> Result<(), String>,
+) -> Result<Entity, Error> {
     world.store().slot_of(root, "clone")?;
     let (mut tree, mut visited) = (vec![root], 0);
     while let Some(&parent) = tree.get(visited) {
         tree.extend(world.children(parent).include_disabled());
         visited += 1;
     }
+    check(world, tree.len()).map_err(|reason| Error::Value {
+        what: format!("cannot clone {root}"),
+        cause: ValueError::new(reason),
+    })?;
     state::clone_entities(world, &FRAGMENT_PARTS, tree)
 }
