@@ -4,7 +4,7 @@ use std::error::Error;
 use std::fs;
 use std::path::Path;
 
-use rankfile::{Project, Recorder, Rng};
+use rankfile::{Entity, Project, Recorder, Rng};
 use rankfile_fuzz::program::{GAME, game, program, project};
 use rankfile_fuzz::{check, scene, script};
 
@@ -47,6 +47,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     world.populate()?;
     scene::advance(&mut world, &mut schedule, 8);
     accepted("save", check::save, "game", world.save()?.as_bytes())?;
+    for (name, step) in [("all", 1), ("part", 3)] {
+        let entities = world.read::<Entity>().include_disabled().into_iter().step_by(step);
+        accepted("fragment", check::fragment, name, world.extract(entities)?.as_bytes())?;
+    }
 
     let grown = GAME.replace("extra = \"any\"", "extra = \"any\"\nadded = \"int\"");
     let mut recorder = Recorder::new(&mut world)?;

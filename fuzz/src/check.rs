@@ -3,10 +3,10 @@
 use std::hint::black_box;
 
 use rankfile::prelude::*;
-use rankfile::{Error, Playback, Replay, Save};
+use rankfile::{Error, Fragment, Playback, Replay, Save};
 use toml::de::{DeTable, DeValue};
 
-use crate::file::{REPLAY, SAVE, reseal};
+use crate::file::{FRAGMENT, REPLAY, SAVE, reseal};
 use crate::program::{self, game, program};
 
 /// Ends one version of a project, in an input that goes on with a reload.
@@ -70,6 +70,30 @@ pub fn save(data: &[u8]) -> bool {
         assert_eq!(world.checksum(), before, "a refused save changed the world");
     }
     is_loaded
+}
+
+/// Instantiates a fragment, whatever its checksum: with its outside handles dead, and with them kept.
+pub fn fragment(data: &[u8]) -> bool {
+    shown(Fragment::from_bytes(data.into()));
+    let Some(fragment) = shown(Fragment::from_bytes(reseal(FRAGMENT, data))) else {
+        return false;
+    };
+    shown(fragment.dump()).into_iter().for_each(print);
+
+    let (mut world, mut schedule) = program();
+    world.set_content(game()).unwrap();
+    world.spawn(world.descriptor("Chest").unwrap());
+    for keeps_outside in [false, true] {
+        let before = world.checksum();
+        if shown(world.instantiate_with(&fragment, |old| keeps_outside.then_some(old))).is_none() {
+            assert_eq!(world.checksum(), before, "a refused fragment changed the world");
+            return false;
+        }
+    }
+    let again = world.extract(world.read::<Entity>().include_disabled()).unwrap();
+    Fragment::from_bytes(again.into_bytes()).unwrap();
+    exercise(&mut world, &mut schedule);
+    true
 }
 
 /// Plays a replay, whatever its checksum, and on past ticks that diverge.

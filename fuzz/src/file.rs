@@ -1,9 +1,10 @@
-//! The framing of saves and replays. Blind mutation breaks a checksum or a length nearly every
+//! The framing of saves, fragments and replays. Blind mutation breaks a checksum or a length nearly every
 //! time, so both are mended here, and the fuzzer reaches what lies behind them.
 
 use rankfile::Rng;
 
 pub const SAVE: &[u8; 8] = b"RANKSAVE";
+pub const FRAGMENT: &[u8; 8] = b"RANKFRAG";
 pub const REPLAY: &[u8; 8] = b"RANKPLAY";
 
 fn payload(file: &[u8]) -> &[u8] {
@@ -56,6 +57,15 @@ fn mutated(bytes: &[u8]) -> Vec<u8> {
 
 /// A save with one section changed.
 pub fn mutate_save(file: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
+    mutate_section(SAVE, file, rng)
+}
+
+/// A fragment with one section changed.
+pub fn mutate_fragment(file: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
+    mutate_section(FRAGMENT, file, rng)
+}
+
+fn mutate_section(magic: &[u8; 8], file: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
     let mut rest = payload(file);
     let sections: Vec<_> = std::iter::from_fn(|| take(&mut rest)).collect();
     let chosen = (!sections.is_empty()).then(|| rng.below(sections.len() as u64) as usize)?;
@@ -67,7 +77,7 @@ pub fn mutate_save(file: &[u8], rng: &mut Rng) -> Option<Vec<u8>> {
         }
     };
     Some(seal(
-        SAVE,
+        magic,
         &sections.into_iter().enumerate().flat_map(rewrite).collect::<Vec<_>>(),
     ))
 }
