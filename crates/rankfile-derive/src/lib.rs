@@ -41,9 +41,11 @@ pub fn listed_script(input: TokenStream) -> TokenStream {
     expand(input, stored::listed_script)
 }
 
-/// Implements `Descriptor` and `Base` for a struct of components and `#[extends]` bases.
-/// `#[descriptor(..)]` takes `name = ".."`.
-#[proc_macro_derive(Descriptor, attributes(descriptor, extends))]
+/// Implements `Descriptor` and `Base` for a struct of components, `#[extends]` bases and `#[child]` descriptors.
+///
+/// `#[descriptor(..)]` takes `name = ".."`. A child has its field's name, or that in `#[child(name = "..")]`.
+/// `#[remove_children("..", "..")]` on the struct drops children that its bases have.
+#[proc_macro_derive(Descriptor, attributes(descriptor, extends, child, remove_children))]
 pub fn descriptor(input: TokenStream) -> TokenStream {
     expand(input, descriptor::derive)
 }

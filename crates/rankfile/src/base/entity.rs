@@ -5,6 +5,8 @@ use std::num::{NonZeroU32, NonZeroU64};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::placeholder;
+
 /// Set in the generation of a slot with no entity. Alone, it marks a slot never used.
 pub(crate) const DEAD: NonZeroU32 = NonZeroU32::new(1 << 31).unwrap();
 
@@ -113,7 +115,14 @@ impl<'de> Deserialize<'de> for Entity {
                 Entity::from_bits(bits).ok_or_else(|| E::invalid_value(de::Unexpected::Unsigned(bits), &self))
             }
 
+            fn visit_str<E: de::Error>(self, text: &str) -> Result<Entity, E> {
+                placeholder::for_text(text).ok_or_else(|| E::invalid_type(de::Unexpected::Str(text), &self))
+            }
+
             fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<Entity, D::Error> {
+                if placeholder::is_reading() {
+                    return inner.deserialize_any(self);
+                }
                 self.visit_u64(u64::deserialize(inner)?)
             }
         }

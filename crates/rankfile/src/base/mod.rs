@@ -8,6 +8,7 @@ mod group;
 mod links;
 pub mod math;
 pub(crate) mod name;
+pub(crate) mod placeholder;
 mod script_id;
 pub(crate) mod stored_name;
 pub mod text;

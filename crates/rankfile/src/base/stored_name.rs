@@ -8,6 +8,7 @@ use super::name::Name;
 const RESERVED: char = '$';
 const DISABLED: &str = "$disabled";
 const GROUP: &str = "$group";
+const CHILD_NAME: &str = "$child_name";
 const SCRIPTS: &str = "$scripts";
 const ANCESTOR: &str = "$is:";
 const UNSEEN_CHANGES: &str = "$changed:";
@@ -25,6 +26,8 @@ pub(crate) enum StoredName<'a> {
     Disabled,
     /// The column of each entity's group.
     Group,
+    /// The column of the names that descriptors have given to children.
+    ChildName,
     /// The section of scripts.
     Scripts,
     /// The column of the entities built from a descriptor.
@@ -85,6 +88,7 @@ impl<'a> StoredName<'a> {
         match text {
             DISABLED => Self::Disabled,
             GROUP => Self::Group,
+            CHILD_NAME => Self::ChildName,
             SCRIPTS => Self::Scripts,
             _ => text.strip_prefix(RESERVED).map_or(Self::Plain(text), Self::Other),
         }
@@ -111,6 +115,7 @@ impl fmt::Display for StoredName<'_> {
             Self::Plain(name) => f.write_str(name),
             Self::Disabled => f.write_str(DISABLED),
             Self::Group => f.write_str(GROUP),
+            Self::ChildName => f.write_str(CHILD_NAME),
             Self::Scripts => f.write_str(SCRIPTS),
             Self::Ancestor(descriptor) => write!(f, "{ANCESTOR}{descriptor}"),
             Self::UnseenChanges { system, component } => write!(f, "{UNSEEN_CHANGES}{system}:{component}"),

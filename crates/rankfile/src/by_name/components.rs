@@ -86,6 +86,7 @@ pub(crate) fn make(world: &World, info: Arc<ComponentInfo>, mut value: Value) ->
     Ok(DynamicValue {
         value: made.map_err(misfit("component", name))?.into(),
         info,
+        references: None,
     })
 }
 

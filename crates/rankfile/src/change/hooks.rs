@@ -64,12 +64,24 @@ impl Timing {
 
     /// Whether a value for a column links to a dead entity, where that is no error.
     pub fn lets_dangle(self, store: &Store, column: ColumnId, value: &dyn Any) -> Result<bool, Error> {
+        self.lets_dangle_besides(store, column, value, |_| false)
+    }
+
+    /// As `lets_dangle`, where some handles stand for entities that are yet to be spawned.
+    #[inline]
+    pub fn lets_dangle_besides(
+        self,
+        store: &Store,
+        column: ColumnId,
+        value: &dyn Any,
+        is_to_come: impl Fn(Entity) -> bool,
+    ) -> Result<bool, Error> {
         let Some(rules) = &store.info(column).rules else {
             return Ok(false);
         };
         let mut verdict = Ok(false);
         rules.for_each_target(value, &mut |target| {
-            if store.contains(target) || verdict.is_err() {
+            if store.contains(target) || is_to_come(target) || verdict.is_err() {
                 return;
             }
             verdict = if self.allows_dead(store, target) {

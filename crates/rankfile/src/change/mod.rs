@@ -21,5 +21,8 @@ pub(crate) use grouping::{move_to, set_enabled};
 pub(crate) use hooks::{CopyTo, EntityHooks, Timing};
 pub use observers::{ObserverContext, ObserverId};
 pub(crate) use observers::{Signal, Signals, install_observer, remove_observer};
-pub(crate) use spawn::{announce, build, clone_entity, complete_spawn, dangling_links_of, finish_spawn, placed_in};
+pub(crate) use spawn::{
+    announce, attach_scripts, build, clone_entity, complete_spawn, dangling_links_of, enter_spawned, finish_spawn,
+    notify_spawned, placed_in,
+};
 pub use world::World;

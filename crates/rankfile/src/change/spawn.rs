@@ -31,19 +31,37 @@ pub(crate) fn finish_spawn(world: &mut World, entity: Entity, plan_id: PlanId, g
 /// All of `finish_spawn` but the announcement, whose audience it returns.
 #[inline(always)]
 pub(crate) fn complete_spawn(world: &mut World, entity: Entity, plan_id: PlanId, group: Option<&Group>) -> Audience {
+    let audience = enter_spawned(world, entity, plan_id, group);
+    attach_scripts(world, entity, plan_id);
+    audience
+}
+
+/// The first step of a spawn that has its values. Entities that are spawned together all take each step before any takes the next.
+#[inline(always)]
+pub(crate) fn enter_spawned(world: &mut World, entity: Entity, plan_id: PlanId, group: Option<&Group>) -> Audience {
     let plan = &mut world.descriptors.plans_mut()[plan_id];
     let audience = plan.audience(world.store.interest());
     if let Some(&group) = group.or(plan.contents().group.as_ref()) {
         groups::set_group(&mut world.store, entity.index(), group);
     }
-    let has_scripts = !plan.contents().scripts.is_empty();
     world.store.enter_entity(entity.index(), audience);
-    if has_scripts {
+    audience
+}
+
+/// The second step.
+#[inline(always)]
+pub(crate) fn attach_scripts(world: &mut World, entity: Entity, plan_id: PlanId) {
+    if !world.descriptors.plans()[plan_id].contents().scripts.is_empty() {
         for hooks in world.hooks() {
             hooks.spawned(world, entity, plan_id);
         }
     }
-    audience
+}
+
+/// The last step.
+pub(crate) fn notify_spawned(world: &mut World, entity: Entity, plan_id: PlanId) {
+    let audience = world.descriptors.plans_mut()[plan_id].audience(world.store.interest());
+    notify_added(world, entity, audience);
 }
 
 /// Tells observers of a new entity, and features of its links to dead ones. It must run within an operation.

@@ -44,9 +44,9 @@ struct Loaded {
     pub scripts: BTreeMap<&'static str, ScriptFile>,
     /// What the TOML files gave cause to doubt.
     pub warnings: Vec<crate::Diagnostic>,
-    /// Each `[[spawn]]` entry with its count, in the order in which they apply.
+    /// Each `[[spawn]]` entry, in the order in which they apply.
     #[cfg(feature = "files")]
-    pub spawns: Vec<(crate::Overridden, u64)>,
+    pub spawns: Vec<crate::descriptor::tree::SpawnEntry>,
 }
 
 impl Content {

@@ -1,10 +1,13 @@
 //! Composing a descriptor at run time. Once built, one never changes.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use super::planning::{Use, check_contents, contents_of};
 use super::{Descriptor, sealed};
 use crate::base::name::{Name, bare_name};
 use crate::error::checked_name;
-use crate::plan::{Contents, DynamicDescriptor, DynamicValue};
+use crate::plan::{Child, Contents, DynamicDescriptor, DynamicValue, Extent, checked_step};
 use crate::registry::{info_of, prototype_of, register_base};
 use crate::storage::{ColumnId, Store};
 use crate::{Base, Component, DescriptorId, Error, Group, World};
@@ -43,10 +46,21 @@ impl<'w> DescriptorBuilder<'w> {
         }
     }
 
-    /// Adds a component, a tuple, or a typed or dynamic base. Later values replace earlier ones.
-    pub fn with(mut self, part: impl Descriptor) -> Self {
+    /// Adds a component, a tuple, or a typed or dynamic base. Later values and children replace earlier ones.
+    pub fn with(self, part: impl Descriptor) -> Self {
+        self.add(part, Use::Extended)
+    }
+
+    fn add(mut self, part: impl Descriptor, usage: Use) -> Self {
+        let mut removed = BTreeSet::new();
         self.attempt(|builder| {
-            let contents = contents_of(builder.world, &part, Use::Extended)?;
+            let contents = contents_of(builder.world, &part, usage)?;
+            for (name, child) in &contents.children {
+                match child {
+                    Child::Removed => removed.insert(*name),
+                    _ => removed.remove(name),
+                };
+            }
             let descriptor = &mut builder.descriptor;
             for ancestor in contents.ancestors {
                 descriptor
@@ -60,6 +74,43 @@ impl<'w> DescriptorBuilder<'w> {
             Ok(())
         });
         part.write_values(&mut Collector(&mut self));
+        self.descriptor.children.retain(|name, _| !removed.contains(name));
+        self
+    }
+
+    /// Adds a child, which is any descriptor, in place of one of that name that a base supplied.
+    pub fn child(mut self, name: &str, child: impl Descriptor) -> Self {
+        if !child.is_absent_child() {
+            self.set_child(name, child);
+        }
+        self
+    }
+
+    fn set_child(&mut self, name: &str, child: impl Descriptor) {
+        self.attempt(|builder| {
+            let name = checked_step(name)?;
+            let empty = DescriptorBuilder {
+                world: builder.world,
+                id: builder.id,
+                descriptor: DynamicDescriptor::default(),
+                error: None,
+            };
+            let mut nested = empty.add(child, Use::Spawned);
+            nested.complete()?;
+            builder.descriptor.children.insert(name, Arc::new(nested.descriptor));
+            Ok(())
+        });
+    }
+
+    /// Drops a child that a base supplied.
+    pub fn without_child(mut self, name: &str) -> Self {
+        self.descriptor.children.retain(|child, _| child.as_str() != name);
+        self
+    }
+
+    /// Drops a script that a base supplied.
+    pub fn without_script(mut self, name: &str) -> Self {
+        self.descriptor.scripts.retain(|script| script.as_str() != name);
         self
     }
 
@@ -94,7 +145,7 @@ impl<'w> DescriptorBuilder<'w> {
     /// Defines the descriptor. Defining the very same one again is harmless, as a rollback may do.
     ///
     /// # Errors
-    /// If a part or the name is invalid, or the name belongs to something else.
+    /// If a part or the name is invalid, the name belongs to something else, or the tree of children is too large.
     pub fn build(self) -> Result<DescriptorId, Error> {
         self.finish(DescriptorId::claim_for_dynamic)
     }
@@ -104,11 +155,13 @@ impl<'w> DescriptorBuilder<'w> {
         self.finish(|_, store| register_base::<B>(store))
     }
 
-    fn finish(mut self, claim: fn(DescriptorId, &mut Store) -> Result<ColumnId, Error>) -> Result<DescriptorId, Error> {
-        if let Some(error) = self.error {
+    /// Checks what has been gathered, and puts it in order.
+    fn complete(&mut self) -> Result<(), Error> {
+        if let Some(error) = self.error.take() {
             return Err(error);
         }
-        for DynamicValue { info, .. } in &self.descriptor.values {
+        // A link from a file leads to an entity of the same spawn.
+        for DynamicValue { info, .. } in self.descriptor.values.iter().filter(|value| value.references.is_none()) {
             if let Some(reason) = info.rules.as_ref().and_then(|rules| rules.refusal_in_descriptors()) {
                 let name = info.name;
                 return Err(self.refuse(format!(
@@ -116,9 +169,18 @@ impl<'w> DescriptorBuilder<'w> {
                 )));
             }
         }
-        self.descriptor.ancestors.push(self.id);
         self.descriptor.ancestors.sort_unstable();
         self.descriptor.ancestors.dedup();
+        self.descriptor.extent = Extent::above(self.descriptor.children.values().map(|child| child.extent));
+        self.descriptor
+            .extent
+            .refusal()
+            .map_or(Ok(()), |reason| Err(self.refuse(reason)))
+    }
+
+    fn finish(mut self, claim: fn(DescriptorId, &mut Store) -> Result<ColumnId, Error>) -> Result<DescriptorId, Error> {
+        self.descriptor.ancestors.push(self.id);
+        self.complete()?;
         if let Ok(known) = self.world.descriptor_table().named(self.id.name()) {
             if !known.same(&self.descriptor) {
                 let reason = "it is already defined otherwise, and a descriptor never changes: pick another name";
@@ -146,6 +208,7 @@ impl sealed::Writer for Collector<'_, '_> {
             builder.descriptor.set(DynamicValue {
                 info: info_of::<T>()?,
                 value,
+                references: None,
             });
             Ok(())
         });
@@ -157,11 +220,17 @@ impl sealed::Writer for Collector<'_, '_> {
 
     fn put_dynamic(&mut self, id: DescriptorId) {
         self.0.attempt(|builder| {
-            for value in &builder.world.descriptor_table().named(id.name())?.values {
+            let base = builder.world.descriptor_table().named(id.name())?;
+            for value in &base.values {
                 builder.descriptor.set(value.clone());
             }
+            builder.descriptor.children.extend(base.children.clone());
             Ok(())
         });
+    }
+
+    fn put_child(&mut self, name: &'static str, child: impl Descriptor) {
+        self.0.set_child(name, child);
     }
 }
 

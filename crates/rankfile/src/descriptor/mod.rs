@@ -3,10 +3,12 @@
 
 mod builder;
 mod overridden;
+mod placement;
 mod planning;
 pub(crate) mod reserve;
 mod shape;
 mod spawn;
+pub(crate) mod tree;
 pub(crate) mod variants;
 mod write;
 
@@ -27,6 +29,9 @@ use crate::{Base, Component, DescriptorId, Error, World};
 /// | dynamic | a [`DescriptorId`], from [`World::define`] or a file |
 ///
 /// Where bases share a component, the later value wins; so `(goblin, Health(1))` overrides.
+///
+/// A field marked `#[child]` is a descriptor of its own, which is spawned as a child under the field's name.
+/// See [`World::child`].
 ///
 /// ```
 /// # use rankfile::prelude::*;
@@ -87,10 +92,17 @@ pub trait Descriptor: Send + Sync + 'static {
         _ = world;
         Ok(())
     }
+
+    /// Whether this is `None`, which as a child makes no entity.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_absent_child(&self) -> bool {
+        false
+    }
 }
 
 mod sealed {
-    use super::{Base, Component, DescriptorId};
+    use super::{Base, Component, Descriptor, DescriptorId};
     use crate::plan::DynamicValue;
 
     pub trait Outline {
@@ -100,12 +112,21 @@ mod sealed {
         fn add_dynamic(&mut self, id: DescriptorId);
         /// A component may appear once in each scope.
         fn scope(&mut self, body: impl FnOnce(&mut Self));
+        /// Whatever looks at one entity alone passes over children.
+        #[inline(always)]
+        fn add_child(&mut self, _name: &'static str, _child: &impl Descriptor) {}
+        #[inline(always)]
+        fn drop_child(&mut self, _name: &'static str) {}
     }
 
     pub trait Writer {
         fn put<T: Component>(&mut self, value: T);
         fn put_value(&mut self, value: &DynamicValue);
         fn put_dynamic(&mut self, id: DescriptorId);
+        /// Only a plan with a tree expects children.
+        fn put_child(&mut self, _name: &'static str, _child: impl Descriptor) {
+            panic!("{}", crate::storage::MISMATCH);
+        }
     }
 }
 
@@ -132,12 +153,35 @@ pub trait Outline: sealed::Outline {
         self.add_base::<B>();
         self.scope(body);
     }
+
+    /// The entity has this child, in place of any earlier one of that name. `None` adds nothing.
+    /// [`Writer::child`] hands over its values.
+    #[inline(always)]
+    fn child<D: Descriptor>(&mut self, name: &'static str, child: &D) {
+        if !child.is_absent_child() {
+            self.add_child(name, child);
+        }
+    }
+
+    /// The entity lacks the child of this name that a base has, if one does.
+    #[inline(always)]
+    fn remove_child(&mut self, name: &'static str) {
+        self.drop_child(name);
+    }
 }
 
 impl<T: sealed::Outline> Outline for T {}
 
 /// What [`Descriptor::write_values`] passes on to the components.
-pub trait Writer: sealed::Writer {}
+pub trait Writer: sealed::Writer {
+    /// Hands over the values of a child that [`Outline::child`] has named.
+    #[inline(always)]
+    fn child<D: Descriptor>(&mut self, name: &'static str, child: D) {
+        if !child.is_absent_child() {
+            self.put_child(name, child);
+        }
+    }
+}
 
 impl<T: sealed::Writer> Writer for T {}
 
@@ -175,6 +219,11 @@ impl<D: Descriptor> Descriptor for Option<D> {
 
     fn register_types(world: &mut World) -> Result<(), Error> {
         D::register_types(world)
+    }
+
+    #[inline(always)]
+    fn is_absent_child(&self) -> bool {
+        self.as_ref().is_none_or(D::is_absent_child)
     }
 }
 

@@ -26,17 +26,16 @@ impl Overridden {
         let mut values = Vec::new();
         for (name, value) in overrides {
             let mut merged = Value::default();
+            let mut references = None;
             if let Some(inherited) = descriptor.values.iter().find(|known| known.info.name.as_str() == name)
                 && let Some(old) = inherited.read()
             {
                 merged = without_replaced_variants(&inherited.info, &old, &value).unwrap_or(old);
+                references.clone_from(&inherited.references);
             }
             merged.merge(value);
-            values.push(components::make(
-                world,
-                components::state_info(world.store(), name)?,
-                merged,
-            )?);
+            let made = components::make(world, components::state_info(world.store(), name)?, merged)?;
+            values.push(DynamicValue { references, ..made });
         }
         Ok(Self {
             base,

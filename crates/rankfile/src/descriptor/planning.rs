@@ -1,8 +1,10 @@
 //! Making a plan: checks a descriptor, registers its types and lists its contents.
 
-use super::{Descriptor, sealed};
-use crate::base::name::bare_name;
-use crate::plan::{Contents, DynamicValue, Plan, PlanId};
+use std::sync::Arc;
+
+use super::{Descriptor, sealed, tree};
+use crate::base::name::{Name, bare_name};
+use crate::plan::{Child, Contents, DynamicDescriptor, DynamicValue, Plan, PlanId, checked_step};
 use crate::registry::{column_for, register_base};
 use crate::storage::ColumnId;
 use crate::{Base, Component, DescriptorId, Error, Group, ValueError, World};
@@ -14,7 +16,7 @@ pub(super) enum Use {
     Extended,
 }
 
-/// Makes and keeps the plan for a shape that has none.
+/// The plan of a tree, or else a new one, which is kept.
 #[cold]
 pub(super) fn make_plan(
     world: &mut World,
@@ -22,8 +24,30 @@ pub(super) fn make_plan(
     group: Option<Group>,
     shape: u64,
 ) -> Result<PlanId, Error> {
+    if let Some(plan) = world.descriptor_table().plans().find_tree(shape) {
+        return Ok(plan);
+    }
     let contents = contents_of(world, descriptor, Use::Spawned)?;
+    if tree::is_tree(&contents) {
+        return tree::keep_tree(world, name_of(descriptor), contents, group, shape);
+    }
     keep_plan(world, contents, group, shape)
+}
+
+/// A plan that has a tree, if only of one entity.
+#[cfg(feature = "files")]
+pub(super) fn tree_plan_for(world: &mut World, descriptor: &crate::Overridden) -> Result<PlanId, Error> {
+    // Under a key of its own, so that other spawns of a plain descriptor keep their quick path.
+    let shape = !super::shape::Shape::of(descriptor, None).key;
+    if let Some(plan) = world.descriptor_table().plans().find_tree(shape) {
+        return Ok(plan);
+    }
+    let contents = contents_of(world, descriptor, Use::Spawned)?;
+    tree::keep_tree(world, descriptor.base.name(), contents, None, shape)
+}
+
+fn name_of<D>(_: &D) -> &'static str {
+    Name::new(&bare_name::<D>()).as_str()
 }
 
 fn keep_plan(world: &mut World, contents: Contents, group: Option<Group>, shape: u64) -> Result<PlanId, Error> {
@@ -54,6 +78,34 @@ pub(super) fn contents_of<D: Descriptor>(world: &mut World, descriptor: &D, usag
         Some(error) => Err(error),
         None => Ok(builder.contents),
     }
+}
+
+pub(super) fn contents_of_dynamic(world: &mut World, descriptor: &Arc<DynamicDescriptor>) -> Result<Contents, Error> {
+    let mut contents = Contents::default();
+    add_dynamic(world, &mut contents, descriptor)?;
+    Ok(contents)
+}
+
+fn add_dynamic(world: &mut World, contents: &mut Contents, descriptor: &Arc<DynamicDescriptor>) -> Result<(), Error> {
+    let descriptor = world.descriptor_table().renewed(descriptor)?;
+    let store = world.store_mut();
+    contents.dynamic_starts.push(contents.steps.len());
+    for value in &descriptor.values {
+        contents.steps.push(store.register(&value.info)?);
+        contents.has_references |= value.references.is_some();
+    }
+    for ancestor in &descriptor.ancestors {
+        contents.ancestors.push(ancestor.register(store)?);
+    }
+    for script in &descriptor.scripts {
+        if !contents.scripts.contains(script) {
+            contents.scripts.push(*script);
+        }
+    }
+    contents.children.extend(descriptor.listed_children());
+    contents.group = descriptor.group.or(contents.group);
+    contents.dynamics.push(descriptor);
+    Ok(())
 }
 
 struct PlanBuilder<'w> {
@@ -88,7 +140,7 @@ impl PlanBuilder<'_> {
     }
 
     fn add_descriptor(&mut self, id: DescriptorId) -> Result<(), Error> {
-        let descriptor = self.world.descriptor_table().renewed(id)?;
+        let descriptor = self.world.descriptor_table().named(id.name())?.clone();
         if descriptor.is_abstract && self.usage == Use::Spawned {
             let reason = "it is abstract, so it can be extended but not spawned".into();
             return Err(Error::Descriptor {
@@ -96,21 +148,7 @@ impl PlanBuilder<'_> {
                 reason,
             });
         }
-        let (store, contents) = (self.world.store_mut(), &mut self.contents);
-        for value in &descriptor.values {
-            contents.steps.push(store.register(&value.info)?);
-        }
-        for ancestor in &descriptor.ancestors {
-            contents.ancestors.push(ancestor.register(store)?);
-        }
-        for script in &descriptor.scripts {
-            if !contents.scripts.contains(script) {
-                contents.scripts.push(*script);
-            }
-        }
-        contents.group = descriptor.group.or(contents.group);
-        contents.dynamics.push(descriptor);
-        Ok(())
+        add_dynamic(self.world, &mut self.contents, &descriptor)
     }
 }
 
@@ -132,6 +170,7 @@ impl sealed::Outline for PlanBuilder<'_> {
                 });
             }
             let column = builder.world.store_mut().register(&value.info)?;
+            builder.contents.has_references |= value.references.is_some();
             builder.add_column(column)
         });
     }
@@ -171,5 +210,18 @@ impl sealed::Outline for PlanBuilder<'_> {
         body(self);
         self.in_scope = outer_columns;
         self.usage = outer_usage;
+    }
+
+    fn add_child(&mut self, name: &'static str, child: &impl Descriptor) {
+        self.attempt(|builder| {
+            let name = checked_step(name)?;
+            let contents = contents_of(builder.world, child, Use::Spawned)?;
+            builder.contents.children.push((name, Child::Typed(contents)));
+            Ok(())
+        });
+    }
+
+    fn drop_child(&mut self, name: &'static str) {
+        self.contents.children.push((Name::new(name), Child::Removed));
     }
 }

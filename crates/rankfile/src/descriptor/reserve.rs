@@ -1,19 +1,18 @@
 //! Spawns whose handle is given out before they apply. A handle is reserved only within `reserving`, during which no
 //! slot changes, and by whose end it is alive or dead for good. So a reservation is never state.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::ops::Range;
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use scopeguard::ScopeGuard;
 
 use super::shape::Shape;
-use super::{Descriptor, plan_for, sealed, write};
-use crate::base::name::Name;
+use super::{Descriptor, placement, plan_for, tree, write};
 use crate::change::{self, Timing};
-use crate::plan::{DynamicValue, PlanId};
-use crate::registry::info_of;
-use crate::storage::{Audience, ColumnId, ComponentInfo, CursorId, Forecast, PlacementKey, Store};
-use crate::{Base, Commands, Component, DescriptorId, Entity, Error, Group, World};
+use crate::plan::PlanId;
+use crate::storage::{Audience, ColumnId, CursorId, Forecast, Store};
+use crate::{Commands, Entity, Error, Group, World};
 
 /// A handle that has been given out.
 #[derive(Clone, Copy)]
@@ -32,8 +31,11 @@ struct Unannounced {
 #[derive(Default)]
 pub(crate) struct Reservations {
     forecast: Forecast,
-    /// By the shape of a descriptor. It is never iterated.
-    cursors: FxHashMap<u64, CursorId>,
+    /// By the shape of a descriptor: its part of `cursor_list`, with a cursor for each entity. It is never iterated.
+    cursors: FxHashMap<u64, Range<usize>>,
+    cursor_list: Vec<CursorId>,
+    /// The descendants of the trees among `reserved`. Nobody has seen their handles, so none needs spending.
+    descendants: Vec<Reserved>,
     /// In the order made.
     reserved: Vec<Reserved>,
     /// It is never iterated.
@@ -70,14 +72,24 @@ impl Reservations {
     #[inline]
     pub fn reserve(&mut self, world: &World, group: Option<Group>, descriptor: impl Descriptor) -> Entity {
         let shape = Shape::of(&descriptor, group).key;
-        let cursor = *self
-            .cursors
-            .entry(shape)
-            .or_insert_with(|| self.forecast.cursor(&placement_key(world, &descriptor, group, shape)));
+        let cursors = self.cursors.entry(shape).or_insert_with(|| {
+            let start = self.cursor_list.len();
+            placement::for_each_key(world, &descriptor, group, shape, &mut |key| {
+                self.cursor_list.push(self.forecast.cursor(key));
+            });
+            start..self.cursor_list.len()
+        });
+        let cursor = self.cursor_list[cursors.start];
         let entity = self.forecast.next(world.store().slots(), cursor);
         let number = self.reserved.len();
         self.reserved.push(Reserved { entity, cursor });
-        self.spawns.run(move |world| place(world, number, group, descriptor));
+        let first_descendant = self.descendants.len();
+        for &cursor in &self.cursor_list[cursors.start + 1..cursors.end] {
+            let entity = self.forecast.next(world.store().slots(), cursor);
+            self.descendants.push(Reserved { entity, cursor });
+        }
+        self.spawns
+            .run(move |world| place(world, number, first_descendant, group, descriptor));
         entity
     }
 
@@ -115,14 +127,28 @@ fn apply(world: &mut World) {
 }
 
 /// Builds the entity of one reservation, or spends its handle, so that later ones may link to it either way.
-fn place(world: &mut World, number: usize, group: Option<Group>, descriptor: impl Descriptor) -> Result<(), Error> {
+fn place(
+    world: &mut World,
+    number: usize,
+    first_descendant: usize,
+    group: Option<Group>,
+    descriptor: impl Descriptor,
+) -> Result<(), Error> {
     let reservations = parts(world).1;
     let reserved = reservations.reserved[number];
     if reservations.cancelled.contains(&reserved.entity) {
         spend(world, reserved);
         return Ok(());
     }
-    let (plan_id, dangling) = check(world, group, &descriptor).inspect_err(|_| spend(world, reserved))?;
+    let plan_id = plan_for(world, &descriptor, group).inspect_err(|_| spend(world, reserved))?;
+    let plan = &world.descriptor_table().plans()[plan_id];
+    if !plan.tree().is_empty() {
+        let descendants = first_descendant..first_descendant + plan.tree().len() - 1;
+        let placed = place_tree(world, reserved, descendants, plan_id, group, descriptor);
+        return placed.inspect_err(|_| spend(world, reserved));
+    }
+    let dangling = write::dangling_links(world.store(), plan.contents(), &descriptor, Timing::Queued);
+    let dangling = dangling.inspect_err(|_| spend(world, reserved))?;
     let (entity, (store, reservations)) = (reserved.entity, parts(world));
     store
         .slots_mut()
@@ -145,18 +171,39 @@ fn place(world: &mut World, number: usize, group: Option<Group>, descriptor: imp
     Ok(())
 }
 
-/// The plan of a descriptor, and the columns whose value links to a dead entity.
-fn check(
+#[inline(never)]
+fn place_tree(
     world: &mut World,
+    root: Reserved,
+    descendants: Range<usize>,
+    plan: PlanId,
     group: Option<Group>,
-    descriptor: &impl Descriptor,
-) -> Result<(PlanId, Vec<ColumnId>), Error> {
-    let plan = plan_for(world, descriptor, group)?;
-    let contents = world.descriptor_table().plans()[plan].contents();
-    Ok((
-        plan,
-        write::dangling_links(world.store(), contents, descriptor, Timing::Queued)?,
-    ))
+    descriptor: impl Descriptor,
+) -> Result<(), Error> {
+    let dangling = tree::check(world, plan, &descriptor, Timing::Queued)?;
+    let mut entities = world.store_and_descriptors().1.take_handle_list();
+    let (store, reservations) = parts(world);
+    for &Reserved { entity, cursor } in [&root].into_iter().chain(&reservations.descendants[descendants]) {
+        store
+            .slots_mut()
+            .allocate_foreseen(&reservations.forecast, cursor, entity);
+        entities.push(entity);
+    }
+    tree::fill(world, plan, &entities, descriptor)?;
+    let audience = tree::complete_one(world, plan, &entities, group);
+    if audience.contains(Audience::OBSERVERS) || !dangling.is_empty() {
+        for (node, &entity) in entities.iter().enumerate() {
+            let own = dangling.iter().filter(|&&(holder, _)| holder == node);
+            let dangling = own.map(|&(_, column)| column).collect();
+            parts(world).1.unannounced.push(Unannounced {
+                entity,
+                audience,
+                dangling,
+            });
+        }
+    }
+    world.store_and_descriptors().1.keep_handle_list(entities);
+    Ok(())
 }
 
 /// Uses up a handle that has not come to life: it may have been stored, and must never name another entity.
@@ -180,69 +227,9 @@ fn spend_the_rest(world: &mut World) {
     reservations.reserved = reserved;
     reservations.forecast.clear();
     reservations.cursors.clear();
+    reservations.cursor_list.clear();
+    reservations.descendants.clear();
     reservations.cancelled.clear();
     reservations.unannounced.clear();
     reservations.spawns.clear();
-}
-
-/// Where a descriptor's entities are placed. Making a plan would need the whole world, so it may have to do without.
-#[cold]
-fn placement_key(world: &World, descriptor: &impl Descriptor, group: Option<Group>, shape: u64) -> Arc<PlacementKey> {
-    let plans = world.descriptor_table().plans();
-    if let Some(plan) = plans.find(shape) {
-        return world.store().slots().pool_key(plans[plan].pool()).clone();
-    }
-    let mut reader = KeyReader {
-        world,
-        components: Vec::new(),
-        group: None,
-    };
-    descriptor.describe(&mut reader);
-    let cluster = group.or(reader.group).filter(|group| group.is_clustered());
-    Arc::new(PlacementKey::new(
-        reader.components,
-        cluster.map(|group| Name::new(group.name())),
-    ))
-}
-
-/// It passes over a descriptor's mistakes, which are reported when the spawn applies.
-struct KeyReader<'w> {
-    world: &'w World,
-    components: Vec<Name>,
-    group: Option<Group>,
-}
-
-impl KeyReader<'_> {
-    fn note(&mut self, info: &ComponentInfo) {
-        if info.is_state() {
-            self.components.push(info.name);
-        }
-    }
-}
-
-impl sealed::Outline for KeyReader<'_> {
-    fn add<T: Component>(&mut self, _value: &T) {
-        if let Ok(info) = info_of::<T>() {
-            self.note(&info);
-        }
-    }
-
-    fn add_value(&mut self, value: &DynamicValue) {
-        self.note(&value.info);
-    }
-
-    fn add_base<B: Base>(&mut self) {}
-
-    fn add_dynamic(&mut self, id: DescriptorId) {
-        if let Ok(descriptor) = self.world.descriptor_table().renewed(id) {
-            for value in &descriptor.values {
-                self.note(&value.info);
-            }
-            self.group = descriptor.group.or(self.group);
-        }
-    }
-
-    fn scope(&mut self, body: impl FnOnce(&mut Self)) {
-        body(self);
-    }
 }

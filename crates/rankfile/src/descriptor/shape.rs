@@ -11,6 +11,9 @@ const START: u64 = 1;
 const ANY_PLAIN_GROUP: u64 = 2;
 const OPEN_SCOPE: u64 = 3;
 const CLOSE_SCOPE: u64 = 4;
+const REFERENCES: u64 = 5;
+const CHILD: u64 = 6;
+const NO_CHILD: u64 = 7;
 
 pub(super) struct Shape {
     pub key: u64,
@@ -40,6 +43,13 @@ impl Shape {
     fn mix(&mut self, next: u64) {
         self.key = mix(self.key, next);
     }
+
+    /// Text that lives for good is known by its place. Equal text in two places merely has two plans.
+    #[inline(always)]
+    fn mix_name(&mut self, name: &'static str) {
+        self.mix(name.as_ptr().addr() as u64);
+        self.mix(name.len() as u64);
+    }
 }
 
 impl sealed::Outline for Shape {
@@ -55,6 +65,10 @@ impl sealed::Outline for Shape {
             self.mix(record.layout());
         }
         self.has_targets |= value.info.rules.is_some();
+        if value.references.is_some() {
+            self.mix(REFERENCES);
+            self.has_targets = true;
+        }
     }
 
     #[inline(always)]
@@ -72,5 +86,18 @@ impl sealed::Outline for Shape {
         self.mix(OPEN_SCOPE);
         body(self);
         self.mix(CLOSE_SCOPE);
+    }
+
+    #[inline(always)]
+    fn add_child(&mut self, name: &'static str, child: &impl Descriptor) {
+        self.mix(CHILD);
+        self.mix_name(name);
+        self.scope(|shape| child.describe(shape));
+    }
+
+    #[inline(always)]
+    fn drop_child(&mut self, name: &'static str) {
+        self.mix(NO_CHILD);
+        self.mix_name(name);
     }
 }

@@ -1,7 +1,7 @@
 //! Spawning a descriptor: its shape leads to a plan, and the plan says where each value goes. All checks come first.
 
 use super::shape::Shape;
-use super::{Descriptor, planning, write};
+use super::{Descriptor, planning, tree, write};
 use crate::change::{self, Timing};
 use crate::plan::PlanId;
 use crate::storage::{MAX_SLOTS, PendingRows, Places};
@@ -30,8 +30,11 @@ fn spawn_with_links(
     descriptor: impl Descriptor,
     timing: Timing,
 ) -> Result<Entity, Error> {
-    let plan = plan_for(world, &descriptor, group)?;
-    let plan = &world.descriptor_table().plans()[plan];
+    let plan_id = plan_for(world, &descriptor, group)?;
+    let plan = &world.descriptor_table().plans()[plan_id];
+    if !plan.tree().is_empty() {
+        return tree::spawn(world, plan_id, group, descriptor, timing);
+    }
     let dangling = write::dangling_links(world.store(), plan.contents(), &descriptor, timing)?;
     if dangling.is_empty() {
         return spawn_unchecked(world, group, descriptor);
@@ -71,7 +74,7 @@ fn spawn_unchecked(world: &mut World, group: Option<Group>, descriptor: impl Des
     spawn_slow(world, group, &mut Some(descriptor))
 }
 
-/// A spawn that needs a plan, a block or a cell first, or that fails.
+/// A spawn that needs a plan, a block or a cell first, that has children, or that fails.
 #[cold]
 #[inline(never)]
 fn spawn_slow(
@@ -81,6 +84,9 @@ fn spawn_slow(
 ) -> Result<Entity, Error> {
     let descriptor = descriptor.take().expect("the caller passes one");
     let plan_id = plan_for(world, &descriptor, group)?;
+    if !world.descriptor_table().plans()[plan_id].tree().is_empty() {
+        return tree::spawn(world, plan_id, group, descriptor, Timing::Immediate);
+    }
     let (store, descriptors) = world.store_and_descriptors();
     let plan = &descriptors.plans()[plan_id];
     let entity = change::build(store, plan.pool(), |store, slot| {

@@ -2,6 +2,7 @@
 //! below through their traits; `world/setup.rs` lists them.
 #![forbid(unsafe_code)]
 
+pub(crate) mod child_names;
 pub(crate) mod events;
 pub(crate) mod links;
 mod rng;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use super::DynamicDescriptor;
+use super::{Child, DynamicDescriptor, DynamicValue, TreeNode};
 use crate::Group;
 use crate::base::bits::IdMap;
 use crate::base::name::Name;
@@ -31,12 +31,23 @@ pub(crate) struct Contents {
     pub dynamics: Vec<Arc<DynamicDescriptor>>,
     pub group: Option<Group>,
     pub scripts: Vec<Name>,
+    /// The step at which each of `dynamics` starts.
+    pub dynamic_starts: Vec<usize>,
+    /// In the order written. A plan has its tree instead.
+    pub children: Vec<(Name, Child)>,
+    pub has_references: bool,
 }
 
 impl Contents {
     /// The columns that get a value.
     pub fn columns(&self) -> impl Iterator<Item = ColumnId> {
         self.steps.iter().copied().filter(|&step| step != OVERRIDDEN)
+    }
+
+    /// The values of the dynamic descriptors, each with its step.
+    pub fn dynamic_values(&self) -> impl Iterator<Item = (usize, &DynamicValue)> {
+        let dynamics = self.dynamic_starts.iter().zip(&self.dynamics);
+        dynamics.flat_map(|(&start, dynamic)| (start..).zip(&dynamic.values))
     }
 }
 
@@ -50,6 +61,7 @@ pub(crate) struct Plan {
     contents: Contents,
     /// The version of the interest from which `audience` was taken.
     judged_at: Version,
+    tree: Box<[TreeNode]>,
 }
 
 impl Plan {
@@ -72,7 +84,14 @@ impl Plan {
             plain_at: never,
             contents,
             judged_at: never,
+            tree: Box::default(),
         }
+    }
+
+    /// The entities of a descriptor with children or references, itself first. Empty for any other.
+    #[inline(always)]
+    pub fn tree(&self) -> &[TreeNode] {
+        &self.tree
     }
 
     #[inline(always)]
@@ -145,10 +164,12 @@ pub(crate) fn pool_for(store: &mut Store, columns: impl Iterator<Item = ColumnId
 #[derive(Default)]
 pub(crate) struct Plans {
     by_shape: IdMap<PlanId>,
+    trees_by_shape: IdMap<PlanId>,
     list: Vec<Plan>,
 }
 
 impl Plans {
+    /// It finds no plan that has a tree.
     #[inline(always)]
     pub fn find(&self, shape: u64) -> Option<PlanId> {
         self.by_shape.get(shape)
@@ -160,6 +181,31 @@ impl Plans {
         self.by_shape.insert(shape, id);
         self.list.push(plan);
         id
+    }
+
+    #[inline]
+    pub fn find_tree(&self, shape: u64) -> Option<PlanId> {
+        self.trees_by_shape.get(shape)
+    }
+
+    /// Keeps a plan that only a tree leads to.
+    pub fn add_node(&mut self, plan: Plan) -> PlanId {
+        self.list.push(plan);
+        PlanId::at(self.list.len() - 1)
+    }
+
+    pub fn add_tree(&mut self, shape: u64, root: PlanId, nodes: Vec<TreeNode>) {
+        self[root].tree = nodes.into();
+        self.trees_by_shape.insert(shape, root);
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    /// Drops the nodes of a tree that was refused.
+    pub fn truncate(&mut self, len: usize) {
+        self.list.truncate(len);
     }
 
     /// Panics unless each plan is what would be worked out now. `is_current` judges a dynamic descriptor.

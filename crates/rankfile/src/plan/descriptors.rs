@@ -4,10 +4,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{DynamicDescriptor, DynamicValue, Plans};
+use super::{ChildColumns, DynamicDescriptor, DynamicValue, Plans};
 use crate::registry::Schema;
 use crate::storage::Store;
-use crate::{DescriptorId, Error};
+use crate::{DescriptorId, Entity, Error};
 
 /// The components and descriptors that a project's files declare.
 #[derive(Default)]
@@ -21,6 +21,9 @@ pub(crate) struct Descriptors {
     plans: Plans,
     in_code: BTreeMap<&'static str, Arc<DynamicDescriptor>>,
     declared: Arc<Declarations>,
+    child_columns: Option<ChildColumns>,
+    /// Lent to each spawn of a tree, which so allocates nothing.
+    handle_list: Vec<Entity>,
 }
 
 impl Descriptors {
@@ -32,6 +35,27 @@ impl Descriptors {
     #[inline(always)]
     pub fn plans_mut(&mut self) -> &mut Plans {
         &mut self.plans
+    }
+
+    #[inline]
+    pub fn child_columns(&self) -> &ChildColumns {
+        let columns = self.child_columns.as_ref();
+        columns.expect("a world is given these when it is made")
+    }
+
+    pub fn set_child_columns(&mut self, columns: ChildColumns) {
+        self.child_columns = Some(columns);
+    }
+
+    #[inline]
+    pub fn take_handle_list(&mut self) -> Vec<Entity> {
+        std::mem::take(&mut self.handle_list)
+    }
+
+    #[inline]
+    pub fn keep_handle_list(&mut self, mut list: Vec<Entity>) {
+        list.clear();
+        self.handle_list = list;
     }
 
     pub fn declared(&self) -> &Arc<Declarations> {
@@ -83,12 +107,12 @@ impl Descriptors {
         Ok(Some(DynamicValue {
             info: value.info.clone(),
             value: record.into_prototype().into(),
+            references: value.references.clone(),
         }))
     }
 
     /// A descriptor with each of its values as the present files have it. One defined in code outlives a reload.
-    pub fn renewed(&self, id: DescriptorId) -> Result<Arc<DynamicDescriptor>, Error> {
-        let original = self.named(id.name())?;
+    pub fn renewed(&self, original: &Arc<DynamicDescriptor>) -> Result<Arc<DynamicDescriptor>, Error> {
         let mut descriptor = original.clone();
         for (position, value) in original.values.iter().enumerate() {
             if let Some(renewed) = self.renewed_value(value)? {
@@ -99,6 +123,7 @@ impl Descriptors {
     }
 
     pub fn shrink_to_fit(&mut self) {
+        self.handle_list = Vec::new();
         self.plans = Plans::default();
     }
 

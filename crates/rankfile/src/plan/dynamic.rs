@@ -1,11 +1,13 @@
 //! Descriptors and component values whose types are known only at run time. Neither belongs to a world.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::{Child, Extent, Reference, replace_placeholders};
 use crate::base::name::Name;
 use crate::registry::Record;
 use crate::storage::{ComponentInfo, Prototype};
-use crate::{DescriptorId, Group, Value};
+use crate::{DescriptorId, Entity, Error, Group, Value, ValueError};
 
 /// A component's value, with what is known of its type.
 #[derive(Clone)]
@@ -13,6 +15,8 @@ use crate::{DescriptorId, Group, Value};
 pub struct DynamicValue {
     pub(crate) info: Arc<ComponentInfo>,
     pub(crate) value: Arc<dyn Prototype>,
+    /// What the placeholders in the value stand for. An override may have replaced some of them.
+    pub(crate) references: Option<Arc<[Reference]>>,
 }
 
 impl DynamicValue {
@@ -26,9 +30,72 @@ impl DynamicValue {
         self.info.codec.as_ref()?.read_prototype(&*self.value).ok()
     }
 
+    pub(crate) fn references(&self) -> &[Reference] {
+        self.references.as_deref().unwrap_or_default()
+    }
+
+    /// The first reference that the value still holds, among those that `is_wanted`.
+    pub(crate) fn find_reference(&self, is_wanted: impl Fn(&Reference) -> bool) -> Option<&Reference> {
+        if !self.references().iter().any(&is_wanted) {
+            return None;
+        }
+        let mut found = None;
+        replace_placeholders(&mut self.read()?, &mut |number| {
+            found = found.or(self.references().get(number).filter(|reference| is_wanted(reference)));
+            None
+        });
+        found
+    }
+
+    /// The value with an entity in place of each reference.
+    pub(crate) fn with_entities(
+        &self,
+        find: impl Fn(&Reference) -> Option<Entity>,
+    ) -> Result<Box<dyn Prototype>, Error> {
+        let mut lost = None;
+        let mut replace = |number: usize| {
+            let reference = self.references().get(number)?;
+            let entity = find(reference);
+            if entity.is_none() {
+                lost = Some(reference);
+            }
+            entity.map(Value::Entity)
+        };
+        let made = if let Some(record) = self.record() {
+            let mut record = record.clone();
+            for field in &mut record.values {
+                replace_placeholders(field, &mut replace);
+            }
+            Ok(record.into_prototype())
+        } else {
+            let codec = self.info.state_codec();
+            codec.read_prototype(&*self.value).and_then(|mut value| {
+                replace_placeholders(&mut value, &mut replace);
+                codec.prototype(&value)
+            })
+        };
+        match lost {
+            Some(reference) => Err(self.unresolved(reference)),
+            None => made.map_err(|cause| self.misfit(cause)),
+        }
+    }
+
+    pub(crate) fn unresolved(&self, reference: &Reference) -> Error {
+        self.misfit(ValueError::new(format_args!(
+            "`{reference}` refers to a child that the tree lacks: keep the child, or replace the value"
+        )))
+    }
+
+    fn misfit(&self, cause: ValueError) -> Error {
+        let what = format!("component `{}`", self.info.name);
+        Error::Value { what, cause }
+    }
+
     /// Local values cannot be compared, and count as equal.
     fn same(&self, other: &Self) -> bool {
-        self.info.name == other.info.name && self.read().unwrap_or_default().same(&other.read().unwrap_or_default())
+        self.info.name == other.info.name
+            && self.references == other.references
+            && self.read().unwrap_or_default().same(&other.read().unwrap_or_default())
     }
 }
 
@@ -42,6 +109,8 @@ pub(crate) struct DynamicDescriptor {
     pub group: Option<Group>,
     pub scripts: Vec<Name>,
     pub is_abstract: bool,
+    pub children: BTreeMap<Name, Arc<DynamicDescriptor>>,
+    pub extent: Extent,
 }
 
 impl DynamicDescriptor {
@@ -62,8 +131,16 @@ impl DynamicDescriptor {
         }
     }
 
+    pub fn listed_children(&self) -> impl Iterator<Item = (Name, Child)> {
+        let children = self.children.iter();
+        children.map(|(&name, child)| (name, Child::Dynamic(child.clone())))
+    }
+
     pub fn same(&self, other: &Self) -> bool {
+        let mut children = self.children.values().zip(other.children.values());
         self.ancestors == other.ancestors
+            && self.children.keys().eq(other.children.keys())
+            && children.all(|(ours, theirs)| Arc::ptr_eq(ours, theirs) || ours.same(theirs))
             && self.scripts == other.scripts
             && self.is_abstract == other.is_abstract
             && self.group == other.group

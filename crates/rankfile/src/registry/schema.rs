@@ -84,6 +84,10 @@ impl Field {
     /// The value as the field stores it, if it fits.
     pub fn accept(&self, value: Value) -> Result<Value, ValueError> {
         let name = self.name;
+        let reference = value.as_str().filter(|_| self.kind == FieldType::Entity);
+        if let Some(entity) = reference.and_then(crate::base::placeholder::for_text) {
+            return Ok(entity.into());
+        }
         match (self.kind, value) {
             (_, value) if !nests_within(&value, MAX_NESTING) => Err(ValueError::new(format_args!(
                 "field `{name}`: it nests more than {MAX_NESTING} deep"

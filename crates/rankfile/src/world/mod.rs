@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod by_name;
+mod child_names;
 mod commands;
 mod components;
 mod content;

@@ -5,6 +5,7 @@ use crate::change::EntityHooks;
 use crate::content::{ContentPart, catch_up_on_reloads};
 use crate::descriptor::reserve;
 use crate::error::or_panic;
+use crate::features::child_names;
 use crate::features::events::EventsPart;
 use crate::features::links::LinkHooks;
 use crate::features::scripts::{ScriptHooks, ScriptsPart};
@@ -40,6 +41,7 @@ impl World {
         state::install(&mut world, PARTS);
         reserve::install(&mut world);
         or_panic(world.register::<(Parent, TypeName)>());
+        child_names::install(&mut world);
         world.insert_resource(Rng::new(0));
         world
     }

@@ -1,19 +1,22 @@
 //! The components that a project can name, and how written values become one of them.
 
+use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::declare::ComponentDraft;
 use super::node::Node;
+use super::references::{self, Written};
 use super::report::{Place, Quoted, Report};
 use super::{hash, limits};
-use crate::plan::DynamicValue;
+use crate::base::placeholder;
+use crate::plan::{DynamicValue, reference_of};
 use crate::registry::Record;
 use crate::registry::Schema;
 use crate::registry::descriptor_mentions;
 use crate::registry::listed::{self, ComponentType, Listed};
 use crate::storage::{ComponentInfo, Role};
-use crate::{DescriptorId, Value, ValueError, World};
+use crate::{DescriptorId, Parent, Value, ValueError, World};
 
 /// One component of a descriptor. Descriptors that inherit it unchanged share it.
 pub struct Merged {
@@ -30,21 +33,28 @@ pub struct Built {
     pub weight: u64,
     /// The descriptors that its fields name.
     pub mentions: Vec<DescriptorId>,
+    pub references: Vec<Written>,
 }
 
 impl Merged {
     /// A component of a descriptor that is defined in code.
     pub fn from_code(part: &DynamicValue, owner: DescriptorId) -> Self {
         let value = value_of(part).unwrap_or_default();
+        let unplaced = |reference| Written { reference, place: None };
         let built = Built {
             part: Ok(part.clone()),
-            hash: hash::value(&value),
+            hash: hash::component(&value, part.references()),
             weight: limits::weight(&value),
             mentions: Vec::new(),
+            references: part.references().iter().cloned().map(unplaced).collect(),
         };
+        let mut node = Node::from_code(value, owner);
+        if part.references.is_some() {
+            references::spell_out_node(&mut node, part);
+        }
         Self {
             info: part.info.clone(),
-            node: Node::from_code(value, owner),
+            node,
             built: built.into(),
         }
     }
@@ -52,7 +62,11 @@ impl Merged {
     /// Its value with defaults filled in; or as written, if an abstract descriptor leaves it incomplete.
     pub fn value(&self) -> Value {
         let part = self.built.get().and_then(|built| built.part.as_ref().ok());
-        part.and_then(value_of).unwrap_or_else(|| self.node.to_value())
+        let Some((part, mut value)) = part.and_then(|part| Some((part, value_of(part)?))) else {
+            return self.node.to_value();
+        };
+        references::spell_out(&mut value, part);
+        value
     }
 }
 
@@ -63,11 +77,23 @@ fn value_of(part: &DynamicValue) -> Option<Value> {
     }
 }
 
+/// Whether a link has a target that no reference gave it, as a type's `Default` may.
+fn links_without_reference(part: &DynamicValue) -> bool {
+    let mut found = false;
+    if let Some(rules) = &part.info.rules {
+        rules.for_each_target(part.value.value(), &mut |target| {
+            found |= reference_of(target, part.references()).is_none();
+        });
+    }
+    found
+}
+
 pub struct Catalog<'w> {
     world: &'w World,
     pub schemas: BTreeMap<&'static str, Schema>,
     /// The world's Rust components. Those of content that is loaded already are left out, since it is being replaced.
     rust: BTreeMap<&'static str, &'w Arc<ComponentInfo>>,
+    pub spawn_names: BTreeSet<&'static str>,
 }
 
 impl<'w> Catalog<'w> {
@@ -83,6 +109,7 @@ impl<'w> Catalog<'w> {
             world,
             schemas: declared.into_iter().map(|(name, (schema, _))| (name, schema)).collect(),
             rust: rust.map(|info| (info.name.as_str(), info)).collect(),
+            spawn_names: BTreeSet::new(),
         }
     }
 
@@ -117,12 +144,8 @@ impl<'w> Catalog<'w> {
     pub fn admit(&self, written: ComponentDraft, report: &mut Report<'_>) -> Option<Merged> {
         let ComponentDraft { name, place, mut node } = written;
         let info = self.info(&name, place, report)?;
-        let refusal = if info
-            .rules
-            .as_ref()
-            .is_some_and(|rules| rules.refusal_in_descriptors().is_some())
-        {
-            Some("names an entity, which a file cannot know: set it from a script or from code")
+        let refusal = if info.element.id() == TypeId::of::<Parent>() {
+            Some("names an entity, which a file cannot know: use `children`, or set it from a script or from code")
         } else if !info.is_state() {
             Some("is local, so it has no fields that a file could set: put it in a typed base")
         } else if Record::fills(&info) && node.table().is_none() {
@@ -150,7 +173,7 @@ impl<'w> Catalog<'w> {
                     );
                     return false;
                 };
-                if let Err(error) = field.accept(node.to_value()) {
+                if let (Err(error), _) = placeholder::reading(|| field.accept(node.to_value())) {
                     report.add(places.value, format_args!("component {}: {error}", Quoted(&name)));
                     return false;
                 }
@@ -164,7 +187,21 @@ impl<'w> Catalog<'w> {
         })
     }
 
-    fn part(&self, info: &Arc<ComponentInfo>, mut value: Value) -> Result<DynamicValue, ValueError> {
+    /// The component that `node` writes, with its references. A value that fits as it stands holds none.
+    fn part(&self, info: &Arc<ComponentInfo>, node: &Node) -> Result<(DynamicValue, Vec<Written>), ValueError> {
+        let plain = self.decode(info, node.to_value());
+        if plain.is_ok() || !references::may_hold_one(&node.to_value()) {
+            return Ok((plain?, Vec::new()));
+        }
+        let (part, texts) = placeholder::reading(|| self.decode(info, node.to_value()));
+        let mut value = value_of(&part?).ok_or_else(|| ValueError::new("it holds a reference, and cannot be saved"))?;
+        let written = references::identify(&mut value, node, &texts, &self.spawn_names);
+        let mut part = self.decode(info, value)?;
+        part.references = Some(written.iter().map(|written| written.reference.clone()).collect());
+        Ok((part, written))
+    }
+
+    fn decode(&self, info: &Arc<ComponentInfo>, mut value: Value) -> Result<DynamicValue, ValueError> {
         let value = match self.schemas.get(info.name.as_str()) {
             Some(schema) => schema.conform(value)?.into_prototype(),
             None if Record::fills(info) => return Err(ValueError::new("it is no longer declared")),
@@ -179,13 +216,26 @@ impl<'w> Catalog<'w> {
         Ok(DynamicValue {
             info: info.clone(),
             value: value.into(),
+            references: None,
         })
     }
 
     /// Makes the component, and reports each value that does not fit, at `fallback` if no file wrote it.
     /// A missing field is left to the caller: an abstract descriptor may lack some.
     pub fn build(&self, merged: &Merged, fallback: Place, report: &mut Report<'_>) -> Built {
-        let (part, mentions) = descriptor_mentions::during(|| self.part(&merged.info, merged.node.to_value()));
+        let (part, mentions) = descriptor_mentions::during(|| self.part(&merged.info, &merged.node));
+        let (part, references) = match part {
+            Ok((part, references)) => (Ok(part), references),
+            Err(error) => (Err(error), Vec::new()),
+        };
+        if part.as_ref().is_ok_and(links_without_reference) {
+            let at = merged.node.places.map_or(fallback, |places| places.key);
+            let advice = "give it a reference, such as `\"@\"`";
+            report.add(
+                at,
+                format_args!("component `{}` links to nothing: {advice}", merged.info.name),
+            );
+        }
         if let Err(error) = &part {
             self.report_misfits(merged, error.clone(), fallback, report);
         }
@@ -195,8 +245,9 @@ impl<'w> Catalog<'w> {
             .and_then(value_of)
             .unwrap_or_else(|| merged.node.to_value());
         Built {
+            hash: hash::component(&value, part.as_ref().map_or(&[], DynamicValue::references)),
             part,
-            hash: hash::value(&value),
+            references,
             weight: limits::weight(&value),
             mentions,
         }
@@ -217,7 +268,7 @@ impl<'w> Catalog<'w> {
             if rest.remove(&culprit.path).is_none() {
                 return;
             }
-            match self.part(&merged.info, rest.to_value()) {
+            match self.part(&merged.info, &rest) {
                 Ok(_) => return,
                 Err(next) => error = next,
             }

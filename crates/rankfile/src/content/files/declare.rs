@@ -6,6 +6,8 @@ use super::node::Node;
 use super::report::{Place, Quoted, Report};
 use super::syntax::{self, Item, KeyValue, Parsed, Reader, Reference};
 use super::{foreign, limits};
+use crate::base::name::Name;
+use crate::plan::{Extent, MAX_TREE_DEPTH, checked_step};
 use crate::registry::schema::{Field, FieldType, Schema};
 use crate::value::MAX_NAME_LEN;
 use crate::{DescriptorId, Group};
@@ -13,7 +15,7 @@ use crate::{DescriptorId, Group};
 /// The component that the key `type_name` sets.
 const TYPE_NAME: &str = "TypeName";
 
-/// A `[descriptor.Name]` table.
+/// A `[descriptor.Name]` table, or the body of one of its children.
 pub struct DescriptorDraft {
     pub id: DescriptorId,
     pub place: Place,
@@ -23,6 +25,16 @@ pub struct DescriptorDraft {
     pub scripts: Vec<Reference>,
     pub group: Option<Group>,
     pub components: Vec<ComponentDraft>,
+    pub remove_scripts: Vec<Reference>,
+    pub remove_children: Vec<Reference>,
+    pub children: Vec<ChildDraft>,
+}
+
+/// A `[descriptor.Name.children.name]` table.
+pub struct ChildDraft {
+    pub name: Name,
+    pub descriptor: Option<Reference>,
+    pub body: DescriptorDraft,
 }
 
 /// One component's values, as a descriptor or a spawn gives them.
@@ -37,6 +49,7 @@ pub struct SpawnDraft {
     pub descriptor: Reference,
     pub count: u64,
     pub count_place: Place,
+    pub name: Option<(Name, Place)>,
     pub components: Vec<ComponentDraft>,
 }
 
@@ -111,7 +124,7 @@ impl Declarations {
         let Some(name) = reader.report.name(entry.place, entry.key) else {
             return;
         };
-        let draft = descriptor(reader, entry);
+        let (draft, _) = descriptor(reader, entry, DescriptorId::named(entry.key));
         if let Some(first) = self.descriptors.get(name.as_str()) {
             return reader
                 .report
@@ -199,17 +212,29 @@ fn components(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>, owner: Option<D
         .collect()
 }
 
-fn descriptor(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>) -> DescriptorDraft {
-    const KEYS: &[&str] = &[
-        "abstract",
-        "extends",
+/// Reads the descriptor `id`, or one of its children together with the descriptor that the child names.
+fn descriptor(
+    reader: &mut Reader<'_, '_>,
+    table: &KeyValue<'_>,
+    id: DescriptorId,
+) -> (DescriptorDraft, Option<Reference>) {
+    const SHARED_KEYS: &[&str] = &[
         "remove",
         "type_name",
         "group",
         "scripts",
         "components",
+        "children",
+        "remove_children",
+        "remove_scripts",
     ];
-    let id = DescriptorId::named(table.key);
+    let is_child = reader.level > 0;
+    let own_keys: &[&str] = if is_child {
+        &["descriptor"]
+    } else {
+        &["abstract", "extends"]
+    };
+    let mut named = None;
     let mut draft = DescriptorDraft {
         id,
         place: table.place,
@@ -219,11 +244,14 @@ fn descriptor(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>) -> DescriptorDr
         scripts: Vec::new(),
         group: None,
         components: Vec::new(),
+        remove_scripts: Vec::new(),
+        remove_children: Vec::new(),
+        children: Vec::new(),
     };
     let mut type_name = None;
     for entry in reader.table(table.item, table.key) {
         match entry.key {
-            "abstract" => {
+            "abstract" if !is_child => {
                 let flag = reader.expect(
                     entry.item,
                     entry.key,
@@ -232,7 +260,8 @@ fn descriptor(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>) -> DescriptorDr
                 );
                 draft.is_abstract = flag.unwrap_or_default();
             }
-            "extends" => draft.extends = reader.names(&entry),
+            "descriptor" if is_child => named = descriptor_name(reader, &entry),
+            "extends" if !is_child => draft.extends = reader.names(&entry),
             "remove" => draft.remove = reader.names(&entry),
             "scripts" => draft.scripts = reader.names(&entry),
             "group" => {
@@ -250,7 +279,10 @@ fn descriptor(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>) -> DescriptorDr
                 });
             }
             "components" => draft.components = components(reader, &entry, Some(id)),
-            _ => reader.unknown_key(&entry, KEYS),
+            "remove_scripts" => draft.remove_scripts = reader.names(&entry),
+            "remove_children" => draft.remove_children = reader.names(&entry),
+            "children" => draft.children = children(reader, &entry, id),
+            _ => reader.unknown_key(&entry, &[own_keys, SHARED_KEYS].concat()),
         }
     }
     if let Some(type_name) = type_name {
@@ -261,16 +293,54 @@ fn descriptor(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>) -> DescriptorDr
             None => draft.components.push(type_name),
         }
     }
-    draft
+    (draft, named)
+}
+
+fn descriptor_name(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<Reference> {
+    let (name, place) = reader.text(entry)?;
+    Some(Reference {
+        name: name.into(),
+        place,
+    })
+}
+
+/// The name of a child or a spawn.
+fn step_name(reader: &mut Reader<'_, '_>, text: &str, place: Place) -> Option<Name> {
+    checked_step(text).map_err(|error| reader.report.add(place, error)).ok()
+}
+
+fn children(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>, id: DescriptorId) -> Vec<ChildDraft> {
+    let mut children = Vec::new();
+    for entry in reader.table(table.item, table.key) {
+        if usize::from(reader.level) == MAX_TREE_DEPTH {
+            let reason = Extent::too_deep();
+            reader
+                .report
+                .add(entry.place, format_args!("descriptor `{id}`: {reason}"));
+            break;
+        }
+        reader.level += 1;
+        let (body, descriptor) = descriptor(reader, &entry, id);
+        reader.level -= 1;
+        if let Some(name) = step_name(reader, entry.key, entry.place) {
+            children.push(ChildDraft { name, descriptor, body });
+        }
+    }
+    children
 }
 
 fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
     let mut descriptor = None;
+    let mut name = None;
     let mut count = 1;
     let mut count_place = reader.place(item);
     let mut written = Vec::new();
     let entries = reader.table(item, "spawn");
-    if item.get_ref().is_table() && entries.iter().all(|entry| ["count", "components"].contains(&entry.key)) {
+    if item.get_ref().is_table()
+        && entries
+            .iter()
+            .all(|entry| ["count", "components", "name"].contains(&entry.key))
+    {
         reader.report.add(
             reader.place(item),
             "a spawn needs a descriptor, as in `descriptor = \"Ghost\"`",
@@ -278,24 +348,28 @@ fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
     }
     for entry in entries {
         match entry.key {
-            "descriptor" => {
-                descriptor = reader.text(&entry).map(|(name, place)| Reference {
-                    name: name.into(),
-                    place,
-                })
+            "descriptor" => descriptor = descriptor_name(reader, &entry),
+            "name" => {
+                let text = reader.text(&entry);
+                name = text.and_then(|(text, place)| Some((step_name(reader, text, place)?, place)));
             }
             "count" => {
                 count_place = reader.place(entry.item);
                 count = spawn_count(reader, &entry).unwrap_or(1);
             }
             "components" => written = components(reader, &entry, None),
-            _ => reader.unknown_key(&entry, &["descriptor", "count", "components"]),
+            _ => reader.unknown_key(&entry, &["descriptor", "count", "components", "name"]),
         }
+    }
+    if name.is_some() && count != 1 {
+        let message = "a spawn with a `name` makes one entity: leave out `count` or `name`";
+        reader.report.add(count_place, message);
     }
     Some(SpawnDraft {
         descriptor: descriptor?,
         count,
         count_place,
+        name,
         components: written,
     })
 }

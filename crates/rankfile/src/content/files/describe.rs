@@ -20,6 +20,8 @@ struct FileLines {
 #[derive(Clone)]
 pub struct Description {
     name: &'static str,
+    place: Place,
+    is_child: bool,
     resolved: Arc<Resolved>,
     files: Arc<[FileLines]>,
 }
@@ -51,6 +53,8 @@ pub(crate) fn describe(world: &World, project: &Project) -> Result<Vec<Descripti
         .into_iter()
         .map(|(name, resolved)| Description {
             name,
+            place: resolved.place.expect("a file defines it"),
+            is_child: false,
             resolved,
             files: files.clone(),
         })
@@ -58,14 +62,14 @@ pub(crate) fn describe(world: &World, project: &Project) -> Result<Vec<Descripti
 }
 
 impl Description {
-    /// The descriptor's name.
+    /// The descriptor's name, or the child's.
     pub fn name(&self) -> &'static str {
         self.name
     }
 
-    /// The file and the line that define it.
+    /// The file and the line that define it. For a child that code supplies, they are those of its parent.
     pub fn source(&self) -> (&str, usize) {
-        self.locate(self.resolved.place.expect("a file defines it"))
+        self.locate(self.place)
     }
 
     /// Whether it can only be extended.
@@ -73,13 +77,13 @@ impl Description {
         self.resolved.is_abstract
     }
 
-    /// All that it extends, directly or not, by name.
+    /// All that it extends, directly or not, by name. For a child, that includes its descriptor.
     pub fn ancestors(&self) -> impl Iterator<Item = DescriptorId> {
         self.resolved
             .ancestors
             .iter()
             .copied()
-            .filter(|ancestor| ancestor.name() != self.name)
+            .filter(|ancestor| self.is_child || ancestor.name() != self.name)
     }
 
     /// The group that it or a base names.
@@ -92,12 +96,24 @@ impl Description {
         self.resolved.scripts.iter().map(|script| script.as_str())
     }
 
-    /// Its components by name, with defaults filled in. A local component's value is null.
+    /// Its components by name, with defaults filled in. A local component's value is null, and a reference is
+    /// its text.
     pub fn components(&self) -> impl Iterator<Item = (&'static str, Value)> {
         self.resolved
             .components
             .iter()
             .map(|(&name, merged)| (name, merged.value()))
+    }
+
+    /// Its children, by name, which is the order in which they are spawned.
+    pub fn children(&self) -> impl Iterator<Item = Self> {
+        self.resolved.children.iter().map(|(name, child)| Self {
+            name: name.as_str(),
+            place: child.place.unwrap_or(self.place),
+            is_child: true,
+            resolved: child.resolved.clone(),
+            files: self.files.clone(),
+        })
     }
 
     /// Every value of every component, with its source.

@@ -6,13 +6,20 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::resolve::Resolved;
+use crate::plan::{Reference, Start};
 use crate::registry::Schema;
 use crate::value::HashEncoder;
 use crate::{Checksum, Value};
 
-pub fn value(value: &Value) -> u128 {
+pub fn component(value: &Value, references: &[Reference]) -> u128 {
     let mut hasher = HashEncoder::default();
     hasher.value(value);
+    for Reference { start, path } in references {
+        match start {
+            Start::Above(levels) => hasher.value(&("above", levels, path)),
+            Start::Spawn(name) => hasher.value(&("spawn", name, path)),
+        }
+    }
     hasher.finish()
 }
 
@@ -34,20 +41,7 @@ pub fn content(
         hashes.push(hasher.finish());
     }
     for (name, resolved) in descriptors {
-        // Local components are not state: a server without textures agrees with its clients.
-        let state = resolved.components.iter().filter(|(_, merged)| merged.info.is_state());
-        let components: Vec<_> = state
-            .filter_map(|(name, merged)| Some((name, merged.built.get()?.hash)))
-            .collect();
-        let Resolved {
-            is_abstract,
-            ancestors,
-            group,
-            scripts,
-            ..
-        } = &**resolved;
-        hasher.value(&("descriptor", name, is_abstract, ancestors, group, scripts, components));
-        hashes.push(hasher.finish());
+        hashes.push(descriptor(name, resolved));
     }
     for (name, text) in scripts {
         hasher.value(&("script", name, text));
@@ -55,4 +49,30 @@ pub fn content(
     }
     hasher.value(&hashes);
     hasher.finish().into()
+}
+
+/// What is absent leaves no trace, so that a project with no children has the hash that format 1 gives it.
+fn descriptor(name: &str, resolved: &Resolved) -> u128 {
+    // Local components are not state: a server without textures agrees with its clients.
+    let state = resolved.components.iter().filter(|(_, merged)| merged.info.is_state());
+    let components: Vec<_> = state
+        .filter_map(|(name, merged)| Some((name, merged.built.get()?.hash)))
+        .collect();
+    let Resolved {
+        is_abstract,
+        ancestors,
+        group,
+        scripts,
+        ..
+    } = resolved;
+    let mut hasher = HashEncoder::default();
+    hasher.value(&("descriptor", name, is_abstract, ancestors, group, scripts, components));
+    for (name, child) in &resolved.children {
+        let hash = child
+            .resolved
+            .hash_as_child
+            .get_or_init(|| descriptor("", &child.resolved));
+        hasher.value(&("child", name, hash));
+    }
+    hasher.finish()
 }

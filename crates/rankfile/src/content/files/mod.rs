@@ -14,6 +14,7 @@ mod mentions;
 mod node;
 mod order;
 mod read;
+mod references;
 mod report;
 mod resolve;
 mod scan;
@@ -40,8 +41,9 @@ use self::scripts::ScriptFiles;
 use self::syntax::Parsed;
 use super::{Content, Loaded};
 use crate::change::Timing;
+use crate::descriptor::tree::{self, SpawnEntry};
 use crate::registry::Schema;
-use crate::{DescriptorId, Diagnostic, Error, Overridden, Project, World};
+use crate::{DescriptorId, Diagnostic, Error, Project, World};
 use crate::{descriptor, plan};
 
 /// A project in which nothing is wrong.
@@ -49,7 +51,7 @@ struct Resolution<'p> {
     schemas: BTreeMap<&'static str, Schema>,
     descriptors: BTreeMap<&'static str, Arc<Resolved>>,
     scripts: ScriptFiles<'p>,
-    spawns: Vec<(Overridden, u64)>,
+    spawns: Vec<SpawnEntry>,
     warnings: Vec<Diagnostic>,
     /// The paths of the TOML files that belong to other tools.
     foreign: Vec<&'p str>,
@@ -81,7 +83,7 @@ fn compile_with(world: &World, project: &Project, misspelling: Misspelling) -> R
             schemas,
             descriptors: descriptors
                 .into_iter()
-                .map(|(name, resolved)| (name, Arc::new(resolved.prepare())))
+                .map(|(name, resolved)| (name, resolved.prepare()))
                 .collect(),
         }),
         scripts: scripts
@@ -96,11 +98,24 @@ fn compile_with(world: &World, project: &Project, misspelling: Misspelling) -> R
 
 pub(crate) fn populate(world: &mut World) -> Result<(), Error> {
     let content = super::content(world).cloned().ok_or(Error::NoContent {})?;
-    for (descriptor, _) in &content.0.spawns {
-        descriptor::plan_for(world, descriptor, None)?;
+    let spawns = &content.0.spawns;
+    if spawns.iter().any(|entry| entry.name.is_some()) {
+        return tree::spawn_together(world, spawns);
+    }
+    for entry in spawns {
+        // A tree's plan is as large as the tree.
+        if entry.count > 0
+            || world
+                .descriptor_table()
+                .named(entry.descriptor.base.name())?
+                .children
+                .is_empty()
+        {
+            descriptor::plan_for(world, &entry.descriptor, None)?;
+        }
     }
     world.operation(|world| {
-        for (descriptor, count) in &content.0.spawns {
+        for SpawnEntry { descriptor, count, .. } in spawns {
             for _ in 0..*count {
                 descriptor::spawn(world, None, descriptor.clone(), Timing::Immediate)?;
             }
@@ -144,14 +159,12 @@ fn resolve_project<'p>(world: &World, project: &'p Project, misspelling: Misspel
             ),
         }
     }
-    let catalog = Catalog::new(world, declarations.schemas, &mut report);
+    let mut catalog = Catalog::new(world, declarations.schemas, &mut report);
+    let named = declarations.spawns.iter().filter_map(|draft| draft.name);
+    catalog.spawn_names = named.map(|(name, _)| name.as_str()).collect();
     let mut resolver = Resolver::new(world, &catalog, &scripts.compiled, &mut report);
     resolver.resolve_all(declarations.descriptors);
-    let spawns = declarations
-        .spawns
-        .into_iter()
-        .filter_map(|draft| resolver.spawn(draft))
-        .collect();
+    let spawns = resolver.spawns(declarations.spawns);
     let mentions = resolver.mentions;
     let mut known: BTreeSet<&str> = resolver.descriptors.keys().copied().collect();
     // A typed descriptor that code merely uses cannot be spawned by name, but `is_built_from` knows it.

@@ -13,6 +13,8 @@ pub struct Node {
     pub places: Option<Places>,
     /// The descriptor that set it, unless a `[[spawn]]` did.
     pub owner: Option<DescriptorId>,
+    /// How many `children` tables it was written within.
+    pub level: u8,
     pub shape: Shape,
 }
 
@@ -43,6 +45,7 @@ impl Node {
         Self {
             places: None,
             owner: Some(owner),
+            level: 0,
             shape,
         }
     }
@@ -74,6 +77,7 @@ impl Node {
                 }
                 self.places = over.places;
                 self.owner = over.owner;
+                self.level = over.level;
             }
             _ => self.clone_from(over),
         }

@@ -1,5 +1,5 @@
-//! The order in which descriptors resolve: bases first. The walk keeps its own stack, and visits
-//! each descriptor and each `extends` once.
+//! The order in which descriptors resolve: bases and children first. The walk keeps its own stack, and visits
+//! each descriptor and each use of one once.
 
 use std::collections::BTreeMap;
 
@@ -19,13 +19,30 @@ enum Visit {
 struct Frame<'a> {
     name: &'static str,
     bases_left: std::slice::Iter<'a, Reference>,
+    /// The descriptors that its children name, at any depth. They are visited after the bases.
+    parts_left: Vec<&'a Reference>,
+    /// How many of the frames up to this one were entered as a child's descriptor.
+    children_so_far: usize,
 }
 
-/// Lists every descriptor after its bases. A base that closes a cycle is reported instead.
+fn list_parts<'a>(draft: &'a DescriptorDraft, parts: &mut Vec<&'a Reference>) {
+    for child in &draft.children {
+        parts.extend(&child.descriptor);
+        list_parts(&child.body, parts);
+    }
+}
+
+/// Lists every descriptor after its bases and those of its children. One that closes a cycle is reported instead.
 pub fn bases_first(drafts: &BTreeMap<&'static str, DescriptorDraft>, report: &mut Report<'_>) -> Vec<&'static str> {
-    let frame = |name: &'static str| Frame {
-        name,
-        bases_left: drafts[name].extends.iter(),
+    let frame = |name: &'static str, children_so_far| {
+        let mut parts_left = Vec::new();
+        list_parts(&drafts[name], &mut parts_left);
+        Frame {
+            name,
+            bases_left: drafts[name].extends.iter(),
+            parts_left,
+            children_so_far,
+        }
     };
     let mut visits = BTreeMap::new();
     let mut order = Vec::with_capacity(drafts.len());
@@ -34,9 +51,10 @@ pub fn bases_first(drafts: &BTreeMap<&'static str, DescriptorDraft>, report: &mu
             continue;
         }
         visits.insert(root, Visit::Open(0));
-        let mut stack = vec![frame(root)];
+        let mut stack = vec![frame(root, 0)];
         while let Some(top) = stack.last_mut() {
-            let Some(base) = top.bases_left.next() else {
+            let children_so_far = top.children_so_far + usize::from(top.bases_left.len() == 0);
+            let Some(base) = top.bases_left.next().or_else(|| top.parts_left.pop()) else {
                 visits.insert(top.name, Visit::Listed);
                 order.push(top.name);
                 stack.pop();
@@ -49,13 +67,15 @@ pub fn bases_first(drafts: &BTreeMap<&'static str, DescriptorDraft>, report: &mu
             match visits.get(name) {
                 None => {
                     visits.insert(name, Visit::Open(stack.len()));
-                    stack.push(frame(name));
+                    stack.push(frame(name, children_so_far));
                 }
                 Some(&Visit::Open(start)) => {
                     let cycle = show_cycle(&stack[start..]);
+                    let is_through_child = children_so_far > stack[start].children_so_far;
+                    let verb = if is_through_child { "contains" } else { "extends" };
                     report.add(
                         base.place,
-                        format_args!("`{name}` extends itself: {cycle} -> {name}; remove one link"),
+                        format_args!("`{name}` {verb} itself: {cycle} -> {name}; remove one link"),
                     );
                 }
                 Some(Visit::Listed) => {}

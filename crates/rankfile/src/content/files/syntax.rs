@@ -31,6 +31,8 @@ pub struct Reference {
 pub struct Reader<'r, 'p> {
     pub report: &'r mut Report<'p>,
     file: usize,
+    /// How many `children` tables it is within.
+    pub level: u8,
 }
 
 /// What became of a file.
@@ -61,7 +63,7 @@ pub fn parse(
     }
     let (root, errors) = DeTable::parse_recoverable(&text[..scan.error_cutoff.unwrap_or(text.len())]);
     let root = scopeguard::guard(root.into_inner(), drop_without_recursion);
-    let mut reader = Reader { report, file };
+    let mut reader = Reader { report, file, level: 0 };
     let entries = reader.entries_of(&root);
 
     if !entries.iter().any(|entry| foreign::resembles_section(entry.key)) {
@@ -264,6 +266,7 @@ impl Reader<'_, '_> {
                 value: self.place(entry.item),
             }),
             owner,
+            level: self.level,
             shape,
         })
     }

@@ -72,6 +72,7 @@ pub(crate) fn link(world: &mut World, holder: Entity, link: &str, target: Entity
         Some(rust) => {
             let value = (rust.linked_to)(held, target).ok_or_else(|| edit::lacks_data(holder, link))?;
             DynamicValue {
+                references: None,
                 info,
                 value: value.into(),
             }

@@ -1,25 +1,31 @@
 //! The merge rule: bases from left to right, then `remove`, then a descriptor's own values, and
 //! defaults last. Each descriptor is resolved once, from its bases' results.
 
+mod children;
+
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
+use self::children::{Child, Children};
 use super::catalog::{Catalog, Merged};
 use super::declare::{ComponentDraft, DescriptorDraft, SpawnDraft};
 use super::limits::{self, UNIT};
 use super::mentions;
 use super::order::bases_first;
+use super::references::{self, Written};
 use super::report::{Place, Report};
 use super::syntax::Reference;
 use crate::base::name::Name;
+use crate::base::placeholder;
 use crate::content::ScriptFile;
 use crate::content::reload::check_descriptor_name;
+use crate::descriptor::tree::SpawnEntry;
 use crate::descriptor::variants::without_replaced_variants;
 use crate::features::scripts::ScriptTypes;
-use crate::plan::{DynamicDescriptor, DynamicValue};
+use crate::plan::{DynamicDescriptor, DynamicValue, Extent};
 use crate::registry::Record;
-use crate::{DescriptorId, Group, Overridden, World};
+use crate::{DescriptorId, Group, Overridden, Value, World};
 
 /// What one inherited name counts towards the limit on resolved bytes.
 const NAME_WEIGHT: u64 = 8;
@@ -36,6 +42,14 @@ pub struct Resolved {
     pub group: Option<Group>,
     pub scripts: Vec<Name>,
     pub is_abstract: bool,
+    pub children: Children,
+    pub hash_as_child: OnceLock<u128>,
+    prepared: OnceLock<Arc<DynamicDescriptor>>,
+    extent: Extent,
+    /// What its descendants count towards the limit on spawned bytes.
+    descendants_weight: u64,
+    /// The references in its tree that start above it, as seen from its parent.
+    leading_out: Vec<Written>,
     /// The length of its longest chain of `extends`, itself included.
     depth: usize,
     /// Whether something is missing from it because of a mistake that has been reported already.
@@ -59,19 +73,47 @@ impl Resolved {
         }
     }
 
-    fn from_code(id: DescriptorId, descriptor: &DynamicDescriptor) -> Self {
+    /// `known` holds those converted so far, since trees share their branches.
+    fn from_code(
+        id: DescriptorId,
+        descriptor: &Arc<DynamicDescriptor>,
+        known: &mut BTreeMap<*const DynamicDescriptor, Arc<Self>>,
+    ) -> Arc<Self> {
+        if let Some(resolved) = known.get(&Arc::as_ptr(descriptor)) {
+            return resolved.clone();
+        }
+        let child = |(&name, child)| {
+            let resolved = Self::from_code(id, child, known);
+            (name, Child { place: None, resolved })
+        };
         let component = |part: &DynamicValue| (part.info.name.as_str(), Arc::new(Merged::from_code(part, id)));
-        Self {
+        let mut resolved = Self {
+            children: descriptor.children.iter().map(child).collect(),
             components: descriptor.values.iter().map(component).collect(),
             ancestors: descriptor.ancestors.clone(),
             group: descriptor.group,
             scripts: descriptor.scripts.clone(),
             ..Self::default()
-        }
+        };
+        resolved.measure();
+        resolved.keep_references_leading_out();
+        known
+            .entry(Arc::as_ptr(descriptor))
+            .or_insert(Arc::new(resolved))
+            .clone()
     }
 
-    pub fn prepare(&self) -> DynamicDescriptor {
+    pub fn prepare(&self) -> Arc<DynamicDescriptor> {
+        self.prepared.get_or_init(|| Arc::new(self.to_descriptor())).clone()
+    }
+
+    fn to_descriptor(&self) -> DynamicDescriptor {
+        let children = self.children.iter();
         DynamicDescriptor {
+            children: children
+                .map(|(&name, child)| (name, child.resolved.prepare()))
+                .collect(),
+            extent: self.extent,
             values: built_values(&self.components).collect(),
             ancestors: self.ancestors.clone(),
             group: self.group,
@@ -106,7 +148,7 @@ fn merge_component(components: &mut Components, over: &Arc<Merged>) -> u64 {
         Some(_) if under.get().node.table().is_some() => {
             let mut node = under.get().node.clone();
             if !Record::fills(&over.info)
-                && let Some(kept) = without_replaced_variants(&over.info, &node.to_value(), &over.node.to_value())
+                && let Some(kept) = surviving_values(over, &node.to_value())
             {
                 node.keep_only(&kept);
             }
@@ -125,6 +167,17 @@ fn merge_component(components: &mut Components, over: &Arc<Merged>) -> u64 {
     }
 }
 
+/// What is left of `under` once the variants that `over` replaces are gone. `None` if that is all of it.
+fn surviving_values(over: &Merged, under: &Value) -> Option<Value> {
+    let written = over.node.to_value();
+    let prune = || without_replaced_variants(&over.info, under, &written);
+    if references::may_hold_one(under) || references::may_hold_one(&written) {
+        placeholder::reading(prune).0
+    } else {
+        prune()
+    }
+}
+
 pub struct Resolver<'a, 'p> {
     world: &'a World,
     catalog: &'a Catalog<'a>,
@@ -135,6 +188,8 @@ pub struct Resolver<'a, 'p> {
     pub descriptors: BTreeMap<&'static str, Option<Arc<Resolved>>>,
     /// The descriptors that components name, each where it is written.
     pub mentions: BTreeSet<(Place, DescriptorId)>,
+    /// The descriptor of each spawn that has a name, unless a mistake hides it.
+    named_spawns: BTreeMap<&'static str, Option<Arc<Resolved>>>,
     resolved_bytes: u64,
     spawned: u64,
     spawned_bytes: u64,
@@ -147,10 +202,11 @@ impl<'a, 'p> Resolver<'a, 'p> {
         scripts: &'a BTreeMap<&'static str, Option<ScriptFile>>,
         report: &'a mut Report<'p>,
     ) -> Self {
+        let mut known = BTreeMap::new();
         let in_code = world.descriptor_table().in_code().map(|(name, descriptor)| {
             (
                 name,
-                Some(Arc::new(Resolved::from_code(DescriptorId::named(name), descriptor))),
+                Some(Resolved::from_code(DescriptorId::named(name), descriptor, &mut known)),
             )
         });
         let descriptors = in_code.collect();
@@ -161,6 +217,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             report,
             descriptors,
             mentions: BTreeSet::new(),
+            named_spawns: BTreeMap::new(),
             resolved_bytes: 0,
             spawned: 0,
             spawned_bytes: 0,
@@ -223,7 +280,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
     }
 
     fn resolve(&mut self, draft: DescriptorDraft) -> Option<Resolved> {
-        let (name, place) = (draft.id.name(), draft.place);
+        let place = draft.place;
         let mut new = Resolved {
             place: Some(place),
             is_abstract: draft.is_abstract,
@@ -238,16 +295,33 @@ impl<'a, 'p> Resolver<'a, 'p> {
             for merged in base.components.values() {
                 work += merge_component(&mut new.components, merged);
             }
+            work += UNIT * base.children.len() as u64;
             self.charge(
                 work + NAME_WEIGHT * (base.ancestors.len() + base.scripts.len()) as u64,
                 place,
             )?;
             new.ancestors.extend(&base.ancestors);
             new.scripts.extend(&base.scripts);
+            new.children.extend(base.children.clone());
             new.group = base.group.or(new.group);
             new.depth = new.depth.max(base.depth);
             new.is_incomplete |= base.is_incomplete;
         }
+        new.ancestors.push(draft.id);
+        new.ancestors.sort();
+        new.ancestors.dedup();
+        new.depth += 1;
+        self.complete(new, draft)
+    }
+
+    /// Applies the table of a descriptor or a child to what that inherits.
+    fn complete(&mut self, mut new: Resolved, draft: DescriptorDraft) -> Option<Resolved> {
+        let (name, place) = (draft.id.name(), draft.place);
+        let removed = draft.remove_scripts.iter();
+        let removed: BTreeSet<_> = removed
+            .filter_map(|script| self.script(&script.name, script.place))
+            .collect();
+        new.scripts.retain(|script| !removed.contains(script));
         for component in &draft.remove {
             self.catalog.info(&component.name, component.place, self.report);
             new.components.remove(&*component.name);
@@ -260,13 +334,9 @@ impl<'a, 'p> Resolver<'a, 'p> {
         }
         let mut seen = BTreeSet::new();
         new.scripts.retain(|&script| seen.insert(script));
-        new.ancestors.push(draft.id);
-        new.ancestors.sort();
-        new.ancestors.dedup();
-        new.depth += 1;
         let limited = [
             (new.depth, limits::DEPTH, "descriptors in one chain of `extends`"),
-            (new.ancestors.len() - 1, limits::ANCESTORS, "ancestors"),
+            (new.ancestors.len().saturating_sub(1), limits::ANCESTORS, "ancestors"),
             (new.scripts.len(), limits::SCRIPTS, "scripts"),
         ];
         for (count, limit, what) in limited {
@@ -278,6 +348,13 @@ impl<'a, 'p> Resolver<'a, 'p> {
         }
         new.is_incomplete |= !self.write(&mut new.components, draft.components);
         self.build(&new.components, place, new.missing_fields())?;
+        self.write_children(&mut new, &draft.remove_children, draft.children)?;
+        new.measure();
+        if let Some(reason) = new.extent.refusal() {
+            self.report.add(place, format_args!("descriptor `{name}`: {reason}"));
+            return None;
+        }
+        self.check_references(&mut new, name, place)?;
         Some(new)
     }
 
@@ -318,10 +395,9 @@ impl<'a, 'p> Resolver<'a, 'p> {
         Some(())
     }
 
-    pub fn spawn(&mut self, draft: SpawnDraft) -> Option<(Overridden, u64)> {
-        let Reference { name, place } = draft.descriptor;
-        let SpawnDraft { count, count_place, .. } = draft;
-        let base = self.base(&name, place).unwrap_or_else(|| {
+    /// The descriptor that a spawn or a child names. After a mistake, it is an empty one.
+    fn spawnable(&mut self, &Reference { ref name, place }: &Reference) -> Arc<Resolved> {
+        let base = self.base(name, place).unwrap_or_else(|| {
             Arc::new(Resolved {
                 is_incomplete: true,
                 ..Resolved::default()
@@ -333,6 +409,27 @@ impl<'a, 'p> Resolver<'a, 'p> {
                 format_args!("`{name}` is abstract, so it can be extended but not spawned"),
             );
         }
+        base
+    }
+
+    pub fn spawns(&mut self, drafts: Vec<SpawnDraft>) -> Vec<SpawnEntry> {
+        let mut places = BTreeMap::new();
+        for draft in &drafts {
+            let Some((name, place)) = draft.name else { continue };
+            let first = *places.entry(name).or_insert(place);
+            if first != place {
+                self.report.duplicate(place, "spawn", name.as_str(), first);
+            }
+            let descriptor = self.descriptors.get(&*draft.descriptor.name).cloned().flatten();
+            self.named_spawns.entry(name.as_str()).or_insert(descriptor);
+        }
+        drafts.into_iter().filter_map(|draft| self.spawn(draft)).collect()
+    }
+
+    fn spawn(&mut self, draft: SpawnDraft) -> Option<SpawnEntry> {
+        let base = self.spawnable(&draft.descriptor);
+        let Reference { name, place } = draft.descriptor;
+        let SpawnDraft { count, count_place, .. } = draft;
         let inherited = draft
             .components
             .iter()
@@ -345,6 +442,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
             MissingFields::Allow
         };
         self.build(&own, place, missing_fields)?;
+        self.check_spawn_references(&base, &own, place);
 
         let unchanged = base.components.iter().filter(|(name, _)| !own.contains_key(*name));
         let values: u64 = unchanged.chain(&own).map(|(_, merged)| weight(merged)).sum();
@@ -352,7 +450,12 @@ impl<'a, 'p> Resolver<'a, 'p> {
             NAME_WEIGHT * (base.components.len() + base.ancestors.len()) as u64,
             place,
         )?;
-        self.count_spawns(count, values + UNIT * base.scripts.len() as u64, count_place);
+        let bytes_each = values + UNIT * base.scripts.len() as u64 + base.descendants_weight;
+        self.count_spawns(
+            count * base.extent.entities() as u64,
+            count.saturating_mul(bytes_each),
+            count_place,
+        );
         if base.is_incomplete {
             return None;
         }
@@ -360,13 +463,17 @@ impl<'a, 'p> Resolver<'a, 'p> {
             base: DescriptorId::named(&name),
             values: built_values(&own).collect(),
         };
-        Some((descriptor, count))
+        Some(SpawnEntry {
+            descriptor,
+            count,
+            name: draft.name.map(|(name, _)| name),
+        })
     }
 
     /// Counts entities against the limits on spawns.
-    fn count_spawns(&mut self, count: u64, bytes_each: u64, place: Place) {
+    fn count_spawns(&mut self, count: u64, bytes: u64, place: Place) {
         let spawned = self.spawned + count;
-        let spawned_bytes = self.spawned_bytes + count * bytes_each;
+        let spawned_bytes = self.spawned_bytes.saturating_add(bytes);
         if spawned > limits::SPAWNS {
             self.report.add(
                 place,
