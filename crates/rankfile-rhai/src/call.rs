@@ -69,13 +69,13 @@ impl<'a> Effects<'a> {
     }
 
     /// The tree may grow before the clone applies, so the limit is asked again then.
-    pub fn clone_tree(&mut self, world: &World, root: Target) -> Fallible<Pending> {
+    pub fn clone_tree(&mut self, world: &World, root: Target, link: &str) -> Fallible<Pending> {
         let (ticket, limit) = (self.admit(world)?, self.entity_limit.clone());
         let check = move |world: &World, entities| {
             drop(ticket);
             limit.check(world.len() + entities)
         };
-        Ok(self.queue()?.entity(root).clone_tree_checked(check).id())
+        Ok(self.queue()?.entity(root).clone_tree_named(link, check).id())
     }
 
     /// Withdraws the spawns that a call which has failed made at once.

@@ -3,6 +3,7 @@
 use rankfile::{Entity, Pending, Target};
 use rhai::{Map, Module};
 
+use super::refusal;
 use super::structure::with_overrides;
 use crate::{Fallible, call};
 
@@ -12,15 +13,18 @@ fn spawn_now(descriptor: &str, overrides: Map) -> Fallible<Entity> {
     })
 }
 
-fn clone_tree(root: Target) -> Fallible<Pending> {
-    call::with(|cx, effects| effects.clone_tree(&cx.world, root))
+fn clone_tree(root: Target, link: &str) -> Fallible<Pending> {
+    call::with(|cx, effects| {
+        cx.world.linked_named(link, cx.entity).map_err(refusal)?;
+        effects.clone_tree(&cx.world, root, link)
+    })
 }
 
 pub(super) fn register(module: &mut Module) {
     functions! { module:
         "spawn_now" => spawn_now;
         "spawn_now" => |descriptor: &str| spawn_now(descriptor, Map::new());
-        "clone_tree" => |root: Entity| clone_tree(root.into());
-        "clone_tree" => |root: Pending| clone_tree(root.into());
+        "clone_tree" => |root: Entity, link: &str| clone_tree(root.into(), link);
+        "clone_tree" => |root: Pending, link: &str| clone_tree(root.into(), link);
     }
 }

@@ -21,7 +21,7 @@ fn what_doubles_is_stopped_within_the_tick_and_its_script_is_named() {
     for (body, entities) in [
         ("spawn(`C`);", 100),
         ("spawn_now(`C`);", 100),
-        ("me().clone_tree();", 100),
+        ("me().clone_tree(`Parent`);", 100),
         ("spawn(`C`).move_to(`young`);", 100),
         ("try { spawn(`C`); } catch {}", 100),
         ("me().attach(`c`);", 1),
@@ -58,7 +58,7 @@ fn a_population_that_turns_over_below_the_limit_is_not_changed_by_it() {
 #[test]
 fn a_tree_that_doubles_within_one_call_is_stopped() {
     let limit = EntityLimit::new(100);
-    let body = "let root = spawn(`Plain`); for i in 0..40 { root.clone_tree().set_parent(root); }";
+    let body = "let root = spawn(`Plain`); for i in 0..40 { root.clone_tree(`Parent`).set_parent(root); }";
     let mut world = world(body, &limit);
     world.run_scripts(0.5);
     assert_has(&world.take_errors()[0].to_string(), "past its limit of 100 entities");

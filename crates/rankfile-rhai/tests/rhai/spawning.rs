@@ -37,7 +37,7 @@ fn clone_tree_maps_the_fields_of_scripts_and_of_declared_components() {
     let mut stage = Stage::new(
         r#"fn start() {
             this.pet = spawn_now("Ghost", #{ Parent: me(), Bag: #{ items: [me()] } });
-            me().clone_tree().move_to("copies");
+            me().clone_tree("Parent").move_to("copies");
         }"#,
     );
     stage.tick().tick();
@@ -53,8 +53,8 @@ fn clone_tree_maps_the_fields_of_scripts_and_of_declared_components() {
 #[test]
 fn a_scripts_own_functions_of_these_names_still_win() {
     let mut stage = Stage::new(
-        r#"fn spawn_now(name) { 1 } fn clone_tree() { 2 }
-        fn update(dt) { let e = me(); this.sum = spawn_now("Ghost") + e.clone_tree(); }"#,
+        r#"fn spawn_now(name) { 1 } fn clone_tree(link) { 2 }
+        fn update(dt) { let e = me(); this.sum = spawn_now("Ghost") + e.clone_tree("Parent"); }"#,
     );
     assert_eq!(stage.tick().field("sum"), "3");
     assert_eq!(stage.world.len(), 1);

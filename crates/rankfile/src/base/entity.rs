@@ -10,8 +10,8 @@ use super::placeholder;
 /// Set in the generation of a slot with no entity. Alone, it marks a slot never used.
 pub(crate) const DEAD: NonZeroU32 = NonZeroU32::new(1 << 31).unwrap();
 
-/// The first slot of the handles that are dead for good. No world has as many.
-const NOWHERE: u32 = 1 << 31;
+/// The slots of the handles that are dead for good. No world has as many.
+const NOWHERE: std::ops::Range<u32> = 2 << 30..3 << 30;
 
 /// How the library's serializers tell a handle from a number.
 pub(crate) const SERDE_NAME: &str = "$rankfile::Entity";
@@ -44,11 +44,11 @@ impl Entity {
 
     /// One of the handles that lie past every world's slots, and count as having died.
     pub(crate) fn nowhere(number: usize) -> Self {
-        Self::new(NOWHERE as usize + number, NonZeroU32::MIN)
+        Self::new(NOWHERE.start as usize + number, NonZeroU32::MIN)
     }
 
     pub(crate) fn is_nowhere(self) -> bool {
-        self.slot() >= NOWHERE
+        NOWHERE.contains(&self.slot())
     }
 
     #[inline(always)]

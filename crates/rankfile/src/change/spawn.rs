@@ -72,7 +72,7 @@ pub(crate) fn announce(world: &mut World, entity: Entity, audience: Audience, da
     }
 }
 
-/// The columns in which an entity links to one that is not alive, sorted by name.
+/// The columns in which an entity links to one that is not alive, in the order of their policies.
 pub(crate) fn dangling_links_of(store: &Store, entity: Entity, audience: Audience) -> Vec<ColumnId> {
     if !audience.contains(Audience::RULES) {
         return Vec::new();
@@ -82,7 +82,10 @@ pub(crate) fn dangling_links_of(store: &Store, entity: Entity, audience: Audienc
         value.is_some_and(|value| !matches!(Timing::Queued.lets_dangle(store, column, value), Ok(false)))
     };
     let mut columns: Vec<_> = store.columns_at(entity.index()).filter(dangles).collect();
-    columns.sort_by_key(|&column| store.info(column).name);
+    columns.sort_by_key(|&column| {
+        let info = store.info(column);
+        (!info.rules.as_ref().is_some_and(|rules| rules.goes_first()), info.name)
+    });
     columns
 }
 

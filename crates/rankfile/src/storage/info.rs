@@ -44,6 +44,8 @@ pub(crate) struct ComponentInfo {
     pub rules: Option<Box<dyn Rules>>,
     /// Updates other state after a slot has gained, changed or lost its value. Restores and despawns do not call it.
     pub follow_up: Option<fn(&mut Store, ColumnId, usize)>,
+    /// Fits the values of a fragment, which lie by position, to those that the column has already.
+    pub adjust_arrivals: Option<fn(&Store, ColumnId, &mut Column)>,
 }
 
 impl ComponentInfo {
@@ -61,6 +63,7 @@ impl ComponentInfo {
             find: None,
             rules: None,
             follow_up: None,
+            adjust_arrivals: None,
         }
     }
 

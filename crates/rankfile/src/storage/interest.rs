@@ -105,10 +105,11 @@ impl Interest {
     #[inline]
     pub fn watch(&mut self, slot: usize) {
         // A damaged save may name any slot, so this must not grow the list.
-        self.blocks
-            .get_mut(slot / BLOCK)
-            .unwrap_or(&mut self.later_blocks)
-            .watched |= bit(slot);
+        match self.blocks.get_mut(slot / BLOCK) {
+            Some(block) => block.watched |= bit(slot),
+            None if slot < super::MAX_SLOTS => self.later_blocks.watched |= bit(slot),
+            None => {}
+        }
     }
 
     /// Whether a slot lies in a block that exists, or once did.

@@ -28,6 +28,11 @@ pub(crate) trait Rules: Send + Sync {
     /// `Component::HAS_TARGETS`, without which a spawn does not look at its values.
     fn for_each_target(&self, value: &dyn Any, visit: &mut dyn FnMut(Entity)) {}
 
+    /// Whether its policy for a dead target runs before those of all other links.
+    fn goes_first(&self) -> bool {
+        false
+    }
+
     /// The error for a link to an entity that is not alive.
     fn dead_target(&self, entity: Entity) -> Error {
         Error::Dead {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::PARTS;
 use super::setup::FRAGMENT_PARTS;
-use crate::{Dump, Entity, EntityCommands, EntityMut, Error, Fragment, QueuedSpawn, ValueError, World, state};
+use crate::{Dump, Entity, EntityCommands, EntityMut, Error, Fragment, Link, QueuedSpawn, ValueError, World, state};
 #[cfg(doc)]
 use crate::{LoadFailure, Parent};
 
@@ -72,7 +72,7 @@ impl Fragment {
 }
 
 impl EntityMut<'_> {
-    /// Copies the entity with all of its descendants by [`Parent`], and returns the copy of the entity.
+    /// Copies the entity with its [`descendants`](World::descendants) by `L`, and returns the copy of the entity.
     ///
     /// It works as [`World::extract`] and [`World::instantiate`] do, but what points outside the tree stays as it is:
     /// so the copy has the same parent. Local components come along if they are `Clone`.
@@ -83,49 +83,52 @@ impl EntityMut<'_> {
     /// let ship = world.spawn(());
     /// world.spawn(Parent(ship));
     ///
-    /// let sister = world.entity(ship)?.clone_tree()?;
+    /// let sister = world.entity(ship)?.clone_tree::<Parent>()?;
     /// assert_eq!((world.children(sister).count(), world.len()), (1, 4));
     /// # Ok::<(), rankfile::Error>(())
     /// ```
     ///
     /// # Errors
     /// If the entity is dead, or the tree holds a value that could not be [saved](World::save).
-    pub fn clone_tree(&mut self) -> Result<Entity, Error> {
-        clone_tree(self.world, self.entity, |_, _| Ok(()))
+    pub fn clone_tree<L: Link>(&mut self) -> Result<Entity, Error> {
+        let descendants = self.world.descendants::<L>(self.entity).collect();
+        state::clone_entities(self.world, &FRAGMENT_PARTS, self.entity, descendants)
+    }
+
+    /// [`clone_tree`](Self::clone_tree) by name.
+    ///
+    /// # Errors
+    /// As there, and if no link has the name.
+    pub fn clone_tree_named(&mut self, link: &str) -> Result<Entity, Error> {
+        let descendants = self.world.descendants_named(link, self.entity)?.collect();
+        state::clone_entities(self.world, &FRAGMENT_PARTS, self.entity, descendants)
     }
 }
 
 impl EntityCommands<'_> {
     /// Queues [`EntityMut::clone_tree`]. The queued spawn is the copy of this entity.
-    pub fn clone_tree(&mut self) -> QueuedSpawn<'_> {
-        self.clone_tree_checked(|_, _| Ok(()))
+    pub fn clone_tree<L: Link>(&mut self) -> QueuedSpawn<'_> {
+        self.commands
+            .push_spawn_from(self.target, |world, root| world.entity(root)?.clone_tree::<L>())
     }
 
-    /// As [`clone_tree`](Self::clone_tree), to keep a population within bounds. When the command applies, `check` is
-    /// told how many entities the tree has by then. If it returns a reason, the command fails with that.
-    pub fn clone_tree_checked(
+    /// [`clone_tree`](Self::clone_tree) by name, for a script language, which must keep a population within bounds.
+    ///
+    /// When the command applies, `check` is told how many entities the tree has by then. If it returns a reason, the
+    /// command fails with that.
+    pub fn clone_tree_named(
         &mut self,
+        link: impl Into<String>,
         check: impl FnOnce(&World, usize) -> Result<(), String> + Send + Sync + 'static,
     ) -> QueuedSpawn<'_> {
-        self.commands
-            .push_spawn_from(self.target, |world, root| clone_tree(world, root, check))
+        let link = link.into();
+        self.commands.push_spawn_from(self.target, move |world, root| {
+            let descendants: Vec<_> = world.descendants_named(&link, root)?.collect();
+            check(world, 1 + descendants.len()).map_err(|reason| Error::Value {
+                what: format!("cannot clone {root}"),
+                cause: ValueError::new(reason),
+            })?;
+            state::clone_entities(world, &FRAGMENT_PARTS, root, descendants)
+        })
     }
-}
-
-fn clone_tree(
-    world: &mut World,
-    root: Entity,
-    check: impl FnOnce(&World, usize) -> Result<(), String>,
-) -> Result<Entity, Error> {
-    world.store().slot_of(root, "clone")?;
-    let (mut tree, mut visited) = (vec![root], 0);
-    while let Some(&parent) = tree.get(visited) {
-        tree.extend(world.children(parent).include_disabled());
-        visited += 1;
-    }
-    check(world, tree.len()).map_err(|reason| Error::Value {
-        what: format!("cannot clone {root}"),
-        cause: ValueError::new(reason),
-    })?;
-    state::clone_entities(world, &FRAGMENT_PARTS, tree)
 }

@@ -3,6 +3,7 @@
 mod clone_tree;
 mod files;
 mod instantiate;
+mod links;
 mod model;
 
 use std::collections::{BTreeMap, HashSet};

@@ -81,7 +81,28 @@ impl Derived for Seats {
 pub(crate) fn column_info(link: &str) -> Arc<ComponentInfo> {
     let mut info = ComponentInfo::state::<Ranks>(name_for(link), Role::Builtin, None);
     info.derived.push(Box::new(|| AnyBox::derived(Seats::default())));
+    info.adjust_arrivals = Some(seat_arrivals_last);
     Arc::new(info)
+}
+
+/// Ranks the holders of a fragment after those that each target has already, in the order that they had.
+fn seat_arrivals_last(store: &Store, column: ColumnId, arrivals: &mut Column) {
+    let taken = store.derived::<Seats>(column).expect("ranks are always indexed");
+    let mut seats = Vec::new();
+    for holder in arrivals.table().slots().collect::<Vec<_>>() {
+        if let Some(Ranks(ranks)) = arrivals.get_mut(holder) {
+            seats.extend(ranks.drain(..).map(|(target, rank)| Seat { target, rank, holder }));
+        }
+    }
+    seats.sort_unstable();
+    for row in seats.chunk_by(|a, b| a.target == b.target) {
+        let first = taken.next_rank(row[0].target);
+        for (seat, offset) in row.iter().zip(0..) {
+            if let Some(Ranks(ranks)) = arrivals.get_mut(seat.holder) {
+                ranks.push((seat.target, first.saturating_add(offset)));
+            }
+        }
+    }
 }
 
 fn name_for(link: &str) -> Name {

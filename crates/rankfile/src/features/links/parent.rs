@@ -85,6 +85,10 @@ impl Rules for ParentRules {
         }
     }
 
+    fn goes_first(&self) -> bool {
+        true
+    }
+
     fn dead_target(&self, parent: Entity) -> Error {
         Error::DeadParent { parent }
     }

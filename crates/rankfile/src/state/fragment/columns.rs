@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 
 use super::Fragment;
 use crate::base::bits::{BLOCK, bit};
+use crate::base::stored_name::StoredName;
 use crate::registry::Record;
 use crate::state::format::{Parse, SavedSection, ensure, malformed};
 use crate::state::parts::{ColumnImage, check_loaded, decode_column, take_once};
@@ -99,8 +100,28 @@ pub(super) fn read(fragment: &Fragment, loading: &Loading<'_>) -> Parse<Vec<Colu
     if let Some(section) = loading.unowned(&loading.parsed.resources).next() {
         return Err(section.blame(malformed("a fragment holds no resource")));
     }
-    images.sort_by_key(|image| image.info.name);
+    images.sort_by_key(|image| image.info.name.as_str());
+    for image in &images {
+        check_companion(image, &images)?;
+    }
     Ok(images)
+}
+
+/// Refuses a place in an order for an entity that lacks the link.
+fn check_companion(image: &ColumnImage, by_name: &[ColumnImage]) -> Parse<()> {
+    let StoredName::LinkOrder(link) = StoredName::parse(image.info.name.as_str()) else {
+        return Ok(());
+    };
+    let links = by_name.binary_search_by_key(&link, |other| other.info.name.as_str());
+    let links = links.map_or(Column::empty(), |found| &by_name[found].column);
+    ensure(
+        image
+            .column
+            .table()
+            .slots()
+            .all(|position| links.table().contains(position)),
+        "an entity has a place in the order of a link that it lacks",
+    )
 }
 
 fn read_column<'a>(

@@ -24,10 +24,16 @@ pub(crate) fn instantiate(
 }
 
 /// Copies entities within their world, with those of their local components that can be cloned. Returns the copy of
-/// the first.
-pub(crate) fn clone_entities(world: &mut World, parts: &FragmentParts, entities: Vec<Entity>) -> Result<Entity, Error> {
-    let first = entities[0];
-    let fragment = extract(world, parts, entities)?;
+/// `root`.
+pub(crate) fn clone_entities(
+    world: &mut World,
+    parts: &FragmentParts,
+    root: Entity,
+    mut others: Vec<Entity>,
+) -> Result<Entity, Error> {
+    world.store().slot_of(root, "clone")?;
+    others.push(root);
+    let fragment = extract(world, parts, others)?;
     let decoded = Decoded::of(world, parts, &fragment, &mut Some)?;
     let copies = world.operation(|world| {
         decoded.add_to(world, |store, copies| {
@@ -36,7 +42,7 @@ pub(crate) fn clone_entities(world: &mut World, parts: &FragmentParts, entities:
             }
         })
     })?;
-    Ok(copies[fragment.header.position(first).expect("it was extracted")])
+    Ok(copies[fragment.header.position(root).expect("it was extracted")])
 }
 
 fn copy_locals(store: &mut Store, from: usize, to: usize) {
@@ -119,6 +125,9 @@ impl Decoded {
             store.slots_mut().allocate_foreseen(&self.forecast, cursor, entity);
         }
         for (mut image, column) in self.columns.into_iter().zip(columns) {
+            if let Some(adjust) = image.info.adjust_arrivals {
+                adjust(store, column, &mut image.column);
+            }
             for position in image.column.table().slots().collect::<Vec<_>>() {
                 let slot = entities[position].index();
                 let codec = image.info.state_codec();
