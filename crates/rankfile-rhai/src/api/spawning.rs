@@ -15,7 +15,7 @@ fn spawn_now(descriptor: &str, overrides: Map) -> Fallible<Entity> {
 
 fn clone_tree(root: Target, link: &str) -> Fallible<Pending> {
     call::with(|cx, effects| {
-        cx.world.linked_named(link, cx.entity).map_err(refusal)?;
+        _ = cx.world.linked_named(link, cx.entity).map_err(refusal)?;
         effects.clone_tree(&cx.world, root, link)
     })
 }
