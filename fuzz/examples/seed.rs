@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use rankfile::{Entity, Project, Recorder, Rng};
-use rankfile_fuzz::program::{GAME, game, program, project};
+use rankfile_fuzz::program::{GAME, add_links, game, program, project};
 use rankfile_fuzz::{check, scene, script};
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -47,6 +47,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     world.populate()?;
     scene::advance(&mut world, &mut schedule, 8);
     accepted("save", check::save, "game", world.save()?.as_bytes())?;
+    add_links(&mut world);
     for (name, step) in [("all", 1), ("part", 3)] {
         let entities = world.read::<Entity>().include_disabled().into_iter().step_by(step);
         accepted("fragment", check::fragment, name, world.extract(entities)?.as_bytes())?;

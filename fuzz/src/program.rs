@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::LazyLock;
 
 use rankfile::prelude::*;
-use rankfile::{Content, Diagnostic, Kind, Language, Migrations, Project, Value};
+use rankfile::{Content, Diagnostic, Kind, Language, Links, Migrations, Project, Value};
 use serde::{Deserialize, Serialize};
 
 /// A project that uses every key, in the form that [`project`] takes.
@@ -42,6 +42,23 @@ enum Untagged {
 #[derive(Component, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[component(index)]
 struct Rank(u8);
+
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(link(on_dead = despawn_first, acyclic, ordered))]
+struct MountedOn(Entity);
+
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(link(ordered))]
+struct Allies(Links);
+
+/// Adds a few entities that link to each other.
+pub fn add_links(world: &mut World) {
+    let mut made = vec![world.spawn(())];
+    for i in 0..5 {
+        let allies = Allies(made.iter().copied().collect());
+        made.push(world.spawn((MountedOn(made[i / 2]), Parent(made[i]), allies)));
+    }
+}
 
 #[derive(Descriptor)]
 struct Chest(Loot, Rank);

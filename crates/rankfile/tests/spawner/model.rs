@@ -15,6 +15,17 @@ struct Sprite;
 #[derive(Descriptor)]
 struct Unit(Tag, Previous);
 
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(link(ordered))]
+struct Follows(Entity);
+
+#[derive(Descriptor)]
+struct Tank {
+    follows: Follows,
+    #[child]
+    turret: Unit,
+}
+
 /// How many spawns each of two systems and a script makes in a tick, and how many entities end.
 #[derive(Resource, Clone, Serialize, Deserialize)]
 struct Input {
@@ -53,12 +64,16 @@ fn spawn_some(spawns: &mut impl Spawns, input: &Input, turn: usize, dynamic: Des
     for _ in 0..input.spawns[turn] {
         let group = [None, None, Some(BLUE), Some(Group::new("red"))][rng.below(4) as usize];
         let (tag, previous) = (Tag(rng.below(100) as u32), made.last().copied());
-        made.push(match rng.below(6) {
+        made.push(match rng.below(7) {
             0 => spawns.make(group, ()),
             1 => spawns.make(group, (tag, rng.chance(0.5).then_some(Sprite))),
             2 => spawns.make(group, Unit(tag, Previous(previous))),
             3 => spawns.make(group, (tag, previous.map(Parent))),
             4 => spawns.make(group, dynamic),
+            5 if !made.is_empty() => {
+                let (follows, turret) = (Follows(made[0]), Unit(tag, Previous(previous)));
+                spawns.make(group, Tank { follows, turret })
+            }
             _ => spawns.make(group, (dynamic, tag, Previous(previous))),
         });
     }

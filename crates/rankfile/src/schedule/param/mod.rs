@@ -30,7 +30,7 @@ use crate::{Commands, Error, World};
 /// | a tuple of parameters | all of them |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system parameter",
-    note = "a system takes `Query`, `Res`, `ResMut`, `&mut Commands`, `EventReader`, `EventWriter`, `Memory` or `&World`, or else only `&mut World`"
+    note = "a system takes `Query`, `Res`, `ResMut`, `&mut Commands`, `Spawner`, `EventReader`, `EventWriter`, `Memory` or `&World`, or else only `&mut World`"
 )]
 pub trait SystemParam: Param {}
 
