@@ -73,6 +73,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     )?;
     let small = "component.A.n = 'int'\ndescriptor.B.components.A.n = 1\nspawn = [{ descriptor = 'B' }]";
     accepted("project", check::project, "small", small.as_bytes())?;
+    let trees = r#"
+component.Aim.at = "entity"
+descriptor.Turret.children.barrel.components.Aim.at = "@"
+descriptor.Tank.components.Aim.at = "@turret/barrel"
+descriptor.Tank.children.turret = { descriptor = "Turret", components.Aim.at = "@" }
+descriptor.Wreck = { extends = ["Tank"], remove = ["Aim"], remove_children = ["turret"], remove_scripts = [] }
+spawn = [{ descriptor = "Wreck", components.Parent = "@boss/turret" }, { descriptor = "Tank", name = "boss" }]
+"#;
+    accepted("project", check::project, "trees", trees.as_bytes())?;
     for folder in [
         "games/meadow",
         "games/arena/content",

@@ -159,13 +159,17 @@ pub fn project(data: &[u8]) -> bool {
             assert_eq!(world.checksum(), before, "a refused project changed the world");
             continue;
         }
+        let mut largest_tree = 0;
         for description in world.describe(&project).unwrap() {
             black_box((description.source(), description.origins()));
-            if !description.is_abstract() {
-                world.spawn(world.descriptor(description.name()).unwrap());
+            let id = world.descriptor(description.name()).unwrap();
+            let size = world.tree_size(id).unwrap() as u64;
+            largest_tree = largest_tree.max(size);
+            if !description.is_abstract() && size <= SPAWNS {
+                world.spawn(id);
             }
         }
-        if spawns(&project) <= SPAWNS {
+        if spawns(&project) <= SPAWNS && largest_tree <= SPAWNS {
             world.populate().unwrap();
         }
         exercise(&mut world, &mut schedule);

@@ -66,15 +66,22 @@ pub fn describe(
         if index > 0 {
             writeln!(out)?;
         }
-        write_text(description, out)?;
+        write_text(description, "", out)?;
     }
     Ok(())
 }
 
-fn write_text(description: &Description, out: &mut impl Write) -> io::Result<()> {
+/// A child is indented within its parent.
+fn write_text(description: &Description, indent: &str, out: &mut impl Write) -> io::Result<()> {
     let (path, line) = description.source();
     let kind = if description.is_abstract() { "abstract, " } else { "" };
-    writeln!(out, "{} ({kind}{}:{line})", description.name(), printable(path))?;
+    let role = if indent.is_empty() { "" } else { "child " };
+    writeln!(
+        out,
+        "{indent}{role}{} ({kind}{}:{line})",
+        description.name(),
+        printable(path)
+    )?;
     let facts: [(_, Vec<_>); 3] = [
         (
             "is a",
@@ -85,7 +92,7 @@ fn write_text(description: &Description, out: &mut impl Write) -> io::Result<()>
     ];
     for (label, names) in facts {
         if !names.is_empty() {
-            writeln!(out, "  {label}: {}", printable(names.join(", ")))?;
+            writeln!(out, "{indent}  {label}: {}", printable(names.join(", ")))?;
         }
     }
     let origins = description.origins();
@@ -93,7 +100,10 @@ fn write_text(description: &Description, out: &mut impl Write) -> io::Result<()>
     let widths = assignments.iter().map(|assignment| assignment.chars().count());
     let width = widths.filter(|&width| width <= ALIGNED).max().unwrap_or(0);
     for (assignment, origin) in assignments.iter().zip(&origins) {
-        writeln!(out, "  {assignment:width$}  # {}", source(origin))?;
+        writeln!(out, "{indent}  {assignment:width$}  # {}", source(origin))?;
+    }
+    for child in description.children() {
+        write_text(&child, &format!("{indent}  "), out)?;
     }
     Ok(())
 }
@@ -122,10 +132,7 @@ fn source(origin: &Origin) -> String {
 fn write_json(descriptions: &[Description], out: &mut impl Write) -> io::Result<()> {
     write!(out, "{{")?;
     for (index, description) in descriptions.iter().enumerate() {
-        let components: Json = description
-            .components()
-            .map(|(name, value)| (name, to_json(value)))
-            .collect();
+        let components = components_as_json(description);
         let entry = format!("{}: {components}", Json::from(description.name()));
         write!(out, "{}\n  ", if index == 0 { "" } else { "," })?;
         // JSON leaves the controls from U+007F up as they are, and some terminals obey those.
@@ -138,6 +145,19 @@ fn write_json(descriptions: &[Description], out: &mut impl Write) -> io::Result<
         }
     }
     writeln!(out, "\n}}")
+}
+
+/// Children stand beside the components, under a key that no component can have.
+fn components_as_json(description: &Description) -> Json {
+    let components = description.components().map(|(name, value)| (name, to_json(value)));
+    let mut entries: Vec<_> = components.collect();
+    if description.children().next().is_some() {
+        let children = description
+            .children()
+            .map(|child| (child.name(), components_as_json(&child)));
+        entries.push(("$children", children.collect()));
+    }
+    entries.into_iter().collect()
 }
 
 /// What JSON has no form for, such as `inf` or an entity, becomes a string.

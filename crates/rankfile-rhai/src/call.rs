@@ -1,6 +1,6 @@
 //! How registered functions reach the running script's context, and what a call holds back until it ends.
 
-use rankfile::{Commands, Entity, Overridden, Pending, ScriptContext, Target, World};
+use rankfile::{Commands, Entity, Pending, ScriptContext, Target, World};
 use rhai::Position;
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
@@ -48,20 +48,18 @@ impl<'a> Effects<'a> {
         Ok(self.commands.get_or_insert_default())
     }
 
-    /// Makes room for one more entity or script.
-    pub fn admit(&self, world: &World) -> Fallible<Ticket> {
-        self.entity_limit.admit(world)
+    /// Makes room for more entities, or for one script.
+    pub fn admit(&self, world: &World, count: usize) -> Fallible<Ticket> {
+        self.entity_limit.admit(world, count)
     }
 
-    pub fn spawn(&mut self, world: &World, descriptor: Overridden) -> Fallible<Pending> {
-        let spawn = CountedSpawn::new(descriptor, self.admit(world)?);
+    pub fn spawn(&mut self, spawn: CountedSpawn) -> Fallible<Pending> {
         let pending = self.queue()?.spawn(spawn.clone()).id();
         self.spawns.push(spawn);
         Ok(pending)
     }
 
-    pub fn spawn_now(&mut self, cx: &mut ScriptContext<'_>, descriptor: Overridden) -> Fallible<Entity> {
-        let spawn = CountedSpawn::new(descriptor, self.admit(&cx.world)?);
+    pub fn spawn_now(&mut self, cx: &mut ScriptContext<'_>, spawn: CountedSpawn) -> Fallible<Entity> {
         self.count_action()?;
         let entity = cx.spawn_now(spawn);
         self.reserved.push(entity);
@@ -70,7 +68,7 @@ impl<'a> Effects<'a> {
 
     /// The tree may grow before the clone applies, so the limit is asked again then.
     pub fn clone_tree(&mut self, world: &World, root: Target, link: &str) -> Fallible<Pending> {
-        let (ticket, limit) = (self.admit(world)?, self.entity_limit.clone());
+        let (ticket, limit) = (self.admit(world, 1)?, self.entity_limit.clone());
         let check = move |world: &World, entities| {
             drop(ticket);
             limit.check(world.len() + entities)

@@ -21,12 +21,21 @@ struct Shared {
 }
 
 thread_local! {
-    /// Every [`Ticket`] of this thread is a clone of this, so its count tells how many changes are still queued.
-    static TICKETS: Arc<()> = Arc::new(());
+    /// The sum of this thread's [`Ticket`]s: how many entities and scripts are still queued.
+    static QUEUED: Arc<AtomicUsize> = Arc::default();
 }
 
 /// Travels with a queued spawn or `attach`, and is dropped when that is applied or discarded.
-pub(crate) struct Ticket(#[expect(dead_code, reason = "only its lifetime matters")] Arc<()>);
+pub(crate) struct Ticket {
+    queued: Arc<AtomicUsize>,
+    count: usize,
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        self.queued.fetch_sub(self.count, Ordering::Relaxed);
+    }
+}
 
 impl EntityLimit {
     /// A limit of this many entities.
@@ -47,12 +56,13 @@ impl EntityLimit {
         self.0.was_reached.load(Ordering::Relaxed)
     }
 
-    /// Admits one more spawn or `attach`, or ends the running call.
-    pub(crate) fn admit(&self, world: &World) -> Fallible<Ticket> {
-        let queued = TICKETS.with(Arc::strong_count) - 1;
-        self.check(world.len() + queued + 1)
+    /// Admits a spawn of `count` entities or an `attach`, or ends the running call.
+    pub(crate) fn admit(&self, world: &World, count: usize) -> Fallible<Ticket> {
+        let queued = QUEUED.with(Arc::clone);
+        self.check(world.len() + queued.load(Ordering::Relaxed) + count)
             .map_err(|reason| meter::overrun(reason, Position::NONE))?;
-        Ok(Ticket(TICKETS.with(Arc::clone)))
+        queued.fetch_add(count, Ordering::Relaxed);
+        Ok(Ticket { queued, count })
     }
 
     /// Whether a world may come to have this many entities.

@@ -348,3 +348,23 @@ fn an_index_forgets_the_values_that_nothing_holds() {
     };
     assert_eq!(held_after(0..100), held_after(100..1000));
 }
+
+#[test]
+fn spawning_a_tree_allocates_nothing() {
+    #[derive(Descriptor)]
+    struct Arm(Pos, #[child(name = "left")] Unit, #[child(name = "right")] Unit);
+    #[derive(Descriptor)]
+    struct Body(#[child(name = "left")] Arm, #[child(name = "right")] Arm);
+
+    let arm = || Arm(Pos(0.0, 0.0), unit(), unit());
+    let mut world = World::new();
+    let dynamic = world.define("Twin").with(Body(arm(), arm())).build().unwrap();
+    let mut roots = Vec::new();
+    let round = || {
+        for _ in 0..100 {
+            roots.extend([world.spawn(Body(arm(), arm())), world.spawn(dynamic)]);
+        }
+        roots.drain(..).for_each(|root| world.despawn(root).unwrap());
+    };
+    assert_eq!(steady_allocations(round), 0);
+}

@@ -100,6 +100,35 @@ fn describe_gives_the_base_and_file_of_each_value() {
 }
 
 #[test]
+fn describe_and_dump_show_children() {
+    let tanks = "component.Aim.at = 'entity'
+descriptor.Turret.children.barrel = {}
+[descriptor.Tank.children.turret]
+descriptor = 'Turret'
+components.Aim.at = '@'
+[[spawn]]
+descriptor = 'Tank'";
+    let desk = Desk::with(&[("a.toml", tanks)]);
+    let tank = "Tank (a.toml:3)
+  child turret (a.toml:3)
+    is a: Turret
+    Aim.at = \"@\"  # Tank, a.toml:5
+    child barrel (a.toml:2)
+";
+    assert_eq!(desk.ok("describe game Tank"), tank);
+    let turret = json!({ "Aim": { "at": "@" }, "$children": { "barrel": {} } });
+    let printed: Value = serde_json::from_str(&desk.ok("describe game Tank --json")).unwrap();
+    assert_eq!(printed, json!({ "Tank": { "$children": { "turret": turret } } }));
+
+    desk.ok("run game --ticks 1 --save a.save");
+    let dump = desk.ok("dump a.save");
+    assert!(
+        dump.contains("  child_name = \"turret\"\n") && dump.contains("  Parent = 0v1\n"),
+        "{dump}"
+    );
+}
+
+#[test]
 fn json_lists_abstract_descriptors_too() {
     let printed = Desk::with(&[("a.toml", BASE), ("b.toml", GHOST)]).ok("describe game --json");
     let expected = json!({

@@ -7,6 +7,7 @@ macro_rules! functions {
     };
 }
 
+mod children;
 mod collections;
 mod numbers;
 mod query;
@@ -30,6 +31,7 @@ pub(crate) fn module() -> Module {
     module
         .set_custom_type::<Entity>("entity")
         .set_custom_type::<Pending>("queued spawn");
+    children::register(&mut module);
     collections::register(&mut module);
     numbers::register(&mut module);
     query::register(&mut module);

@@ -1,27 +1,26 @@
 //! Structural changes. Names are checked at once; the change waits for the end of the pass.
 
-use rankfile::{Commands, Entity, Group, Overridden, Parent, Pending, ScriptContext, Target, TypeName, World};
+use rankfile::{Commands, Entity, Group, Parent, Pending, ScriptContext, Target, TypeName, World};
 use rhai::{Dynamic, Map, Module};
 
 use super::{export, refusal, short_name};
 use crate::call::Effects;
-use crate::{Fallible, RhaiScript, call};
+use crate::entity_limit::CountedSpawn;
+use crate::{Fallible, RhaiScript, call, meter};
 
 fn queue(command: impl FnOnce(&mut Commands)) -> Fallible<()> {
     call::with(|_, effects| effects.queue().map(command))
 }
 
 fn spawn(descriptor: &str, overrides: Map) -> Fallible<Pending> {
-    with_overrides(descriptor, overrides, |cx, effects, descriptor| {
-        effects.spawn(&cx.world, descriptor)
-    })
+    with_overrides(descriptor, overrides, |_, effects, spawn| effects.spawn(spawn))
 }
 
 /// Looks a descriptor up, merges the overrides in, and hands it to `spawn`.
 pub(super) fn with_overrides<R>(
     descriptor: &str,
     overrides: Map,
-    spawn: impl FnOnce(&mut ScriptContext<'_>, &mut Effects<'_>, Overridden) -> Fallible<R>,
+    spawn: impl FnOnce(&mut ScriptContext<'_>, &mut Effects<'_>, CountedSpawn) -> Fallible<R>,
 ) -> Fallible<R> {
     let overrides = export(&Dynamic::from_map(overrides))?;
     call::with(|cx, effects| {
@@ -32,7 +31,11 @@ pub(super) fn with_overrides<R>(
             .flatten()
             .map(|(name, value)| (name.as_str(), value.clone()));
         let descriptor = cx.world.overridden(base, overrides).map_err(refusal)?;
-        spawn(cx, effects, descriptor)
+        let entities = cx.world.tree_size(base).map_err(refusal)?;
+        // A call's limits would mean little if one spawn of a large tree cost no more than that of one entity.
+        meter::spend(entities as u64 - 1);
+        let ticket = effects.admit(&cx.world, entities)?;
+        spawn(cx, effects, CountedSpawn::new(descriptor, ticket))
     })
 }
 
@@ -53,7 +56,7 @@ fn insert(target: Target, component: &str, value: &Dynamic) -> Fallible<()> {
 fn attach(target: Target, script: &str) -> Fallible<()> {
     let script = short_name(script)?.to_owned();
     call::with(|cx, effects| {
-        let ticket = effects.admit(&cx.world)?;
+        let ticket = effects.admit(&cx.world, 1)?;
         effects.queue()?.run_for(target, move |entity, world| {
             drop(ticket);
             world.attach_named(entity, &script).map(drop)

@@ -1,6 +1,7 @@
 //! Rhai scripts, through the public API.
 
 mod api;
+mod children;
 mod compile;
 mod entity_limit;
 mod limits;

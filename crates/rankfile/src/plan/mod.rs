@@ -3,12 +3,14 @@
 #![forbid(unsafe_code)]
 
 mod cache;
+mod cycles;
 mod descriptors;
 mod dynamic;
 mod reference;
 mod tree;
 
 pub(crate) use cache::{Contents, OVERRIDDEN, Plan, PlanId, Plans, placement_key, pool_for};
+pub(crate) use cycles::{Edge, acyclic_targets, find_cycle};
 pub(crate) use descriptors::{Declarations, Descriptors};
 pub(crate) use dynamic::{DynamicDescriptor, DynamicValue};
 pub(crate) use reference::{Reference, SEPARATOR, Start, reference_of, replace_placeholders};

@@ -24,6 +24,11 @@ pub(crate) trait Rules: Send + Sync {
         false
     }
 
+    /// Whether following the links must always end. `check_insert` sees to that for an entity that exists.
+    fn is_acyclic(&self) -> bool {
+        false
+    }
+
     /// Visits the entities that a value links to, which must be alive. A type that has any sets
     /// `Component::HAS_TARGETS`, without which a spawn does not look at its values.
     fn for_each_target(&self, value: &dyn Any, visit: &mut dyn FnMut(Entity)) {}

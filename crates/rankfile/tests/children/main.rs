@@ -4,6 +4,8 @@ mod code;
 #[cfg(feature = "files")]
 mod files;
 #[cfg(feature = "files")]
+mod links;
+#[cfg(feature = "files")]
 mod mistakes;
 
 use rankfile::prelude::*;

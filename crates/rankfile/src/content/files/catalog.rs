@@ -144,8 +144,9 @@ impl<'w> Catalog<'w> {
     pub fn admit(&self, written: ComponentDraft, report: &mut Report<'_>) -> Option<Merged> {
         let ComponentDraft { name, place, mut node } = written;
         let info = self.info(&name, place, report)?;
-        let refusal = if info.element.id() == TypeId::of::<Parent>() {
-            Some("names an entity, which a file cannot know: use `children`, or set it from a script or from code")
+        let is_reference_in_spawn = || node.owner.is_none() && references::may_hold_one(&node.to_value());
+        let refusal = if info.element.id() == TypeId::of::<Parent>() && !is_reference_in_spawn() {
+            Some("names an entity: use `children`, or in a `[[spawn]]` give it a reference such as `\"@boss\"`")
         } else if !info.is_state() {
             Some("is local, so it has no fields that a file could set: put it in a typed base")
         } else if Record::fills(&info) && node.table().is_none() {

@@ -33,6 +33,10 @@ impl Rules for LinkRules {
         true
     }
 
+    fn is_acyclic(&self) -> bool {
+        self.0.options.acyclic
+    }
+
     fn check_insert(&self, store: &Store, holder: Entity, value: &dyn Any) -> Result<(), Error> {
         if self.0.options.acyclic
             && let Some(column) = self.0.rust.and_then(|rust| (rust.column)(store))

@@ -3,30 +3,44 @@
 use std::any::Any;
 
 use super::write::Cursor;
-use super::{Placed, Surroundings};
 use crate::change::Timing;
 use crate::descriptor::{Descriptor, sealed};
 use crate::plan::{DynamicValue, OVERRIDDEN, Reference, Start, TreeNode, node_above, node_below, reference_of};
+use crate::plan::{Edge, PlanId, Plans, acyclic_targets, find_cycle};
 use crate::storage::{ColumnId, Store};
-use crate::{Base, Component, DescriptorId, Error, World};
+use crate::{Base, Component, DescriptorId, Error, ValueError, World};
 
-/// Checks the references that lie in a tree's plans. A descriptor in code may have removed the child that one names.
-pub(super) fn planned_references(world: &World, nodes: &[TreeNode]) -> Result<(), Error> {
+/// Checks the references that lie in a tree's plans. Files are checked when they are compiled, but code may since have
+/// removed a child, or combined two descriptors. `edges` are the acyclic links of any values that are not in the plans.
+pub(super) fn planned_references(world: &World, nodes: &[TreeNode], mut edges: Vec<Edge>) -> Result<(), Error> {
     for (position, node) in nodes.iter().enumerate() {
         let contents = world.descriptor_table().plans()[node.plan].contents();
         for (step, value) in contents.dynamic_values() {
-            let leads_nowhere = |reference: &Reference| match reference.start {
-                Start::Above(levels) => node_above(nodes, position, levels)
-                    .and_then(|start| node_below(nodes, start, &reference.path))
-                    .is_none(),
-                Start::Spawn(_) => true,
-            };
-            if contents.steps[step] != OVERRIDDEN
-                && let Some(reference) = value.find_reference(leads_nowhere)
-            {
-                return Err(value.unresolved(reference));
+            if contents.steps[step] != OVERRIDDEN {
+                references(nodes, position, value, &mut edges)?;
             }
         }
+    }
+    find_cycle(&edges).map_or(Ok(()), |cycle| {
+        Err(Error::Value {
+            what: format!("component `{}`", edges[cycle[0]].link),
+            cause: ValueError::new("it is an acyclic link, and its references make a cycle: replace one of the values"),
+        })
+    })
+}
+
+/// Checks that the references in one value lead somewhere, and adds the acyclic links among them to `edges`.
+fn references(nodes: &[TreeNode], holder: usize, value: &DynamicValue, edges: &mut Vec<Edge>) -> Result<(), Error> {
+    let follow = |reference: &Reference| match reference.start {
+        Start::Above(levels) => node_below(nodes, node_above(nodes, holder, levels)?, &reference.path),
+        Start::Spawn(_) => None,
+    };
+    if let Some(reference) = value.find_reference(|reference| follow(reference).is_none()) {
+        return Err(value.unresolved(reference));
+    }
+    let link = value.info.name;
+    for number in acyclic_targets(value) {
+        edges.extend(follow(&value.references()[number]).map(|target| Edge { link, holder, target }));
     }
     Ok(())
 }
@@ -34,33 +48,35 @@ pub(super) fn planned_references(world: &World, nodes: &[TreeNode]) -> Result<()
 /// Checks the values that a descriptor hands over; see `tree::check`.
 pub(super) fn values(
     world: &World,
-    tree: Placed,
+    plan: PlanId,
     descriptor: &impl Descriptor,
     timing: Timing,
 ) -> Result<Vec<(usize, ColumnId)>, Error> {
     let plans = world.descriptor_table().plans();
+    let nodes = plans[plan].tree();
     let mut checker = Checker {
         store: world.store(),
-        around: Surroundings {
-            plans,
-            entities: &[],
-            named: &[],
-        },
-        tree,
+        plans,
+        nodes,
         timing,
-        cursor: Cursor::at(plans, plans[tree.plan].tree(), 0),
+        cursor: Cursor::at(plans, nodes, 0),
+        edges: Vec::new(),
         dangling: Ok(Vec::new()),
     };
     descriptor.describe(&mut checker);
+    if !checker.edges.is_empty() {
+        planned_references(world, nodes, checker.edges)?;
+    }
     checker.dangling
 }
 
 struct Checker<'a> {
     store: &'a Store,
-    around: Surroundings<'a>,
-    tree: Placed,
+    plans: &'a Plans,
+    nodes: &'a [TreeNode],
     timing: Timing,
     cursor: Cursor<'a>,
+    edges: Vec<Edge>,
     dangling: Result<Vec<(usize, ColumnId)>, Error>,
 }
 
@@ -90,10 +106,8 @@ impl sealed::Outline for Checker<'_> {
         let Some(column) = self.cursor.next_column() else {
             return;
         };
-        let leads_nowhere =
-            |reference: &Reference| self.around.follow(self.tree, self.cursor.node, reference).is_none();
-        if let Some(reference) = value.find_reference(leads_nowhere) {
-            self.dangling = Err(value.unresolved(reference));
+        if let Err(error) = references(self.nodes, self.cursor.node, value, &mut self.edges) {
+            self.dangling = Err(error);
         }
         self.check_links(column, value.value.value(), value.references());
     }
@@ -113,8 +127,7 @@ impl sealed::Outline for Checker<'_> {
 
     fn add_child(&mut self, _name: &'static str, child: &impl Descriptor) {
         if let Some(node) = self.cursor.next_child() {
-            let plans = self.around.plans;
-            let parent = std::mem::replace(&mut self.cursor, Cursor::at(plans, plans[self.tree.plan].tree(), node));
+            let parent = std::mem::replace(&mut self.cursor, Cursor::at(self.plans, self.nodes, node));
             child.describe(self);
             self.cursor = parent;
         }

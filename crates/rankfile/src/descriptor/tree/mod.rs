@@ -89,7 +89,7 @@ pub(super) fn check(
     timing: Timing,
 ) -> Result<Vec<(usize, ColumnId)>, Error> {
     if Shape::of(descriptor, None).has_targets {
-        check::values(world, Placed { plan, first: 0 }, descriptor, timing)
+        check::values(world, plan, descriptor, timing)
     } else {
         Ok(Vec::new())
     }

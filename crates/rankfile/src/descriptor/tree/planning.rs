@@ -35,7 +35,7 @@ pub(in crate::descriptor) fn keep_tree(
     };
     let built = tree.keep_plan(contents, group).and_then(|root| {
         tree.add_node(root, None, false, children)?;
-        check::planned_references(tree.world, &tree.nodes)?;
+        check::planned_references(tree.world, &tree.nodes, Vec::new())?;
         Ok(root)
     });
     let plans = tree.world.store_and_descriptors().1.plans_mut();

@@ -72,6 +72,10 @@ impl Rules for ParentRules {
         true
     }
 
+    fn is_acyclic(&self) -> bool {
+        self.0.is_acyclic()
+    }
+
     fn check_insert(&self, store: &Store, child: Entity, value: &dyn Any) -> Result<(), Error> {
         self.0.check_insert(store, child, value).map_err(|error| match error {
             Error::LinkCycle { target, .. } => Error::ParentCycle { child, parent: target },

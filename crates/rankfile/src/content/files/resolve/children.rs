@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::cycles::acyclic_links;
 use super::{Components, NAME_WEIGHT, Resolved, Resolver};
 use crate::base::name::Name;
 use crate::content::files::declare::ChildDraft;
@@ -33,6 +34,8 @@ impl Resolved {
     pub(super) fn measure(&mut self) {
         let children = || self.children.values().map(|child| &child.resolved);
         self.extent = Extent::above(children().map(|child| child.extent));
+        self.has_acyclic_links =
+            children().any(|child| child.has_acyclic_links) || acyclic_links(&self.components).next().is_some();
         self.descendants_weight = children().fold(0, |sum, child| {
             let values: u64 = child.components.values().map(|merged| super::weight(merged)).sum();
             let own = values + UNIT * (1 + child.scripts.len() as u64);

@@ -2,12 +2,14 @@
 //! defaults last. Each descriptor is resolved once, from its bases' results.
 
 mod children;
+mod cycles;
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use self::children::{Child, Children};
+use self::cycles::{Graph, acyclic_links};
 use super::catalog::{Catalog, Merged};
 use super::declare::{ComponentDraft, DescriptorDraft, SpawnDraft};
 use super::limits::{self, UNIT};
@@ -46,6 +48,8 @@ pub struct Resolved {
     pub hash_as_child: OnceLock<u128>,
     prepared: OnceLock<Arc<DynamicDescriptor>>,
     extent: Extent,
+    /// Whether a reference in its tree is the target of an acyclic link.
+    has_acyclic_links: bool,
     /// What its descendants count towards the limit on spawned bytes.
     descendants_weight: u64,
     /// The references in its tree that start above it, as seen from its parent.
@@ -311,7 +315,14 @@ impl<'a, 'p> Resolver<'a, 'p> {
         new.ancestors.sort();
         new.ancestors.dedup();
         new.depth += 1;
-        self.complete(new, draft)
+        let name = draft.id.name();
+        let new = self.complete(new, draft)?;
+        if new.has_acyclic_links && !new.is_abstract {
+            let mut graph = self.new_graph();
+            self.add_to_graph(&mut graph, None, &new.components, &new, place)?;
+            self.report_cycle(&graph, &format!("in descriptor `{name}`"), place);
+        }
+        Some(new)
     }
 
     /// Applies the table of a descriptor or a child to what that inherits.
@@ -423,10 +434,18 @@ impl<'a, 'p> Resolver<'a, 'p> {
             let descriptor = self.descriptors.get(&*draft.descriptor.name).cloned().flatten();
             self.named_spawns.entry(name.as_str()).or_insert(descriptor);
         }
-        drafts.into_iter().filter_map(|draft| self.spawn(draft)).collect()
+        let (mut graph, first) = (self.new_graph(), drafts.first().map(|draft| draft.descriptor.place));
+        let entries = drafts
+            .into_iter()
+            .filter_map(|draft| self.spawn(draft, &mut graph))
+            .collect();
+        if let Some(first) = first {
+            self.report_cycle(&graph, "among the spawns", first);
+        }
+        entries
     }
 
-    fn spawn(&mut self, draft: SpawnDraft) -> Option<SpawnEntry> {
+    fn spawn(&mut self, draft: SpawnDraft, graph: &mut Graph) -> Option<SpawnEntry> {
         let base = self.spawnable(&draft.descriptor);
         let Reference { name, place } = draft.descriptor;
         let SpawnDraft { count, count_place, .. } = draft;
@@ -443,6 +462,11 @@ impl<'a, 'p> Resolver<'a, 'p> {
         };
         self.build(&own, place, missing_fields)?;
         self.check_spawn_references(&base, &own, place);
+        if acyclic_links(&own).next().is_some() || draft.name.is_some() && base.has_acyclic_links {
+            let mut components = base.components.clone();
+            components.extend(own.clone());
+            self.add_to_graph(graph, draft.name.map(|(name, _)| name), &components, &base, place)?;
+        }
 
         let unchanged = base.components.iter().filter(|(name, _)| !own.contains_key(*name));
         let values: u64 = unchanged.chain(&own).map(|(_, merged)| weight(merged)).sum();
