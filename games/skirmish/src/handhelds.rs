@@ -16,8 +16,8 @@ pub struct Kit {
     pub potion: u32,
 }
 
-#[derive(Component, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[component(index)]
+#[derive(Component, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[component(index(hash))]
 pub struct Owner(Entity);
 
 #[derive(Component, Clone, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use rankfile::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Component, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[component(index)]
+#[component(index(hash))]
 struct Key(u32);
 
 pub fn lookups(lookups: &Lookups) -> Job<'_> {

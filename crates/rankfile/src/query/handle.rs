@@ -274,7 +274,31 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         V: SliceView,
     {
         // SAFETY: the query has the access, and ends here.
-        unsafe { self.matcher.walker().for_each_run(visit) }
+        unsafe { self.matcher.walker().for_each_run::<false>(visit) }
+    }
+
+    /// As [`for_each_slice`](Self::for_each_slice), but a slice goes on for as long as the entities and their values
+    /// are neighbours. It suits a routine that is costly to start, such as an upload or a hand-written vector loop.
+    ///
+    /// The items and their order are state. **Where the slices are cut is not**: like an address, it may differ after
+    /// a restore or a load. So treat every item alike, and use `for_each_slice` for a result per slice.
+    ///
+    /// ```
+    /// # use rankfile::prelude::*;
+    /// # #[derive(Component, Clone, serde::Serialize, serde::Deserialize)] struct Heat(f32);
+    /// # let mut world = World::new();
+    /// world.spawn_batch((0..1000).map(|_| Heat(8.0)));
+    /// let mut for_drawing = Vec::new();
+    /// world.read::<&Heat>().for_each_run(|heats| for_drawing.extend_from_slice(heats));
+    /// assert_eq!(for_drawing.len(), 1000);
+    /// ```
+    #[inline(always)]
+    pub fn for_each_run(self, visit: impl FnMut(<V::Fetch as Fetch>::Run<'w>))
+    where
+        V: SliceView,
+    {
+        // SAFETY: the query has the access, and ends here.
+        unsafe { self.matcher.walker().for_each_run::<true>(visit) }
     }
 
     /// How many entities match.

@@ -16,6 +16,8 @@ mod parallel;
 mod parents_first;
 #[allow(unsafe_code)]
 mod pass;
+#[allow(unsafe_code)]
+mod scan;
 mod scope;
 mod view;
 mod walk;

@@ -1,7 +1,10 @@
 //! The fast form of iteration: a whole pass in one call, in the best code that the processor can
 //! run. Wider vectors change no float result, since Rust neither reorders nor fuses operations.
 
+use std::ops::Range;
+
 use super::Fetch;
+use super::scan::{BlockMatches, Listing, Scan};
 use super::walk::{Position, Walker};
 use crate::base::bits::{BLOCK, has_long_runs, pop_lowest, runs};
 
@@ -36,74 +39,98 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
     }
 
     #[inline(always)]
-    unsafe fn pass<'a, const WIDE: bool>(self, mut position: Position, end: usize, mut visit: impl FnMut(V::Item<'a>)) {
-        while let Some((block, mut word, cell)) = self.next_block(&mut position) {
-            if block >= end {
-                break;
-            }
-            V::mark_written(&self.view, block);
-            // SAFETY: every slot passed on is a set bit of `word`, and is passed once.
-            unsafe {
-                if word == !0 {
-                    // Sixteen small steps unroll, and so vectorise without taking structs apart.
-                    for at in (0..BLOCK).step_by(16) {
-                        V::kernel::<16, WIDE>(V::skip(cell, at), &mut visit);
-                    }
-                    continue;
-                }
-                if WIDE && has_long_runs(word) {
-                    for run in runs(word) {
-                        let mut at = run.start;
-                        while at + 8 <= run.end {
-                            V::kernel::<8, WIDE>(V::skip(cell, at), &mut visit);
-                            at += 8;
+    unsafe fn pass<'a, const WIDE: bool>(self, position: Position, end: usize, mut visit: impl FnMut(V::Item<'a>)) {
+        let (mut scan, mut listing) = (Scan::new(self, position, end), Listing::new());
+        while let listed @ [_, ..] = scan.next(&mut listing) {
+            for &BlockMatches { mut word, cell, .. } in listed {
+                // SAFETY: every slot passed on is a set bit of `word`, and is passed once.
+                unsafe {
+                    if word == !0 {
+                        // Sixteen small steps unroll, and so vectorise without taking structs apart.
+                        for at in (0..BLOCK).step_by(16) {
+                            V::kernel::<16, WIDE>(V::skip(cell, at), &mut visit);
                         }
-                        if at + 4 <= run.end {
-                            V::kernel::<4, WIDE>(V::skip(cell, at), &mut visit);
-                            at += 4;
+                    } else if WIDE && has_long_runs(word) {
+                        for run in runs(word) {
+                            visit_run::<V, WIDE>(cell, run, &mut visit);
                         }
-                        // At most three are left; the bound keeps the compiler from vectorising.
-                        for at in (at..run.end).take(3) {
-                            visit(V::item(V::skip(cell, at)));
+                    } else {
+                        while word != 0 {
+                            visit(V::item(V::skip(cell, pop_lowest(&mut word))));
                         }
                     }
-                    continue;
-                }
-                while word != 0 {
-                    visit(V::item(V::skip(cell, pop_lowest(&mut word))));
                 }
             }
         }
     }
 
-    /// Visits the matches as runs of neighbours.
+    /// Visits the matches as runs of neighbours, which end with their block unless `WHOLE`.
     ///
     /// # Safety
     /// As for `for_each`.
     #[inline(always)]
-    pub unsafe fn for_each_run<'a>(self, visit: impl FnMut(V::Run<'a>)) {
+    pub unsafe fn for_each_run<'a, const WHOLE: bool>(self, visit: impl FnMut(V::Run<'a>)) {
         // SAFETY: the same contract, and the features are there.
         unsafe {
             #[cfg(target_arch = "x86_64")]
             if is_wide() {
-                return self.for_each_run_wide(visit);
+                return self.for_each_run_wide::<WHOLE>(visit);
             }
-            self.pass_of_runs(visit);
+            self.pass_of_runs::<WHOLE>(visit);
         }
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,bmi1,popcnt")]
-    unsafe fn for_each_run_wide<'a>(self, visit: impl FnMut(V::Run<'a>)) {
+    unsafe fn for_each_run_wide<'a, const WHOLE: bool>(self, visit: impl FnMut(V::Run<'a>)) {
         // SAFETY: the same contract.
-        unsafe { self.pass_of_runs(visit) }
+        unsafe { self.pass_of_runs::<WHOLE>(visit) }
     }
 
     #[inline(always)]
-    unsafe fn pass_of_runs<'a>(self, mut visit: impl FnMut(V::Run<'a>)) {
-        let mut position = Position::default();
-        while let Some((block, word, cell)) = self.next_block(&mut position) {
-            V::mark_written(&self.view, block);
+    unsafe fn pass_of_runs<'a, const WHOLE: bool>(self, visit: impl FnMut(V::Run<'a>)) {
+        let scan = Scan::new(self, Position::default(), usize::MAX);
+        // SAFETY: the same contract.
+        unsafe {
+            if WHOLE {
+                visit_whole_runs(scan, visit);
+            } else {
+                visit_runs_by_block(scan, visit);
+            }
+        }
+    }
+}
+
+/// Visits a run of a block's matches, in pieces whose length is known to the compiler.
+#[inline(always)]
+unsafe fn visit_run<'a, V: Fetch, const WIDE: bool>(
+    cell: V::Cell,
+    run: Range<usize>,
+    visit: &mut impl FnMut(V::Item<'a>),
+) {
+    let mut at = run.start;
+    // SAFETY: the pieces lie within the run, and do not overlap.
+    unsafe {
+        while at + 8 <= run.end {
+            V::kernel::<8, WIDE>(V::skip(cell, at), visit);
+            at += 8;
+        }
+        if at + 4 <= run.end {
+            V::kernel::<4, WIDE>(V::skip(cell, at), visit);
+            at += 4;
+        }
+        // At most three are left; the bound keeps the compiler from vectorising.
+        for at in (at..run.end).take(3) {
+            visit(V::item(V::skip(cell, at)));
+        }
+    }
+}
+
+#[inline(always)]
+unsafe fn visit_runs_by_block<'a, V: Fetch, F: Fetch>(mut scan: Scan<'_, '_, V, F>, mut visit: impl FnMut(V::Run<'a>)) {
+    let mut listing = Listing::new();
+    while let listed @ [_, ..] = scan.next(&mut listing) {
+        for &BlockMatches { word, cell, .. } in listed {
             // SAFETY: each run is made of set bits of `word`, and runs do not overlap.
             unsafe {
                 if word == !0 {
@@ -115,5 +142,33 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
                 }
             }
         }
+    }
+}
+
+#[inline(always)]
+unsafe fn visit_whole_runs<'a, V: Fetch, F: Fetch>(mut scan: Scan<'_, '_, V, F>, mut visit: impl FnMut(V::Run<'a>)) {
+    let mut listing = Listing::new();
+    // The run so far, which the next may continue: its first cell, and its slots.
+    let mut open: Option<(V::Cell, Range<usize>)> = None;
+    // SAFETY: a run is made of matches whose values are neighbours in every column, and runs do not overlap.
+    let mut close = |(cell, slots): (V::Cell, Range<usize>)| visit(unsafe { V::run(cell, slots.len()) });
+    while let listed @ [_, ..] = scan.next(&mut listing) {
+        for &BlockMatches { block, word, cell } in listed {
+            for run in runs(word) {
+                let cell = V::skip(cell, run.start);
+                let slots = block * BLOCK + run.start..block * BLOCK + run.end;
+                if let Some((first, so_far)) = &mut open
+                    && so_far.end == slots.start
+                    && V::adjoins(V::skip(*first, so_far.len()), cell)
+                {
+                    so_far.end = slots.end;
+                } else if let Some(ended) = open.replace((cell, slots)) {
+                    close(ended);
+                }
+            }
+        }
+    }
+    if let Some(last) = open {
+        close(last);
     }
 }

@@ -28,7 +28,7 @@ impl<'w, V: Fetch, F: Fetch> Matcher<'w, V, F> {
     #[inline(always)]
     pub fn walker(&self) -> Walker<'_, 'w, V, F> {
         Walker {
-            slots: &self.source.store.slots(),
+            slots: self.source.store.slots(),
             view: self.view,
             filter: self.filter,
             sets: self.scope.sets(),
@@ -83,7 +83,7 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
 
     /// The matching slots of a block that are alive.
     #[inline(always)]
-    fn matches(self, block: usize) -> (u64, V::Cell) {
+    pub fn matches(self, block: usize) -> (u64, V::Cell) {
         let (word, cell) = self.candidates(block);
         if V::BOUNDED || F::BOUNDED {
             (word, cell)
@@ -120,6 +120,20 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
         }
     }
 
+    pub fn follows_a_list(self) -> bool {
+        self.sets.list.is_some()
+    }
+
+    /// Takes the blocks that are still to try in the current page, or else in the next that may have a match.
+    /// A walk that follows a list goes on to no further page.
+    #[inline(always)]
+    pub fn next_page(self, position: &mut Position) -> Option<(usize, u64)> {
+        if position.blocks == 0 && !self.follows_a_list() {
+            *position = self.advance(position.next_page);
+        }
+        (position.blocks != 0).then(|| (position.next_page - 1, std::mem::take(&mut position.blocks)))
+    }
+
     /// The next block with a match: its number, its word and its cell.
     #[inline(always)]
     pub fn next_block(self, position: &mut Position) -> Option<(usize, u64, V::Cell)> {
@@ -129,6 +143,7 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
                     return self.next_listed(list, position);
                 }
                 cold();
+                // A copy made field by field lives only on this cold path. Passing `self` would keep it in memory.
                 let Self {
                     slots,
                     view,

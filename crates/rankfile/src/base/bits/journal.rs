@@ -103,8 +103,8 @@ impl Journal {
     }
 
     #[inline(always)]
-    pub fn mark(&self, block: usize) {
-        self.marks.set(block);
+    pub fn mark_page(&self, page: usize, blocks: u64) {
+        self.marks.set_word(page, blocks);
     }
 
     #[inline(always)]

@@ -5,6 +5,7 @@ use std::any::TypeId;
 
 use super::{Borrow, Subject, Term};
 use crate::Component;
+use crate::base::bits::{BLOCK, bit};
 use crate::base::name::bare_name;
 use crate::registry::column_for;
 use crate::storage::{ColumnId, Store};
@@ -60,11 +61,19 @@ pub unsafe trait Fetch: 'static {
     /// Exactly the slots of a block that match.
     fn cell(state: &Self::State<'_>, block: usize) -> (u64, Self::Cell);
 
-    /// Notes that a block's values may be written.
+    /// Notes that the values of some `blocks` of a page may be written.
     #[inline(always)]
-    fn mark_written(_state: &Self::State<'_>, _block: usize) {}
+    fn mark_page_written(_state: &Self::State<'_>, _page: usize, _blocks: u64) {}
+
+    #[inline(always)]
+    fn mark_written(state: &Self::State<'_>, block: usize) {
+        Self::mark_page_written(state, block / BLOCK, bit(block));
+    }
 
     fn skip(cell: Self::Cell, slots: usize) -> Self::Cell;
+
+    /// Whether a run that has been skipped up to `end` may go on into the block of `next`, which is the next block.
+    fn adjoins(end: Self::Cell, next: Self::Cell) -> bool;
 
     /// # Safety
     /// The slot at `cell` must match, and for `'a` the caller must have the access that `borrows`
@@ -158,6 +167,11 @@ macro_rules! yields_nothing {
 
         #[inline(always)]
         fn skip((): (), _slots: usize) {}
+
+        #[inline(always)]
+        fn adjoins((): (), (): ()) -> bool {
+            true
+        }
 
         #[inline(always)]
         unsafe fn item<'a>((): ()) -> Self::Item<'a> {}

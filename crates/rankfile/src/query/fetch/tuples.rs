@@ -61,13 +61,18 @@ macro_rules! tuple {
             }
 
             #[inline(always)]
-            fn mark_written(state: &Self::State<'_>, block: usize) {
-                $($part::mark_written(&state.$at, block);)*
+            fn mark_page_written(state: &Self::State<'_>, page: usize, blocks: u64) {
+                $($part::mark_page_written(&state.$at, page, blocks);)*
             }
 
             #[inline(always)]
             fn skip(cell: Self::Cell, slots: usize) -> Self::Cell {
                 ($($part::skip(cell.$at, slots),)*)
+            }
+
+            #[inline(always)]
+            fn adjoins(end: Self::Cell, next: Self::Cell) -> bool {
+                true $(& $part::adjoins(end.$at, next.$at))*
             }
 
             #[inline(always)]

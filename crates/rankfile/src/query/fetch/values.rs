@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::slice;
 
 use super::{Cursor, Fetch, ReadOnly, Sliced, Source, subject};
-use crate::base::bits::BLOCK;
+use crate::base::bits::{BLOCK, ones};
 use crate::query::{Borrow, Mode, Mut, Term};
 use crate::storage::PendingWrites;
 use crate::{Component, Entity};
@@ -45,15 +45,20 @@ macro_rules! reference {
             }
 
             #[inline(always)]
-            fn mark_written(state: &Self::State<'_>, block: usize) {
+            fn mark_page_written(state: &Self::State<'_>, page: usize, blocks: u64) {
                 if $mode == Mode::Write {
-                    state.column.journal().mark(block);
+                    state.column.journal().mark_page(page, blocks);
                 }
             }
 
             #[inline(always)]
             fn skip(cell: *mut T, slots: usize) -> *mut T {
                 cell.wrapping_add(slots)
+            }
+
+            #[inline(always)]
+            fn adjoins(end: *mut T, next: *mut T) -> bool {
+                end == next
             }
 
             #[inline(always)]
@@ -122,13 +127,18 @@ unsafe impl<T: Component> Fetch for Track<T> {
     }
 
     #[inline(always)]
-    fn mark_written(state: &Self::State<'_>, block: usize) {
-        Write::mark_written(&state.0, block);
+    fn mark_page_written(state: &Self::State<'_>, page: usize, blocks: u64) {
+        Write::mark_page_written(&state.0, page, blocks);
     }
 
     #[inline(always)]
     fn skip((cell, pending, slot): Self::Cell, slots: usize) -> Self::Cell {
         (cell.wrapping_add(slots), pending, slot + slots)
+    }
+
+    #[inline(always)]
+    fn adjoins(end: Self::Cell, next: Self::Cell) -> bool {
+        end.0 == next.0
     }
 
     #[inline(always)]
@@ -166,6 +176,11 @@ unsafe impl Fetch for Handle {
     #[inline(always)]
     fn skip((generation, slot): Self::Cell, slots: usize) -> Self::Cell {
         (generation.wrapping_add(slots), slot + slots)
+    }
+
+    #[inline(always)]
+    fn adjoins(_end: Self::Cell, _next: Self::Cell) -> bool {
+        true
     }
 
     #[inline(always)]
@@ -209,15 +224,24 @@ unsafe impl<F: Fetch> Fetch for Optional<F> {
     }
 
     #[inline(always)]
-    fn mark_written(state: &Self::State<'_>, block: usize) {
-        if F::cell(state, block).0 != 0 {
-            F::mark_written(state, block);
+    fn mark_page_written(state: &Self::State<'_>, page: usize, blocks: u64) {
+        for block in ones(page, blocks) {
+            if F::cell(state, block).0 != 0 {
+                F::mark_written(state, block);
+            }
         }
     }
 
     #[inline(always)]
     fn skip((word, cell): Self::Cell, slots: usize) -> Self::Cell {
-        (word >> slots, F::skip(cell, slots))
+        // The end of a block is skipped to, but never read.
+        (word.wrapping_shr(slots as u32), F::skip(cell, slots))
+    }
+
+    /// The word in a cell serves one block only.
+    #[inline(always)]
+    fn adjoins(_end: Self::Cell, _next: Self::Cell) -> bool {
+        false
     }
 
     #[inline(always)]
