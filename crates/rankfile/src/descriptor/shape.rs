@@ -19,6 +19,8 @@ pub(super) struct Shape {
     pub key: u64,
     /// Whether a value may link to an entity, which must then be alive.
     pub has_targets: bool,
+    /// Whether some of its columns are known only at run time.
+    pub is_dynamic: bool,
 }
 
 impl Shape {
@@ -27,6 +29,7 @@ impl Shape {
         let mut shape = Self {
             key: START,
             has_targets: false,
+            is_dynamic: false,
         };
         descriptor.describe(&mut shape);
         if let Some(group) = group {
@@ -61,6 +64,7 @@ impl sealed::Outline for Shape {
 
     fn add_value(&mut self, value: &DynamicValue) {
         self.mix(value.info.name.id());
+        self.is_dynamic = true;
         if let Some(record) = value.record() {
             self.mix(record.layout());
         }
@@ -79,6 +83,7 @@ impl sealed::Outline for Shape {
     #[inline(always)]
     fn add_dynamic(&mut self, id: DescriptorId) {
         self.mix(id.column_name().id());
+        self.is_dynamic = true;
     }
 
     #[inline(always)]

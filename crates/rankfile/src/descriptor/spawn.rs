@@ -3,8 +3,8 @@
 use super::shape::Shape;
 use super::{Descriptor, planning, tree, write};
 use crate::change::{self, Timing};
-use crate::plan::PlanId;
-use crate::storage::{MAX_SLOTS, PendingRows, Places};
+use crate::plan::{Plan, PlanId};
+use crate::storage::{MAX_SLOTS, PendingRows, Places, Store};
 use crate::{Entity, Error, Group, World};
 
 /// Builds an entity. `group` overrides the descriptor's own.
@@ -51,30 +51,66 @@ fn spawn_with_links(
 /// Spawns a descriptor whose links, if any, have been checked.
 #[inline(always)]
 fn spawn_unchecked(world: &mut World, group: Option<Group>, descriptor: impl Descriptor) -> Result<Entity, Error> {
+    let shape = Shape::of(&descriptor, group);
     let (store, descriptors) = world.store_and_descriptors();
-    if let Some(plan_id) = descriptors.plans().find(Shape::of(&descriptor, group).key)
+    if let Some(plan_id) = descriptors.plans().find(shape.key)
         && let plan = &descriptors.plans()[plan_id]
         && let Some(block) = store.slots().open_block(plan.pool())
     {
-        let (mut rows, mut places) = (PendingRows::new(store, block), Places::new());
-        let mut batch = rows.batch(&mut places);
-        write::locate(plan.contents(), &descriptor, &mut batch);
-        if batch.has_room() {
-            let offset = write::push(plan.contents(), descriptor, &mut batch);
-            let (store, slots) = rows.commit();
-            let entity = store.slots_mut().allocate_one(block, offset);
-            write::mark_ancestry(plan.contents(), store, block, slots);
-            if !plan.is_plain(store.interest()) || group.is_some() {
-                change::finish_spawn(world, entity, plan_id, group.as_ref());
+        let written = if shape.is_dynamic {
+            write_through_kept_places(store, plan, block, descriptor)
+        } else {
+            write_through_batch(store, plan, block, descriptor)
+        };
+        return match written {
+            Ok(offset) => {
+                let entity = store.slots_mut().allocate_one(block, offset);
+                if !plan.is_plain(store.interest()) || group.is_some() {
+                    change::finish_spawn(world, entity, plan_id, group.as_ref());
+                }
+                Ok(entity)
             }
-            return Ok(entity);
-        }
+            Err(descriptor) => spawn_slow(world, group, &mut Some(descriptor)),
+        };
     }
-    // Wrapping makes a copy, so that on the path above the values can stay in registers.
     spawn_slow(world, group, &mut Some(descriptor))
 }
 
-/// A spawn that needs a plan, a block or a cell first, that has children, or that fails.
+/// Writes the values and the ancestry of the block's next entity, and returns its offset. Gives the descriptor back
+/// if a column is not ready.
+#[inline(always)]
+fn write_through_batch<D: Descriptor>(store: &mut Store, plan: &Plan, block: usize, descriptor: D) -> Result<usize, D> {
+    let (mut rows, mut places) = (PendingRows::new(store, block), Places::new());
+    let mut batch = rows.batch(&mut places);
+    write::locate(plan.contents(), &descriptor, &mut batch);
+    if !batch.has_room() {
+        return Err(descriptor);
+    }
+    let offset = write::push(plan.contents(), descriptor, &mut batch);
+    let (store, slots) = rows.commit();
+    write::mark_ancestry(plan.contents(), store, block, slots);
+    Ok(offset)
+}
+
+/// As `write_through_batch`.
+#[inline(always)]
+fn write_through_kept_places<D: Descriptor>(
+    store: &mut Store,
+    plan: &Plan,
+    block: usize,
+    descriptor: D,
+) -> Result<usize, D> {
+    let contents = plan.contents();
+    let offset = store.slots().free(block).trailing_zeros() as usize;
+    let Some(places) = store.kept_places(plan.identity(), block, &contents.steps, &contents.ancestors) else {
+        return Err(descriptor);
+    };
+    places.push(offset, |row| write::write_row(contents, descriptor, row));
+    Ok(offset)
+}
+
+/// A spawn that needs a plan, a block or a cell first, that has children, or that fails. The descriptor comes
+/// wrapped, which makes a copy, so that on the fast path its values can stay in registers.
 #[cold]
 #[inline(never)]
 fn spawn_slow(

@@ -23,13 +23,16 @@ pub(super) fn locate(contents: &Contents, descriptor: &impl Descriptor, batch: &
 pub(super) fn push(contents: &Contents, descriptor: impl Descriptor, batch: &mut Batch<'_, '_>) -> usize {
     batch.push(
         #[inline(always)]
-        |row| {
-            descriptor.write_values(&mut RowWriter {
-                row,
-                dynamics: contents.dynamics.iter(),
-            })
-        },
+        |row| write_row(contents, descriptor, row),
     )
+}
+
+#[inline(always)]
+pub(super) fn write_row(contents: &Contents, descriptor: impl Descriptor, row: &mut Row<'_>) {
+    descriptor.write_values(&mut RowWriter {
+        row,
+        dynamics: contents.dynamics.iter(),
+    });
 }
 
 pub(super) fn write_to_slot(contents: &Contents, descriptor: impl Descriptor, store: &mut Store, slot: usize) {

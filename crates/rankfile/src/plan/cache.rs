@@ -9,7 +9,7 @@ use super::{Child, DynamicDescriptor, DynamicValue, TreeNode};
 use crate::Group;
 use crate::base::bits::IdMap;
 use crate::base::name::Name;
-use crate::base::{Version, id_type};
+use crate::base::{Unique, Version, id_type};
 use crate::storage::{Audience, ColumnId, Interest, PlacementKey, PoolId, Store};
 
 id_type! {
@@ -62,6 +62,8 @@ pub(crate) struct Plan {
     /// The version of the interest from which `audience` was taken.
     judged_at: Version,
     tree: Box<[TreeNode]>,
+    /// Unlike its `PlanId`, this is never given to another plan.
+    identity: Unique,
 }
 
 impl Plan {
@@ -85,6 +87,7 @@ impl Plan {
             contents,
             judged_at: never,
             tree: Box::default(),
+            identity: Unique::new(),
         }
     }
 
@@ -97,6 +100,11 @@ impl Plan {
     #[inline(always)]
     pub fn contents(&self) -> &Contents {
         &self.contents
+    }
+
+    #[inline(always)]
+    pub fn identity(&self) -> Unique {
+        self.identity
     }
 
     #[inline(always)]

@@ -9,7 +9,7 @@ use std::mem::MaybeUninit;
 
 use super::column::Place;
 use super::{ColumnId, Element, Store};
-use crate::base::bits::{cold, pop_lowest};
+use crate::base::bits::{BLOCK, cold, pop_lowest};
 
 /// Wider entities take the general path.
 const MAX_COLUMNS: usize = 16;
@@ -124,13 +124,8 @@ impl Batch<'_, '_> {
     pub fn push(&mut self, write: impl FnOnce(&mut Row<'_>)) -> usize {
         assert!(self.has_room());
         let index = pop_lowest(&mut self.free);
-        // SAFETY: while the batch is ready, each `add` has written its place.
-        let mut row = Row {
-            places: unsafe { self.places.0[..self.len].assume_init_ref() },
-            index,
-        };
-        write(&mut row);
-        assert!(row.places.is_empty(), "{MISMATCH}");
+        // SAFETY: while the batch is ready, each `add` has written its place, and the batch borrows the store.
+        unsafe { Row::write(self.places.0[..self.len].assume_init_ref(), index, write) };
         self.rows.len = self.len;
         self.rows.written |= 1 << index;
         index
@@ -138,6 +133,18 @@ impl Batch<'_, '_> {
 }
 
 impl Row<'_> {
+    /// Has `write` give a value to each of the places, at one index.
+    ///
+    /// # Safety
+    /// Each place must be a whole cell of its type, which nothing else uses meanwhile.
+    #[inline(always)]
+    pub(super) unsafe fn write(places: &[(TypeId, *mut u8)], index: usize, write: impl FnOnce(&mut Row<'_>)) {
+        assert!(index < BLOCK);
+        let mut row = Row { places, index };
+        write(&mut row);
+        assert!(row.places.is_empty(), "{MISMATCH}");
+    }
+
     #[inline(always)]
     pub fn push<T: 'static>(&mut self, value: T) {
         let Some((&(type_id, cell), rest)) = self.places.split_first() else {
@@ -146,7 +153,7 @@ impl Row<'_> {
         assert!(type_id == TypeId::of::<T>(), "{MISMATCH}");
         let target = cell.cast::<T>().wrapping_add(self.index);
         super::buffer::prefetch(target);
-        // SAFETY: the cell is whole and of this type, `index` is below 64, and the batch borrows the store.
+        // SAFETY: the cell is whole and of this type, and `index` is below 64, by the contract of `write`.
         unsafe { target.write(value) };
         self.places = rest;
     }

@@ -190,13 +190,13 @@ impl Column {
             None => (self.element.id, self.element.layout.size(), true),
         };
         let whole = is_held && (size < LARGE || !self.trimmed);
-        let entry = self.table.flat_mut(block).filter(|entry| whole && entry.word != 0)?;
+        let entry = self.table.flat().get(block).filter(|entry| whole && entry.word != 0)?;
         self.journal.mark_mut(block);
         let cell = self.buffer.start().wrapping_add(entry.value as usize * size);
         Some(Place {
             type_id,
             cell,
-            word: &raw mut entry.word,
+            word: self.table.flat_word_pointer(block),
         })
     }
 

@@ -1,7 +1,8 @@
 //! The list of a world's columns, and the ways to find one: by type, by name, or through a cached pointer.
 //!
 //! Invariant: an entry of the cache points at a column of this list that holds the entry's type. Only `add` and
-//! `shrink_to_fit` can move the list, and both empty the cache first.
+//! `shrink_to_fit` can move the list, and both empty the cache first. The kept places are forgotten by every
+//! method that changes a column or lends one mutably.
 
 use std::any::TypeId;
 use std::ops::{Index, IndexMut};
@@ -9,11 +10,12 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 
 use super::column::Typed;
-use super::{AnyBox, Column, ComponentInfo, Derived, PendingWrites};
+use super::kept_places::KeptPlaces;
+use super::{AnyBox, Column, ComponentInfo, Derived, PendingWrites, ReadyPlaces};
 use crate::Error;
 use crate::base::bits::{IdMap, type_key};
-use crate::base::id_type;
 use crate::base::name::Name;
+use crate::base::{Unique, id_type};
 
 id_type! {
     /// A column of one world.
@@ -64,6 +66,7 @@ pub(super) struct Columns {
     by_name: IdMap<ColumnId>,
     in_name_order: Vec<ColumnId>,
     cache: ColumnCache,
+    kept: KeptPlaces,
 }
 
 impl Columns {
@@ -74,6 +77,7 @@ impl Columns {
             by_name: IdMap::default(),
             in_name_order: Vec::new(),
             cache: ColumnCache::empty(),
+            kept: KeptPlaces::new(),
         }
     }
 
@@ -168,6 +172,7 @@ impl Columns {
     /// The column of `T`, if it is cached.
     #[inline(always)]
     pub fn quiet<T: 'static>(&mut self) -> Option<Typed<'_, T>> {
+        self.kept.forget();
         let (type_id, mut pointer) = self.cache.0[type_key::<T>() as usize % CACHED];
         // SAFETY: by the invariant the column is there and holds `T`, and the list is borrowed exclusively.
         (type_id == TypeId::of::<T>()).then(|| unsafe { pointer.as_mut().typed_unchecked() })
@@ -200,8 +205,64 @@ impl Columns {
         })
     }
 
+    /// The places in a block of the columns that get `values` and `marks`, unless one is not ready for a batch.
+    /// `plan` stands for those two lists.
+    #[inline(always)]
+    pub fn places(
+        &mut self,
+        plan: Unique,
+        block: usize,
+        values: &[ColumnId],
+        marks: &[ColumnId],
+    ) -> Option<ReadyPlaces<'_>> {
+        if !self.kept.are_of(plan, block) {
+            self.find_places(plan, block, values, marks)?;
+        }
+        // SAFETY: had a column been lent since the places were found, they would have been forgotten. The result
+        // borrows all the columns.
+        Some(unsafe { ReadyPlaces::new(&mut self.kept) })
+    }
+
+    #[inline(never)]
+    fn find_places(&mut self, plan: Unique, block: usize, values: &[ColumnId], marks: &[ColumnId]) -> Option<()> {
+        self.kept.start_anew();
+        for &column in values {
+            let place = self.get_mut(column)?.column.place(block, None)?;
+            self.kept.add_values(place);
+        }
+        for &column in marks {
+            let place = self.get_mut(column)?.column.place(block, None)?;
+            self.kept.add_marks(place);
+        }
+        self.kept.keep_for(plan, block);
+        Some(())
+    }
+
+    /// Panics unless each kept place is that of a column in which the block is open and marked as changed.
+    pub fn check_kept_places(&self) {
+        let Some((block, words)) = self.kept.kept_words() else {
+            return;
+        };
+        for &word in words {
+            let is_place = |slot: &&ColumnSlot| {
+                let entry = slot.column.table().flat().get(block);
+                entry.is_some_and(|entry| entry.word != 0 && std::ptr::eq(&entry.word, word))
+            };
+            let slot = self
+                .list
+                .iter()
+                .find(is_place)
+                .expect("a kept place leads to no column");
+            assert!(
+                slot.column.journal().is_marked(block),
+                "a kept place would be written unnoticed"
+            );
+        }
+    }
+
     pub fn shrink_to_fit(&mut self) {
         self.forget_quiet_columns();
+        self.kept.forget();
         self.list.shrink_to_fit();
         for slot in &mut self.list {
             slot.column.shrink_to_fit();
@@ -225,6 +286,7 @@ impl IndexMut<ColumnId> for Columns {
     #[inline(always)]
     fn index_mut(&mut self, column: ColumnId) -> &mut ColumnSlot {
         assert!(column.index() < self.list.len(), "a column belongs to another world");
+        self.kept.forget();
         // SAFETY: the index was just checked. This borrows one column and not the whole list, so the pointers
         // that a batch holds into other columns stay valid.
         unsafe { &mut *self.list.as_mut_ptr().add(column.index()) }

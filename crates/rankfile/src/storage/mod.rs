@@ -20,6 +20,8 @@ mod columns;
 mod derived;
 mod info;
 mod interest;
+#[allow(unsafe_code)]
+mod kept_places;
 mod prototype;
 #[allow(unsafe_code)]
 mod resources;
@@ -36,6 +38,7 @@ pub(crate) use columns::{ColumnId, NameOwner};
 pub(crate) use derived::Derived;
 pub(crate) use info::{ComponentInfo, ResourceInfo, Role};
 pub(crate) use interest::{Audience, Interest};
+pub(crate) use kept_places::ReadyPlaces;
 pub(crate) use prototype::{Cloned, Prototype};
 pub(crate) use resources::{ResourceId, ResourceSlot, Resources};
 pub(crate) use rules::Rules;

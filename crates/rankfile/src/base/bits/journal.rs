@@ -150,6 +150,12 @@ impl Journal {
         (0..self.pages()).flat_map(move |page| ones(page, self.changed_in_page(version, page)))
     }
 
+    /// Whether the next commit would name this block, or none is needed.
+    pub fn is_marked(&self, block: usize) -> bool {
+        let marks = self.marks.0.get(block / BLOCK).map_or(0, |word| word.load(Relaxed));
+        !self.on || marks & bit(block) != 0
+    }
+
     /// Whether a mark on this block would be kept, as it must for every block in use.
     pub fn covers(&self, block: usize) -> bool {
         !self.on || block / BLOCK < self.marks.words()

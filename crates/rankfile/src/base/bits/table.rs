@@ -106,6 +106,15 @@ impl<V: Copy + Default> BlockTable<V> {
         self.flat.get_mut(block)
     }
 
+    /// Where the word of a block of `flat` lies. Reading the table leaves the pointer valid.
+    #[inline(always)]
+    pub fn flat_word_pointer(&mut self, block: usize) -> *mut u64 {
+        let entry = self.flat.as_mut_ptr().wrapping_add(block);
+        entry
+            .wrapping_byte_add(std::mem::offset_of!(BlockEntry<V>, word))
+            .cast()
+    }
+
     /// Adds a block that is not occupied.
     #[inline]
     pub fn open(&mut self, block: usize, entry: BlockEntry<V>) {

@@ -15,6 +15,7 @@ impl Store {
             listed,
             "a block lists a column that it lacks"
         );
+        self.columns.check_kept_places();
         for column in self.columns.cached() {
             assert!(
                 self.interest.in_column(column).is_quiet(),

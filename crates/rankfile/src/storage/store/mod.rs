@@ -15,7 +15,10 @@ pub use tracking::PendingWrites;
 use super::block_columns::BlockColumns;
 use super::column::{Place, Typed};
 use super::columns::Columns;
-use super::{Audience, Column, ColumnId, ComponentInfo, Element, Interest, NameOwner, Resources, Role, Slots};
+use super::{
+    Audience, Column, ColumnId, ComponentInfo, Element, Interest, NameOwner, ReadyPlaces, Resources, Role, Slots,
+};
+use crate::base::Unique;
 use crate::base::bits::{BLOCK, bit};
 use crate::base::name::Name;
 use crate::base::threads::Threads;
@@ -376,6 +379,18 @@ impl Store {
     #[inline(always)]
     pub(super) fn place(&mut self, column: ColumnId, block: usize, element: Option<Element>) -> Option<Place> {
         self.columns.get_mut(column)?.column.place(block, element)
+    }
+
+    /// Where a dynamic spawn writes in a block; see `Columns::places`.
+    #[inline(always)]
+    pub(crate) fn kept_places(
+        &mut self,
+        plan: Unique,
+        block: usize,
+        values: &[ColumnId],
+        marks: &[ColumnId],
+    ) -> Option<ReadyPlaces<'_>> {
+        self.columns.places(plan, block, values, marks)
     }
 
     /// Visits the columns that have a value for a slot, and one of `listeners` in their audience.
