@@ -20,6 +20,43 @@ fn a_spawn_is_found_in_a_block_that_had_lost_all_of_its_component() {
 }
 
 #[test]
+fn a_dynamic_spawn_finds_its_places_again_after_anything_has_moved_them() {
+    let disturbances: [fn(&mut World); 5] = [
+        |_| (),
+        |world| world.reserve(&(Small(0), huge(0)), 10_000).unwrap(),
+        |world| world.shrink_to_fit(),
+        |world| _ = world.spawn_batch((0..500).map(|_| (huge(0), Mark))),
+        |world| {
+            for entity in list(world.read::<Entity>()) {
+                world.remove::<Small>(entity).unwrap();
+            }
+        },
+    ];
+    for disturb in disturbances {
+        let mut world = World::new();
+        let tank = world.define("Tank").with((Small(7), huge(8))).build().unwrap();
+        let mut snapshot = world.snapshot();
+        for _ in 0..3 {
+            world.spawn(tank);
+        }
+        disturb(&mut world);
+        world.spawn(tank);
+        world.snapshot_into(&mut snapshot);
+        let last = [world.spawn(tank), world.spawn(tank)];
+        world.assert_invariants();
+        for entity in last {
+            assert_eq!(
+                (world.get(entity), world.get(entity)),
+                (Some(&Small(7)), Some(&huge(8)))
+            );
+            assert!(world.read::<Entity>().built_from(tank).contains(entity));
+        }
+        world.restore(&snapshot).unwrap();
+        world.assert_invariants();
+    }
+}
+
+#[test]
 fn a_spawn_or_an_insertion_finds_room_in_a_trimmed_column() {
     fn check<T: Component + Descriptor + PartialEq + std::fmt::Debug>(make: fn(usize) -> T) {
         for by_spawn in [true, false] {

@@ -19,18 +19,61 @@ fn every_way_to_iterate_visits_the_same_entities() {
             }
         }
         let query = || world.read::<&Small>().without::<Mark>();
-        let (mut each, mut slices) = (Vec::new(), Vec::new());
+        let (mut each, mut slices, mut runs) = (Vec::new(), Vec::new(), Vec::new());
         query().for_each(|it| each.push(it.0));
         query().for_each_slice(|slice| slices.extend(slice.iter().map(|it| it.0)));
+        query().for_each_run(|run| runs.extend(run.iter().map(|it| it.0)));
         let merged = query().par_reduce(Vec::new, |part, it| part.push(it.0), |a, b| [a, b].concat());
         assert_eq!(
-            [list(query().into_iter().map(|it| it.0)), each, slices, merged].each_ref(),
-            [&expected; 4]
+            [list(query().into_iter().map(|it| it.0)), each, slices, runs, merged].each_ref(),
+            [&expected; 5]
         );
         let mut rest = query().into_iter();
         rest.nth(69);
         assert_eq!((query().count(), rest.count()), (expected.len(), expected.len() - 70));
     }
+}
+
+#[test]
+fn a_run_crosses_blocks_and_pages_and_ends_where_any_column_has_a_gap() {
+    let mut world = World::new();
+    let entities = world.spawn_batch((0..5000).map(|number| (Small(number), Wide(number))));
+    world.despawn(entities[4500]).unwrap();
+    for &entity in &entities[64..128] {
+        world.remove::<Wide>(entity).unwrap();
+    }
+    let mut runs = Vec::new();
+    world.query::<(&mut Small, &Wide)>().for_each_run(|(small, wide)| {
+        assert!(small.iter().map(|it| it.0).eq(wide.iter().map(|it| it.0)));
+        runs.push((small[0].0, small.len()));
+    });
+    assert_eq!(runs, [(0, 64), (128, 4372), (4501, 499)]);
+    let mut longest = 0;
+    world
+        .read::<&Small>()
+        .for_each_slice(|slice| longest = longest.max(slice.len()));
+    assert_eq!(longest, 64);
+}
+
+#[test]
+fn a_pass_over_a_long_look_up_visits_and_marks_every_holder() {
+    let mut world = World::new();
+    world.spawn_batch((0..20_000).map(|number| (Small(0), Keyed(number % 100))));
+    let before = world.snapshot();
+    let wanted = Keyed(0)..Keyed(2);
+    world
+        .query::<&mut Small>()
+        .find_range(wanted.clone())
+        .for_each(|small| small.0 += 1);
+    world
+        .query::<&mut Small>()
+        .find_range(wanted)
+        .par_for_each(|small| small.0 += 1);
+    for (small, keyed) in world.read::<(&Small, &Keyed)>() {
+        assert_eq!(small.0, if keyed.0 < 2 { 2 } else { 0 });
+    }
+    world.restore(&before).unwrap();
+    assert!(world.read::<&Small>().into_iter().all(|small| small.0 == 0));
 }
 
 #[test]

@@ -207,6 +207,9 @@ fn sweep(world: &mut World, path: u32) {
     match path % 8 {
         0 => world.query::<&mut Small>().for_each(bump),
         1 => list(world.query::<&mut Small>()).into_iter().for_each(bump),
+        2 if path % 16 == 2 => world
+            .query::<&mut Small>()
+            .for_each_run(|run| run.iter_mut().for_each(bump)),
         2 => world
             .query::<&mut Small>()
             .for_each_slice(|slice| slice.iter_mut().for_each(bump)),
