@@ -1,11 +1,11 @@
 //! The selected entity and the resources, section by section. A closed section reads nothing.
 
-use egui::{CollapsingHeader, ScrollArea, Ui};
+use egui::{CollapsingHeader, Ui};
 use rankfile::{Entity, Error, Value, World};
 
 use crate::edit::{Edit, Mode, Requests};
 use crate::fields::Fields;
-use crate::list;
+use crate::{links, list};
 
 pub fn entity(ui: &mut Ui, world: &World, entity: Entity, mode: Mode, requests: &mut Requests) {
     let Some(group) = world.group_of(entity) else {
@@ -39,7 +39,8 @@ pub fn entity(ui: &mut Ui, world: &World, entity: Entity, mode: Mode, requests: 
             }
         }
         scripts(ui, world, entity, requests);
-        children(ui, world, entity, requests);
+        links::targets(ui, world, entity, requests);
+        links::holders(ui, world, entity, requests);
     });
 }
 
@@ -54,18 +55,6 @@ fn scripts(ui: &mut Ui, world: &World, entity: Entity, requests: &mut Requests) 
             }
         });
     }
-}
-
-fn children(ui: &mut Ui, world: &World, entity: Entity, requests: &mut Requests) {
-    let children: Vec<_> = world.children(entity).include_disabled().into_iter().collect();
-    if children.is_empty() {
-        return;
-    }
-    let header = CollapsingHeader::new(format!("Children ({})", children.len())).id_salt("$children");
-    header.default_open(true).show(ui, |ui| {
-        let area = ScrollArea::vertical().max_height(160.0).auto_shrink([false, true]);
-        list::rows(ui, area, world, &children, None, requests);
-    });
 }
 
 pub fn resources(ui: &mut Ui, world: &World, mode: Mode, requests: &mut Requests) {

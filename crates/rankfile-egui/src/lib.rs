@@ -29,9 +29,11 @@ mod details;
 mod edit;
 mod fields;
 mod inspector;
+mod links;
 mod list;
 mod plots;
 mod timeline;
+mod tree;
 
 pub use inspector::Inspector;
 pub use timeline::Timeline;

@@ -6,6 +6,7 @@ use egui::{Button, ComboBox, Grid, ScrollArea, TextEdit, Ui};
 use rankfile::{DescriptorId, Entity, Group, Query, TypeName, World};
 
 use crate::edit::Requests;
+use crate::tree::Tree;
 
 #[derive(Debug, Default)]
 pub struct EntityList {
@@ -13,6 +14,9 @@ pub struct EntityList {
     group: Option<Group>,
     descriptor: Option<DescriptorId>,
     type_name: String,
+    /// Whether the user wants a plain list even when no filter is set.
+    flat: bool,
+    tree: Tree,
     /// The entities that pass the filters. It is refilled in each frame, and kept only to reuse its memory.
     rows: Vec<Entity>,
 }
@@ -31,12 +35,36 @@ impl EntityList {
                 DescriptorId::name,
             );
         });
-        self.refresh(world);
-        ui.label(format!("{} of {} entities", self.rows.len(), world.len()));
+        let is_filtered = self.is_filtered();
+        let as_tree = !is_filtered && !self.flat;
+        if !as_tree {
+            self.refresh(world);
+        }
+        ui.horizontal(|ui| {
+            let count = if as_tree { world.len() } else { self.rows.len() };
+            ui.label(format!("{count} of {} entities", world.len()));
+            if !is_filtered {
+                ui.toggle_value(&mut self.flat, "Flat");
+            }
+        });
         let area = ScrollArea::vertical()
             .id_salt("entities")
-            .max_height(ui.available_height() * 0.3);
-        rows(ui, area.auto_shrink(false), world, &self.rows, selected, requests);
+            .max_height(ui.available_height() * 0.3)
+            .auto_shrink(false);
+        if as_tree {
+            self.tree.show(ui, area, world, selected, requests);
+        } else {
+            area.show_rows(ui, ui.spacing().interact_size.y, self.rows.len(), |ui, in_view| {
+                for &entity in &self.rows[in_view] {
+                    row(ui, title(world, entity), entity, selected, requests);
+                }
+            });
+        }
+    }
+
+    fn is_filtered(&self) -> bool {
+        let has_text = !self.search.trim().is_empty() || !self.type_name.is_empty();
+        has_text || self.group.is_some() || self.descriptor.is_some()
     }
 
     fn refresh(&mut self, world: &World) {
@@ -72,7 +100,7 @@ impl EntityList {
     }
 }
 
-fn everything(world: &World) -> Query<'_, Entity> {
+pub fn everything(world: &World) -> Query<'_, Entity> {
     world.read::<Entity>().include_disabled()
 }
 
@@ -137,32 +165,28 @@ fn choice<T: Copy + PartialEq>(
     ui.end_row();
 }
 
-/// Entities as rows that select on a click.
-pub fn rows(
-    ui: &mut Ui,
-    area: ScrollArea,
-    world: &World,
-    entities: &[Entity],
-    selected: Option<Entity>,
-    requests: &mut Requests,
-) {
-    area.show_rows(ui, ui.spacing().interact_size.y, entities.len(), |ui, in_view| {
-        for &entity in &entities[in_view] {
-            let row = Button::selectable(selected == Some(entity), title(world, entity)).truncate();
-            if ui.add(row).clicked() {
-                requests.select = Some(entity);
-            }
-        }
-    });
+/// A row that selects `entity` on a click.
+pub fn row(ui: &mut Ui, title: String, entity: Entity, selected: Option<Entity>, requests: &mut Requests) {
+    let row = Button::selectable(selected == Some(entity), title).truncate();
+    if ui.add(row).clicked() {
+        requests.select = Some(entity);
+    }
 }
 
-/// The handle, then the type name or else the descriptors.
+/// The handle, any name as a child, then the type name or else the descriptors.
 pub fn title(world: &World, entity: Entity) -> String {
     let kind = match world.get::<TypeName>(entity) {
         Some(name) => name.as_str().escape_debug().to_string(),
         None => ancestry(world, entity),
     };
-    let mut title = format!("{entity} {kind}").trim_end().to_owned();
+    let mut title = entity.to_string();
+    if let Some(name) = world.child_name(entity) {
+        let colon = if kind.is_empty() { "" } else { ":" };
+        title += &format!(" {}{colon}", name.escape_debug());
+    }
+    if !kind.is_empty() {
+        title += &format!(" {kind}");
+    }
     if !world.is_enabled(entity) {
         title.push_str(" (disabled)");
     }

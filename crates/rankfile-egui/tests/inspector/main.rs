@@ -2,6 +2,7 @@
 
 mod browsing;
 mod editing;
+mod links;
 mod timeline;
 
 use egui::accesskit::Role;
