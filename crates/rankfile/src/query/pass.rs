@@ -40,7 +40,7 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
 
     #[inline(always)]
     unsafe fn pass<'a, const WIDE: bool>(self, position: Position, end: usize, mut visit: impl FnMut(V::Item<'a>)) {
-        let (mut scan, mut listing) = (Scan::new(self, position, end), Listing::new());
+        let (mut scan, mut listing) = (Scan::new(&self, position, end), Listing::new());
         while let listed @ [_, ..] = scan.next(&mut listing) {
             for &BlockMatches { mut word, cell, .. } in listed {
                 // SAFETY: every slot passed on is a set bit of `word`, and is passed once.
@@ -89,7 +89,7 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
 
     #[inline(always)]
     unsafe fn pass_of_runs<'a, const WHOLE: bool>(self, visit: impl FnMut(V::Run<'a>)) {
-        let scan = Scan::new(self, Position::default(), usize::MAX);
+        let scan = Scan::new(&self, Position::default(), usize::MAX);
         // SAFETY: the same contract.
         unsafe {
             if WHOLE {

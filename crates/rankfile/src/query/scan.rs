@@ -19,7 +19,7 @@ pub(super) struct BlockMatches<C> {
 
 /// Lists a walk's matches, up to 64 blocks at a time, and marks those blocks as written.
 pub(super) struct Scan<'a, 'w, V: Fetch, F: Fetch> {
-    walker: Walker<'a, 'w, V, F>,
+    walker: &'a Walker<'a, 'w, V, F>,
     position: Position,
     /// The first block that is left out.
     end: usize,
@@ -37,13 +37,21 @@ impl<C> Listing<C> {
 
 impl<'a, 'w, V: Fetch, F: Fetch> Scan<'a, 'w, V, F> {
     #[inline(always)]
-    pub fn new(walker: Walker<'a, 'w, V, F>, position: Position, end: usize) -> Self {
+    pub fn new(walker: &'a Walker<'a, 'w, V, F>, position: Position, end: usize) -> Self {
         Self { walker, position, end }
     }
 
     /// The next blocks that have matches, ascending. There are none only once the walk has ended.
-    #[inline(never)]
+    #[inline(always)]
     pub fn next<'l>(&mut self, listing: &'l mut Listing<V::Cell>) -> &'l [BlockMatches<V::Cell>] {
+        if self.walker.has_ended(&self.position) {
+            return &[];
+        }
+        self.list(listing)
+    }
+
+    #[inline(never)]
+    fn list<'l>(&mut self, listing: &'l mut Listing<V::Cell>) -> &'l [BlockMatches<V::Cell>] {
         let mut len = 0;
         while len == 0
             && let Some((page, blocks)) = self.walker.next_page(&mut self.position)
@@ -61,7 +69,7 @@ impl<'a, 'w, V: Fetch, F: Fetch> Scan<'a, 'w, V, F> {
 
     #[inline(always)]
     fn list_page(&self, page: usize, blocks: u64, listing: &mut Listing<V::Cell>) -> usize {
-        let walker = self.walker;
+        let walker = *self.walker;
         let (mut len, mut matched) = (0, blocks);
         for block in ones(page, blocks) {
             let (word, cell) = walker.matches(block);
@@ -74,6 +82,7 @@ impl<'a, 'w, V: Fetch, F: Fetch> Scan<'a, 'w, V, F> {
         len
     }
 
+    #[inline(never)]
     fn list_one_by_one(&mut self, listing: &mut Listing<V::Cell>) -> usize {
         let mut len = 0;
         while len < BLOCK

@@ -92,10 +92,26 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
         }
     }
 
-    /// The first page from `page` on that may have a match. It has no blocks if there is none.
+    #[inline(always)]
+    fn pages(self) -> usize {
+        self.slots.blocks().div_ceil(BLOCK)
+    }
+
+    /// Whether a walk is known to have no block left.
+    #[inline(always)]
+    pub fn has_ended(self, position: &Position) -> bool {
+        position.blocks == 0 && position.next_page >= self.pages() && !self.follows_a_list()
+    }
+
     #[inline(never)]
+    fn advance_out_of_line(self, page: usize) -> Position {
+        self.advance(page)
+    }
+
+    /// The first page from `page` on that may have a match. It has no blocks if there is none.
+    #[inline(always)]
     fn advance(self, mut page: usize) -> Position {
-        let pages = self.slots.blocks().div_ceil(BLOCK);
+        let pages = self.pages();
         while page < pages {
             page = V::next_page(&self.view, page)
                 .max(F::next_page(&self.filter, page))
@@ -156,7 +172,7 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
                     filter,
                     sets,
                 }
-                .advance(position.next_page);
+                .advance_out_of_line(position.next_page);
                 if position.blocks == 0 {
                     return None;
                 }
