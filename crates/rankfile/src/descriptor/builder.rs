@@ -215,7 +215,12 @@ impl sealed::Writer for Collector<'_, '_> {
     }
 
     fn put_value(&mut self, value: &DynamicValue) {
-        self.0.descriptor.set(value.clone());
+        let mut value = value.clone();
+        // An override has put an entity in place of a reference, so the link is judged as one from code is.
+        if value.links_without_reference() {
+            value.references = None;
+        }
+        self.0.descriptor.set(value);
     }
 
     fn put_dynamic(&mut self, id: DescriptorId) {

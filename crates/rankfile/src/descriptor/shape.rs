@@ -21,6 +21,8 @@ pub(super) struct Shape {
     pub has_targets: bool,
     /// Whether some of its columns are known only at run time.
     pub is_dynamic: bool,
+    /// Whether it names or removes a child itself. Those of a dynamic descriptor show only in its plan.
+    pub has_children: bool,
 }
 
 impl Shape {
@@ -30,6 +32,7 @@ impl Shape {
             key: START,
             has_targets: false,
             is_dynamic: false,
+            has_children: false,
         };
         descriptor.describe(&mut shape);
         if let Some(group) = group {
@@ -95,13 +98,18 @@ impl sealed::Outline for Shape {
 
     #[inline(always)]
     fn add_child(&mut self, name: &'static str, child: &impl Descriptor) {
-        self.mix(CHILD);
-        self.mix_name(name);
-        self.scope(|shape| child.describe(shape));
+        // Each child has a key of its own, so that the processor can work on several at once.
+        let mut inner = Self::of(child, None);
+        inner.mix(CHILD);
+        inner.mix_name(name);
+        self.mix(inner.key);
+        self.has_targets |= inner.has_targets;
+        self.has_children = true;
     }
 
     #[inline(always)]
     fn drop_child(&mut self, name: &'static str) {
+        self.has_children = true;
         self.mix(NO_CHILD);
         self.mix_name(name);
     }

@@ -15,8 +15,11 @@ pub(crate) fn spawn(
     descriptor: impl Descriptor,
     timing: Timing,
 ) -> Result<Entity, Error> {
-    // For a typed descriptor this test is a constant.
-    if Shape::of(&descriptor, group).has_targets {
+    // For a typed descriptor these tests are constants.
+    let shape = Shape::of(&descriptor, group);
+    if shape.has_children {
+        tree::spawn_shaped(world, shape, group, descriptor, timing)
+    } else if shape.has_targets {
         spawn_with_links(world, group, descriptor, timing)
     } else {
         spawn_unchecked(world, group, descriptor)
@@ -33,7 +36,7 @@ fn spawn_with_links(
     let plan_id = plan_for(world, &descriptor, group)?;
     let plan = &world.descriptor_table().plans()[plan_id];
     if !plan.tree().is_empty() {
-        return tree::spawn(world, plan_id, group, descriptor, timing);
+        return tree::spawn(world, plan_id, group, descriptor, Some(timing));
     }
     let dangling = write::dangling_links(world.store(), plan.contents(), &descriptor, timing)?;
     if dangling.is_empty() {
@@ -121,7 +124,7 @@ fn spawn_slow(
     let descriptor = descriptor.take().expect("the caller passes one");
     let plan_id = plan_for(world, &descriptor, group)?;
     if !world.descriptor_table().plans()[plan_id].tree().is_empty() {
-        return tree::spawn(world, plan_id, group, descriptor, Timing::Immediate);
+        return tree::spawn(world, plan_id, group, descriptor, None);
     }
     let (store, descriptors) = world.store_and_descriptors();
     let plan = &descriptors.plans()[plan_id];

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Child, Extent, Reference, replace_placeholders};
+use super::{Child, Extent, Reference, reference_of, replace_placeholders};
 use crate::base::name::Name;
 use crate::registry::Record;
 use crate::storage::{ComponentInfo, Prototype};
@@ -32,6 +32,17 @@ impl DynamicValue {
 
     pub(crate) fn references(&self) -> &[Reference] {
         self.references.as_deref().unwrap_or_default()
+    }
+
+    /// Whether it is a link with a target that no reference gave it, as a type's `Default` or an override may.
+    pub(crate) fn links_without_reference(&self) -> bool {
+        let mut found = false;
+        if let Some(rules) = &self.info.rules {
+            rules.for_each_target(self.value.value(), &mut |target| {
+                found |= reference_of(target, self.references()).is_none();
+            });
+        }
+        found
     }
 
     /// The first reference that the value still holds, among those that `is_wanted`.

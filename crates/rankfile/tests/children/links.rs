@@ -103,6 +103,18 @@ fn code_cannot_combine_descriptors_into_a_cycle() -> Result<(), Error> {
 }
 
 #[test]
+fn a_descriptor_cannot_keep_an_entity_that_replaced_a_reference() -> Result<(), Error> {
+    let mut world = convoy()?;
+    let (truck, other) = (world.descriptor("Truck")?, world.spawn(()));
+    let covering = world.overridden(truck, [("Covers", vec![rankfile::Value::from(other)].into())])?;
+    assert!(world.define("Escort").with(covering.clone()).build().is_err());
+    assert!(world.define("Escort").with(truck).build().is_ok());
+    let escort = world.spawn(covering);
+    assert!(world.linked::<Covers>(other).into_iter().eq([escort]));
+    Ok(())
+}
+
+#[test]
 fn a_copy_of_a_tree_has_its_names_and_its_own_references() -> Result<(), Error> {
     let mut world = convoy()?;
     let truck = world.spawn(world.descriptor("Truck")?);

@@ -10,7 +10,7 @@ use super::references::{self, Written};
 use super::report::{Place, Quoted, Report};
 use super::{hash, limits};
 use crate::base::placeholder;
-use crate::plan::{DynamicValue, reference_of};
+use crate::plan::DynamicValue;
 use crate::registry::Record;
 use crate::registry::Schema;
 use crate::registry::descriptor_mentions;
@@ -75,17 +75,6 @@ fn value_of(part: &DynamicValue) -> Option<Value> {
         Some(record) => Some(record.to_value()),
         None => part.read(),
     }
-}
-
-/// Whether a link has a target that no reference gave it, as a type's `Default` may.
-fn links_without_reference(part: &DynamicValue) -> bool {
-    let mut found = false;
-    if let Some(rules) = &part.info.rules {
-        rules.for_each_target(part.value.value(), &mut |target| {
-            found |= reference_of(target, part.references()).is_none();
-        });
-    }
-    found
 }
 
 pub struct Catalog<'w> {
@@ -229,7 +218,7 @@ impl<'w> Catalog<'w> {
             Ok((part, references)) => (Ok(part), references),
             Err(error) => (Err(error), Vec::new()),
         };
-        if part.as_ref().is_ok_and(links_without_reference) {
+        if part.as_ref().is_ok_and(DynamicValue::links_without_reference) {
             let at = merged.node.places.map_or(fallback, |places| places.key);
             let advice = "give it a reference, such as `\"@\"`";
             report.add(

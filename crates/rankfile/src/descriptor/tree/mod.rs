@@ -53,16 +53,36 @@ impl Surroundings<'_> {
     }
 }
 
-/// Builds the tree of a plan that has one, and returns its root. `group` overrides the root's own.
+/// Builds the tree of a descriptor whose shape has children.
+#[inline]
+pub(super) fn spawn_shaped(
+    world: &mut World,
+    shape: Shape,
+    group: Option<Group>,
+    descriptor: impl Descriptor,
+    timing: Timing,
+) -> Result<Entity, Error> {
+    let plan = match world.descriptor_table().plans().find_tree(shape.key) {
+        Some(plan) => plan,
+        None => super::planning::make_plan(world, &descriptor, group, shape.key)?,
+    };
+    spawn(world, plan, group, descriptor, shape.has_targets.then_some(timing))
+}
+
+/// Builds the tree of a plan that has one, and returns its root. `group` overrides the root's own. `links` is `None`
+/// if the descriptor hands over no link and no reference.
 #[inline(never)]
 pub(super) fn spawn(
     world: &mut World,
     plan: PlanId,
     group: Option<Group>,
     descriptor: impl Descriptor,
-    timing: Timing,
+    links: Option<Timing>,
 ) -> Result<Entity, Error> {
-    let dangling = check(world, plan, &descriptor, timing)?;
+    let dangling = match links {
+        Some(timing) => check::values(world, plan, &descriptor, timing)?,
+        None => Vec::new(),
+    };
     let (store, descriptors) = world.store_and_descriptors();
     let mut entities = descriptors.take_handle_list();
     allocate(store, descriptors.plans(), plan, &mut entities);
