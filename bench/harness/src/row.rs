@@ -34,6 +34,7 @@ pub struct Spec {
 pub enum Section {
     Storage,
     Systems,
+    Trees,
     State,
     /// Bytes are counted; nothing is timed.
     Memory,
@@ -46,6 +47,7 @@ impl Section {
         match self {
             Self::Storage => "Storage and queries",
             Self::Systems => "Scripts and systems",
+            Self::Trees => "Links and trees",
             Self::State => "State",
             Self::Memory => "Memory",
             Self::Growth => "Growth",

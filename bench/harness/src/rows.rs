@@ -5,6 +5,7 @@ use crate::workload::lives::Lives;
 use crate::workload::scripts::{RhaiScripts, Scripts};
 use crate::workload::state::Quiet;
 use crate::workload::systems::{Changes, Idle, Matrices, Swaps};
+use crate::workload::trees::{Forest, Pursuit};
 use crate::workload::{Census, Churn, Crowd, Lookups, Motion, Rare, Shuffled, Tagged};
 use crate::{Entry, Row, Section, Spec};
 
@@ -82,6 +83,12 @@ rows! {
         CHANGED_1M: Changes = "changed-1m", size 1_000_000, batch 10, target 4.0 => Changes::new;
         RHAI_10K: RhaiScripts = "rhai-10k", size 10_000, batch 2, target 0.7 => RhaiScripts::new;
     }
+    Trees {
+        TREE_PROPAGATE: Forest = "tree-propagate", size 100_000, batch 5, target 1.5 => Forest::new;
+        TREE_SPAWN: Forest = "tree-spawn", size 100_000, samples 9, target 2.5 => Forest::new;
+        TREE_PREFAB: Forest = "tree-prefab", size 100_000, samples 9, target 3.0 => Forest::new;
+        TREE_LINKS: Pursuit = "tree-links", size 100_000, samples 9, batch 2, ageing 10, target 2.0 => Pursuit::new;
+    }
     State {
         SNAPSHOT_100K: Frames = "snapshot-100k", size 100_000, batch 5, target 0.6 => |plan| Frames::new(plan, 0);
         SNAPSHOT_QUIET_1M: Quiet = "snapshot-quiet-1m", size 1_000_000, batch 2, target 100.0 => Quiet::new;
@@ -102,13 +109,17 @@ rows! {
 }
 
 /// The rows that are also run at ten times their size.
-pub const GROWTH: [&str; 9] = [
+pub const GROWTH: [&str; 13] = [
     SPAWN_100K.spec.name,
     CHURN_100K.spec.name,
     ADD_REMOVE_10K.spec.name,
     ADD_REMOVE_1M.spec.name,
     MOVE_100K.spec.name,
     SCRIPTS_CHURN.spec.name,
+    TREE_PROPAGATE.spec.name,
+    TREE_SPAWN.spec.name,
+    TREE_PREFAB.spec.name,
+    TREE_LINKS.spec.name,
     SNAPSHOT_100K.spec.name,
     SAVE_100K.spec.name,
     INSERT_DESCENDING_100K.spec.name,

@@ -13,6 +13,7 @@ pub mod scripts;
 pub mod state;
 mod storage;
 pub mod systems;
+pub mod trees;
 
 pub use churn::{Churn, Replacement};
 pub use index::Lookups;

@@ -9,6 +9,7 @@ mod scripts;
 mod state;
 mod structure;
 mod systems;
+mod trees;
 
 use harness::workload::frame::{frames, ordered};
 use harness::{OURS, Suite, rows::*};
@@ -51,6 +52,10 @@ pub fn enter(suite: &mut Suite) {
     ours.row(SCHEDULE_40K, systems::swaps);
     ours.row(PARALLEL_HEAVY, systems::parallel);
     ours.row(CHANGED_1M, systems::changed);
+    ours.row(TREE_PROPAGATE, trees::propagate);
+    ours.row(TREE_SPAWN, trees::spawn);
+    ours.row(TREE_PREFAB, trees::prefab);
+    ours.row(TREE_LINKS, trees::links);
     ours.row(SNAPSHOT_100K, state::snapshot);
     ours.row(SNAPSHOT_QUIET_1M, state::quiet::<false>);
     ours.row(CHECKSUM_100K, state::checksum);

@@ -9,6 +9,7 @@ mod memory;
 mod queries;
 mod structure;
 mod systems;
+mod trees;
 mod walk;
 
 use frame::Game;
@@ -65,6 +66,12 @@ pub fn enter(suite: &mut Suite) {
     bevy.variant(CHANGED_1M, "filter, for", systems::changed_by_filter::<true>);
     bevy.variant(CHANGED_1M, "tick slices", systems::changed_by_slices::<false>);
     bevy.variant(CHANGED_1M, "tick runs", systems::changed_by_slices::<true>);
+    bevy.row(TREE_PROPAGATE, trees::propagate);
+    bevy.row(TREE_SPAWN, trees::spawn);
+    bevy.variant(TREE_PREFAB, "nested bundles", trees::prefab_nested);
+    bevy.variant(TREE_PREFAB, "clones", trees::prefab_clones);
+    bevy.paths_with(TREE_LINKS, "table", BATCHING, trees::links::<trees::Targets>);
+    bevy.paths_with(TREE_LINKS, "sparse", BATCHING, trees::links::<trees::SparseTargets>);
     bevy.row(MEMORY_DENSE, memory::dense);
     bevy.row(MEMORY_KINDS, memory::census);
     bevy.row(MEMORY_TAIL, memory::census);

@@ -13,7 +13,7 @@ use std::ptr::NonNull;
 /// Whether spawns and inserts go in one batch.
 pub const BATCHING: &[(&str, bool)] = &[("single", false), ("batch", true)];
 
-fn insert_all<B: Component>(world: &mut World, batch: bool, values: impl Iterator<Item = (Entity, B)>) {
+pub fn insert_all<B: Component>(world: &mut World, batch: bool, values: impl Iterator<Item = (Entity, B)>) {
     if batch {
         world.insert_batch(values);
     } else {

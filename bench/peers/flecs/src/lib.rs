@@ -13,6 +13,7 @@ mod queries;
 mod structure;
 mod systems;
 mod table;
+mod trees;
 mod walk;
 
 use frame::Game;
@@ -71,6 +72,13 @@ pub fn enter(suite: &mut Suite) {
     flecs.paths_with(SCHEDULE_40K, "one thread", WALKS, systems::swaps::<false>);
     flecs.paths_with(SCHEDULE_40K, "two threads", WALKS, systems::swaps::<true>);
     flecs.row(PARALLEL_HEAVY, systems::parallel);
+    flecs.variant(TREE_PROPAGATE, "slices", |forest| {
+        trees::propagate(forest, Walk::Slices)
+    });
+    flecs.variant(TREE_PROPAGATE, "each", |forest| trees::propagate(forest, Walk::Each));
+    flecs.row(TREE_SPAWN, trees::spawn);
+    flecs.row(TREE_PREFAB, trees::prefab);
+    flecs.row(TREE_LINKS, trees::links);
     flecs.row(MEMORY_DENSE, memory::dense);
     flecs.row(MEMORY_KINDS, memory::census);
     flecs.row(MEMORY_TAIL, memory::census);
