@@ -254,7 +254,11 @@ pub(super) fn notify_column(world: &mut World, entity: Entity, column: ColumnId,
         if !observer.signals.want(&signal) {
             continue;
         }
-        let has_on_other_side = |&other: &ColumnId| world.store.has(other, entity.index()) != (other == column);
+        // The other side of the change differs from this one in `column` alone.
+        let has_on_other_side = |&asked: &ColumnId| {
+            let has_now = world.store.has(asked, entity.index());
+            if asked == column { !has_now } else { has_now }
+        };
         if change == Change::Replace || !observer.term.matches(&has_on_other_side) {
             call_observers(world, [index], entity, signal);
         }

@@ -68,6 +68,7 @@ impl Descriptors {
         self.plans = Plans::default();
     }
 
+    #[cfg(feature = "files")]
     pub fn in_code(&self) -> impl Iterator<Item = (&'static str, &Arc<DynamicDescriptor>)> {
         self.in_code.iter().map(|(&name, descriptor)| (name, descriptor))
     }

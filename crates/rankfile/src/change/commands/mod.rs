@@ -11,6 +11,7 @@ use std::fmt;
 
 use despawns::Despawns;
 pub use push::QueuedSpawn;
+use smallvec::{SmallVec, smallvec};
 use target::Spawned;
 pub use target::{Pending, Target};
 
@@ -174,12 +175,18 @@ impl Commands {
     /// Applies and empties the queue. It must run within an operation.
     pub(crate) fn run_on(&mut self, world: &mut World) {
         let mut commands = scopeguard::guard(self, Self::clear);
-        let mut entered = Vec::new();
-        loop {
-            if let Some(inner) = entered.last_mut().unwrap_or(&mut **commands).run_to_appended(world) {
-                entered.push(inner);
-            } else if entered.pop().is_none() {
-                return;
+        while let Some(appended) = commands.run_to_appended(world) {
+            appended.run_nested(world);
+        }
+    }
+
+    /// Applies an appended queue and those within it, to any depth.
+    fn run_nested(self, world: &mut World) {
+        let mut unfinished: SmallVec<[Self; 2]> = smallvec![self];
+        while let Some(innermost) = unfinished.last_mut() {
+            match innermost.run_to_appended(world) {
+                Some(appended) => unfinished.push(appended),
+                None => drop(unfinished.pop()),
             }
         }
     }

@@ -14,32 +14,42 @@ pub struct ScriptContext<'w> {
     pub world: ScriptWorld<'w>,
     /// Structural changes, applied after the pass.
     pub commands: &'w mut Commands,
-    /// The generation is zero while the script is attached: it is then looked up on demand.
-    id: ScriptId,
+    id_slot: u32,
+    /// That of the id. `None` while the script is attached: it is then looked up on demand.
+    generation: Option<u32>,
 }
 
 impl<'w> ScriptContext<'w> {
     pub(super) fn new(world: &'w mut World, commands: &'w mut Commands, entity: Entity, id: ScriptId) -> Self {
         Self {
+            generation: Some(id.generation),
+            ..Self::of_attached(world, commands, entity, id.slot)
+        }
+    }
+
+    /// A context that can `turn_to` one attached script after another.
+    pub(super) fn of_attached(world: &'w mut World, commands: &'w mut Commands, entity: Entity, id_slot: u32) -> Self {
+        Self {
             entity,
             world: ScriptWorld(world),
             commands,
-            id,
+            id_slot,
+            generation: None,
         }
     }
 
     #[inline(always)]
     pub(super) fn turn_to(&mut self, entity: Entity, id_slot: u32) {
         self.entity = entity;
-        self.id.slot = id_slot;
+        self.id_slot = id_slot;
     }
 
     /// The running script's own id, with which it can detach itself.
     pub fn id(&self) -> ScriptId {
-        if self.id.generation == 0 {
-            self.world.extension::<Scripts>().id_at(self.id.slot)
-        } else {
-            self.id
+        let slot = self.id_slot;
+        match self.generation {
+            Some(generation) => ScriptId { slot, generation },
+            None => self.world.extension::<Scripts>().id_at(slot),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use super::array::ScriptEntry;
 use super::{Attached, Script, ScriptContext, ScriptTypes, Scripts};
 use crate::descriptor::reserve::reserving;
 use crate::registry::builtin::DISABLED;
@@ -87,23 +88,26 @@ pub(crate) fn value_of(world: &World, id: ScriptId) -> Result<(&'static str, Val
 
 /// Updates every enabled entity's scripts, then applies what they queued.
 pub(crate) fn run_pass(world: &mut World, dt: f32) {
-    let give_back = |world: &mut World, entries| world.extension_mut::<Scripts>().give_back(entries);
     let entries = world.extension_mut::<Scripts>().lend();
     if entries.is_empty() {
-        return give_back(world, entries);
+        return world.extension_mut::<Scripts>().give_back(entries);
     }
-    world.operation(|world| {
-        calling_scripts(world, |world, commands| {
-            let mut lent = scopeguard::guard((world, entries), |(world, entries)| give_back(world, entries));
-            let (world, entries) = &mut *lent;
-            let mut cx = ScriptContext::new(world, commands, entries[0].entity, ScriptId { slot: 0, generation: 0 });
-            for entry in entries {
-                if !entry.started() {
-                    entry.start(&mut cx);
-                }
-                cx.turn_to(entry.entity, entry.id_slot);
-                entry.script.update(&mut cx, dt);
-            }
-        });
+    world.operation(|world| calling_scripts(world, |world, commands| update_all(world, commands, entries, dt)));
+}
+
+/// Runs the scripts that were lent, of which there is at least one, and gives them back even if one panics.
+#[inline]
+fn update_all(world: &mut World, commands: &mut Commands, entries: Vec<ScriptEntry>, dt: f32) {
+    let mut lent = scopeguard::guard((world, entries), |(world, entries)| {
+        world.extension_mut::<Scripts>().give_back(entries);
     });
+    let (world, entries) = &mut *lent;
+    let mut cx = ScriptContext::of_attached(world, commands, entries[0].entity, entries[0].id_slot);
+    for entry in entries {
+        if !entry.started() {
+            entry.start(&mut cx);
+        }
+        cx.turn_to(entry.entity, entry.id_slot);
+        entry.script.update(&mut cx, dt);
+    }
 }

@@ -29,8 +29,12 @@ impl StatePart for SlotsPart {
         slots.record_spawns();
         let known = image.len().min(slots.blocks());
         image.resize(slots.blocks(), BlockImage::UNUSED);
-        let changed = since.into_iter().flat_map(|since| slots.journal().changed_since(since));
-        for block in changed.take_while(|&block| block < known).chain(known..slots.blocks()) {
+        if let Some(since) = since {
+            for block in slots.journal().changed_since(since).take_while(|&block| block < known) {
+                slots.export(block, &mut image[block]);
+            }
+        }
+        for block in known..slots.blocks() {
             slots.export(block, &mut image[block]);
         }
     }
