@@ -38,7 +38,7 @@ fn insert_slow<T: Component>(world: &mut World, entity: Entity, value: T, timing
         world.store.put(column, slot, value);
         return Ok(());
     }
-    let dangles = check_insert(&mut world.store, entity, column, &value, timing)?;
+    let dangles = check_insert(&world.store, entity, column, &value, timing)?;
     // The old value leaves through `held`, so that its destructor runs when all else is done.
     let mut held = Some(value);
     insert_and_notify(world, entity, column, dangles, &mut |store| {
@@ -55,7 +55,7 @@ pub(crate) fn insert_value(
     value: &DynamicValue,
     timing: Timing,
 ) -> Result<(), Error> {
-    let dangles = check_insert(&mut world.store, entity, column, value.value.value(), timing)?;
+    let dangles = check_insert(&world.store, entity, column, value.value.value(), timing)?;
     insert_and_notify(world, entity, column, dangles, &mut |store| {
         value.value.put(store, column, entity.index())
     });
@@ -65,7 +65,7 @@ pub(crate) fn insert_value(
 /// Asks the column's rules. Returns whether the value links to a dead entity.
 #[inline]
 fn check_insert(
-    store: &mut Store,
+    store: &Store,
     entity: Entity,
     column: ColumnId,
     value: &dyn Any,
@@ -74,7 +74,6 @@ fn check_insert(
     if !store.interest().in_column(column).contains(Audience::RULES) {
         return Ok(false);
     }
-    store.refresh_derived();
     let dangles = timing.lets_dangle(store, column, value)?;
     if let Some(rules) = &store.info(column).rules {
         rules.check_insert(store, entity, value)?;

@@ -44,7 +44,9 @@ pub(crate) fn enter_spawned(world: &mut World, entity: Entity, plan_id: PlanId, 
     if let Some(&group) = group.or(plan.contents().group.as_ref()) {
         groups::set_group(&mut world.store, entity.index(), group);
     }
-    world.store.enter_entity(entity.index(), audience);
+    world
+        .store
+        .enter_entity_except(entity.index(), audience, Some(groups::GROUP));
     audience
 }
 

@@ -22,7 +22,7 @@ impl StatePart for ContentPart {
         *image = reload::content(world).cloned();
     }
 
-    fn admit(&self, world: &mut World, image: &Option<Content>) -> Result<(), Error> {
+    fn check_image(&self, world: &World, image: &Option<Content>) -> Result<(), Error> {
         for schema in image.iter().flat_map(|content| content.0.declared.schemas.values()) {
             world.store().check_name(&schema.info)?;
         }

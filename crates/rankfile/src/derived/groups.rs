@@ -104,7 +104,9 @@ impl GroupSets {
 impl Derived for GroupSets {
     fn enter(&mut self, column: &Column, block: usize, slots: u64, _: &mut Interest) {
         for (slot, &Membership(name)) in column.values_among(block, slots) {
-            self.slots_mut(name).insert(slot);
+            let members = self.slots_mut(name);
+            debug_assert!(!members.contains(slot), "slot {slot} enters its group twice");
+            members.insert(slot);
         }
     }
 
@@ -183,7 +185,7 @@ pub(crate) fn occupied(store: &Store) -> impl Iterator<Item = Group> {
 /// Moves a live slot to a group, and tells nobody.
 #[inline(always)]
 pub(crate) fn set_group(store: &mut Store, slot: usize, group: Group) {
-    let (column, sets) = store.with_derived::<GroupSets>(GROUP);
+    let (column, sets) = store.column_and_derived::<GroupSets>(GROUP);
     if !sets.try_repeat_move(column, slot, group.id()) {
         set_group_slow(store, slot, group.id(), group.name());
     }
@@ -194,7 +196,7 @@ fn set_group_slow(store: &mut Store, slot: usize, to: u64, name: &str) {
     let old = if to == Group::DEFAULT.id() {
         store.take(GROUP, slot)
     } else {
-        let (_, sets) = store.with_derived::<GroupSets>(GROUP);
+        let (_, sets) = store.column_and_derived::<GroupSets>(GROUP);
         sets.last_entered = sets.position(to, || Name::new(name));
         let entered = &mut sets.sets[sets.last_entered];
         entered.slots.insert(slot);
@@ -202,7 +204,7 @@ fn set_group_slow(store: &mut Store, slot: usize, to: u64, name: &str) {
         store.put(GROUP, slot, new).filter(|old| old.0 != new.0)
     };
     if let Some(Membership(old)) = old {
-        let (_, sets) = store.with_derived::<GroupSets>(GROUP);
+        let (_, sets) = store.column_and_derived::<GroupSets>(GROUP);
         sets.last_left = sets.position(old.id(), || old);
         sets.sets[sets.last_left].slots.remove(slot);
     }

@@ -34,7 +34,12 @@ pub(crate) trait StatePart: Sync + 'static {
 
     fn capture(&self, world: &mut World, image: &mut Self::Image, since: Option<Version>);
 
-    /// Ahead of restoring an image from a save or from another world: registers its types, or refuses it.
+    /// Ahead of restoring an image from a save or from another world: refuses it if it does not fit this world.
+    fn check_image(&self, world: &World, image: &Self::Image) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Once every part's image has passed `check_image`: registers its types.
     fn admit(&self, world: &mut World, image: &Self::Image) -> Result<(), Error> {
         Ok(())
     }
@@ -90,6 +95,7 @@ pub(crate) trait AnyPart: Sync {
     fn flush(&self, world: &mut World);
     fn commit(&self, world: &mut World, version: Version);
     fn capture(&self, world: &mut World, image: &mut dyn AnyImage, since: Option<Version>);
+    fn check_image(&self, world: &World, image: &dyn AnyImage) -> Result<(), Error>;
     fn admit(&self, world: &mut World, image: &dyn AnyImage) -> Result<(), Error>;
     fn restore(&self, world: &mut World, image: &dyn AnyImage, since: Option<Version>);
     fn repair(&self, world: &mut World);
@@ -135,6 +141,10 @@ impl<P: StatePart> AnyPart for P {
 
     fn capture(&self, world: &mut World, image: &mut dyn AnyImage, since: Option<Version>) {
         StatePart::capture(self, world, typed_mut(image), since);
+    }
+
+    fn check_image(&self, world: &World, image: &dyn AnyImage) -> Result<(), Error> {
+        StatePart::check_image(self, world, typed(image))
     }
 
     fn admit(&self, world: &mut World, image: &dyn AnyImage) -> Result<(), Error> {

@@ -104,6 +104,9 @@ impl Snapshot {
         let since = self.version_in(world);
         if since.is_none() {
             for (part, image) in parts.iter().zip(&self.images) {
+                part.check_image(world, &**image)?;
+            }
+            for (part, image) in parts.iter().zip(&self.images) {
                 part.admit(world, &**image)?;
             }
         }
@@ -116,7 +119,9 @@ impl Snapshot {
         for (part, image) in parts.iter().zip(&self.images) {
             part.restore(&mut world, &**image, since);
         }
-        ScopeGuard::into_inner(world).set_tick(self.tick);
+        let world = ScopeGuard::into_inner(world);
+        world.set_tick(self.tick);
+        world.store_mut().refresh_derived();
         Ok(())
     }
 }

@@ -10,7 +10,7 @@ use super::{Column, Interest};
 /// A type lists its derived data in its [`ComponentInfo`](super::ComponentInfo), and readers get it back from
 /// [`Store::derived`](super::Store::derived). Writes through `&mut T` make no call, so the type must not be `Writable`.
 pub(crate) trait Derived: Any + Send + Sync {
-    /// The column has gained the values of `slots` in `block`.
+    /// The column has gained the values of `slots` in `block`. No value is entered twice.
     fn enter(&mut self, column: &Column, block: usize, slots: u64, interest: &mut Interest);
 
     /// The column is about to lose or replace these values.
@@ -22,8 +22,9 @@ pub(crate) trait Derived: Any + Send + Sync {
     /// Panics unless it holds just what the column implies.
     fn check(&self, column: &Column);
 
-    /// Whether the calls above run a user's code, such as `Ord`, which may panic. Such data is rebuilt only at the
-    /// next `&mut` access to the world, and until then [`Store::derived`](super::Store::derived) does not give it out.
+    /// Whether the calls above run a user's code, such as `Ord`, which may panic. After a panic such data gets no
+    /// calls, and [`Store::derived`](super::Store::derived) does not give it out. It is rebuilt by the next query
+    /// that may write, wave of systems, restore, or insert into a column with such data.
     fn runs_user_code(&self) -> bool {
         false
     }

@@ -52,6 +52,8 @@ pub(crate) struct Interest {
     /// The audience of every entity, even of one with no component.
     everywhere: Audience,
     moves: bool,
+    /// Whether a watch outlasts its entity.
+    keeps_watches: bool,
 }
 
 impl Interest {
@@ -63,6 +65,7 @@ impl Interest {
             later_blocks: BlockInterest::default(),
             everywhere: Audience::empty(),
             moves: false,
+            keeps_watches: false,
         }
     }
 
@@ -118,8 +121,14 @@ impl Interest {
         slot / BLOCK < self.blocks.len()
     }
 
+    pub(super) fn keep_watches(&mut self) {
+        self.keeps_watches = true;
+    }
+
     pub(super) fn unwatch(&mut self, slot: usize) {
-        if let Some(block) = self.blocks.get_mut(slot / BLOCK) {
+        if !self.keeps_watches
+            && let Some(block) = self.blocks.get_mut(slot / BLOCK)
+        {
             block.watched &= !bit(slot);
         }
     }

@@ -113,3 +113,11 @@ pub(crate) fn targets(store: &Store, column: ColumnId, slot: usize) -> Targets<'
         None => Targets::NONE,
     }
 }
+
+/// Whether a link names an entity that has yet to be spawned, as one in a damaged or migrated save may.
+pub(crate) fn any_leads_to_the_future(store: &Store) -> bool {
+    let columns = store.columns_with_targets().iter();
+    let indexes = columns.filter_map(|&column| index(store, column));
+    let mut targets = indexes.flat_map(|index| index.all_targets());
+    targets.any(|target| !store.contains(target) && !store.slots().has_died(target))
+}

@@ -70,7 +70,7 @@ pub(super) fn add_target(
 }
 
 fn set_and_index(store: &mut Store, column: ColumnId, holder: Entity) -> (&mut Links, &mut LinkIndex) {
-    let (column, index) = store.with_derived::<LinkIndex>(column);
+    let (column, index) = store.column_and_derived::<LinkIndex>(column);
     let targets = index
         .link()
         .rust

@@ -120,7 +120,6 @@ impl Decoded {
         }
 
         let (store, entities) = (world.store_mut(), self.entities);
-        store.refresh_derived();
         for (&entity, cursor) in entities.iter().zip(self.cursors) {
             store.slots_mut().allocate_foreseen(&self.forecast, cursor, entity);
         }

@@ -9,6 +9,7 @@ use super::take_once;
 use crate::base::Version;
 use crate::base::bits::ones;
 use crate::base::stored_name::StoredName;
+use crate::derived::links;
 use crate::derived::links::order;
 use crate::error::checked_name;
 use crate::registry::{Record, listed};
@@ -86,6 +87,13 @@ impl StatePart for ColumnsPart {
         }
     }
 
+    fn check_image(&self, world: &World, images: &Self::Image) -> Result<(), Error> {
+        for image in images.iter().filter(|image| !image.column.table().is_empty()) {
+            world.store().check_name(&image.info)?;
+        }
+        Ok(())
+    }
+
     fn admit(&self, world: &mut World, images: &Self::Image) -> Result<(), Error> {
         for image in images.iter().filter(|image| !image.column.table().is_empty()) {
             world.store_mut().register(&image.info)?;
@@ -111,6 +119,9 @@ impl StatePart for ColumnsPart {
         }
         for (column, source) in store.column_ids().zip(sources) {
             store.restore_column(column, source, None);
+        }
+        if links::any_leads_to_the_future(store) {
+            store.keep_watches();
         }
     }
 

@@ -123,6 +123,13 @@ impl StatePart for ResourcesPart {
         }
     }
 
+    fn check_image(&self, world: &World, image: &ResourcesImage) -> Result<(), Error> {
+        for image in image.present() {
+            world.store().resources().check(&image.info)?;
+        }
+        Ok(())
+    }
+
     fn admit(&self, world: &mut World, image: &ResourcesImage) -> Result<(), Error> {
         for image in image.present() {
             world.store_mut().resources_mut().register(&image.info)?;

@@ -1,11 +1,13 @@
 //! Keeps derived data and readers in step with the columns. If a user's code panics midway, derived data is
-//! rebuilt: at once, or, if that would run the user's code again, at the next `&mut` access.
+//! rebuilt at once, unless that would run the user's code again. Such data is *stale*: changes pass it by, and
+//! look-ups search the column instead, until `refresh_derived`.
 
 use scopeguard::ScopeGuard;
 use smallvec::SmallVec;
 
 use super::Store;
 use crate::base::bits::{BLOCK, bit};
+use crate::storage::columns::ColumnSlot;
 use crate::storage::{Audience, Column, ColumnId, Derived};
 
 impl Store {
@@ -17,30 +19,31 @@ impl Store {
             .iter()
             .find_map(|derived| derived.downcast::<D>())?;
         if self.derived_is_stale && derived.runs_user_code() {
-            None
-        } else {
-            Some(derived)
+            return None;
         }
+        Some(derived)
     }
 
     /// A column with its only derived data, for the owner of both, which may update the two faster than `rewrite`.
     #[inline(always)]
-    pub(crate) fn with_derived<D: Derived>(&mut self, column: ColumnId) -> (&mut Column, &mut D) {
-        let slot = &mut self.columns[column];
-        let [derived] = &mut *slot.derived else {
+    pub(crate) fn column_and_derived<D: Derived>(&mut self, column: ColumnId) -> (&mut Column, &mut D) {
+        let ColumnSlot { column, derived, .. } = &mut self.columns[column];
+        let [derived] = &mut **derived else {
             panic!("a column that is updated by hand has other derived data")
         };
-        (
-            &mut slot.column,
-            derived
-                .downcast_mut()
-                .expect("the column has derived data of this type"),
-        )
+        let derived = derived.downcast_mut();
+        (column, derived.expect("the column has derived data of this type"))
     }
 
     /// Tells derived data and readers of a new entity, whose values are all in place.
     #[inline]
     pub(crate) fn enter_entity(&mut self, slot: usize, audience: Audience) {
+        self.enter_entity_except(slot, audience, None);
+    }
+
+    /// As `enter_entity`, where the derived data of the column `entered` has the value already.
+    #[inline]
+    pub(crate) fn enter_entity_except(&mut self, slot: usize, audience: Audience, entered: Option<ColumnId>) {
         if audience.contains(Audience::READERS) {
             self.for_each_heard(slot, Audience::READERS, |store, column| {
                 store.record_write(column, slot)
@@ -49,7 +52,9 @@ impl Store {
         if audience.contains(Audience::DERIVED) {
             self.updating_derived(|store| {
                 store.for_each_heard(slot, Audience::DERIVED, |store, column| {
-                    store.enter(column, slot / BLOCK, bit(slot));
+                    if Some(column) != entered {
+                        store.enter(column, slot / BLOCK, bit(slot));
+                    }
                 });
             });
         }
@@ -93,49 +98,79 @@ impl Store {
         if audience.contains(Audience::DERIVED) {
             self.updating_derived(|store| {
                 store.leave(column, slot / BLOCK, bit(slot));
-                write(store);
+                store.write_and_record(column, slot, audience, write);
                 store.enter(column, slot / BLOCK, bit(slot));
             });
         } else {
-            write(self);
-        }
-        if audience.contains(Audience::READERS) && self.has(column, slot) {
-            self.record_write(column, slot);
+            self.write_and_record(column, slot, audience, write);
         }
         if audience.contains(Audience::FOLLOW_UP) {
             self.follow_up(column, slot);
         }
+        // A new indexed value runs the user's code in any case, so it is an occasion to try that again.
+        if self.derived_is_stale && self.has(column, slot) && self.runs_user_code(column) {
+            self.refresh_derived();
+        }
+    }
+
+    /// Readers hear of the new value even if the old one's destructor panics.
+    #[inline(always)]
+    fn write_and_record(
+        &mut self,
+        column: ColumnId,
+        slot: usize,
+        audience: Audience,
+        write: &mut dyn FnMut(&mut Self),
+    ) {
+        let mut store = scopeguard::guard(self, |store| {
+            if audience.contains(Audience::READERS) && store.has(column, slot) {
+                store.record_write(column, slot);
+            }
+        });
+        write(&mut store);
+    }
+
+    fn runs_user_code(&self, column: ColumnId) -> bool {
+        self.columns[column]
+            .derived
+            .iter()
+            .any(|derived| derived.runs_user_code())
     }
 
     /// Enters the values that a column has among `slots` of a block.
     pub(super) fn enter(&mut self, column: ColumnId, block: usize, slots: u64) {
-        let slot = &mut self.columns[column];
-        let present = slots & slot.column.table().word(block);
+        let ColumnSlot { column, derived, .. } = &mut self.columns[column];
+        let present = slots & column.table().word(block);
         if present == 0 {
             return;
         }
         self.interest.cover(self.slots.blocks());
-        for derived in &mut slot.derived {
-            derived.enter(&slot.column, block, present, &mut self.interest);
+        for derived in derived {
+            let is_stale = self.derived_is_stale && derived.runs_user_code();
+            if !is_stale {
+                derived.enter(column, block, present, &mut self.interest);
+            }
         }
     }
 
     /// Withdraws the values that a column has among `slots` of a block.
     pub(super) fn leave(&mut self, column: ColumnId, block: usize, slots: u64) {
-        let slot = &mut self.columns[column];
-        let present = slots & slot.column.table().word(block);
+        let ColumnSlot { column, derived, .. } = &mut self.columns[column];
+        let present = slots & column.table().word(block);
         if present == 0 {
             return;
         }
-        for derived in &mut slot.derived {
-            derived.leave(&slot.column, block, present);
+        for derived in derived {
+            let is_stale = self.derived_is_stale && derived.runs_user_code();
+            if !is_stale {
+                derived.leave(column, block, present);
+            }
         }
     }
 
     /// Runs a change that calls `enter` and `leave`, and recovers if it panics.
     #[inline]
     pub(super) fn updating_derived(&mut self, change: impl FnOnce(&mut Self)) {
-        self.refresh_derived();
         let mut store = scopeguard::guard(self, Self::recover_derived);
         change(&mut store);
         ScopeGuard::into_inner(store);
@@ -145,30 +180,44 @@ impl Store {
     #[cold]
     pub(super) fn recover_derived(&mut self) {
         self.derived_is_stale = true;
-        self.rebuild_derived(|derived| !derived.runs_user_code());
+        self.rebuild_derived(Rebuild::WithoutUserCode);
     }
 
     /// Rebuilds what a panic has left stale. It comes before every query that writes, so that a look-up never
-    /// has to search a column beside one.
+    /// has to search a column beside one. It may panic again and enters every stored value, so no change may be half done.
     #[inline]
     pub(crate) fn refresh_derived(&mut self) {
         if self.derived_is_stale {
-            self.rebuild_derived(|derived| derived.runs_user_code());
+            self.rebuild_derived(Rebuild::WithUserCode);
             self.derived_is_stale = false;
         }
     }
 
     #[cold]
-    fn rebuild_derived(&mut self, is_due: fn(&dyn Derived) -> bool) {
+    fn rebuild_derived(&mut self, which: Rebuild) {
         self.interest.cover(self.slots.blocks());
         for column in self.columns.ids() {
-            let slot = &mut self.columns[column];
-            for derived in slot.derived.iter_mut().filter(|derived| is_due(&***derived)) {
+            let ColumnSlot { column, derived, .. } = &mut self.columns[column];
+            for derived in derived {
+                let is_due = match which {
+                    Rebuild::WithUserCode => derived.runs_user_code(),
+                    Rebuild::WithoutUserCode => !derived.runs_user_code(),
+                };
+                if !is_due {
+                    continue;
+                }
                 derived.clear();
-                for (block, entry) in slot.column.table().entries() {
-                    derived.enter(&slot.column, block, entry.word, &mut self.interest);
+                for (block, entry) in column.table().entries() {
+                    derived.enter(column, block, entry.word, &mut self.interest);
                 }
             }
         }
     }
+}
+
+/// Which derived data to rebuild.
+#[derive(Clone, Copy)]
+enum Rebuild {
+    WithUserCode,
+    WithoutUserCode,
 }

@@ -223,6 +223,11 @@ impl Store {
         self.interest.cover(self.slots.blocks());
         self.interest.watch(slot);
     }
+
+    /// From now on a watched slot stays so after a despawn, for the sake of a later entity in it.
+    pub(crate) fn keep_watches(&mut self) {
+        self.interest.keep_watches();
+    }
 }
 
 /// Reading.
