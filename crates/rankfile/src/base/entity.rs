@@ -108,7 +108,7 @@ impl<'de> Deserialize<'de> for Entity {
             type Value = Entity;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("an entity")
+                f.write_str(placeholder::expected())
             }
 
             fn visit_u64<E: de::Error>(self, bits: u64) -> Result<Entity, E> {

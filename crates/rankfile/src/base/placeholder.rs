@@ -9,6 +9,9 @@ use super::Entity;
 /// What a reference starts with.
 pub(crate) const MARK: char = '@';
 
+/// Tells the author of a file how to write an entity.
+pub(crate) const AS_REFERENCE: &str = "a reference such as `\"@name\"`";
+
 /// Past every world's slots.
 const FIRST_SLOT: usize = 3 << 30;
 /// Arbitrary, so that the made-up handle in a user's `Default` does not pass for a placeholder.
@@ -31,6 +34,11 @@ pub(crate) fn number_of(entity: Entity) -> Option<usize> {
 
 pub(crate) fn is_reading() -> bool {
     READ.with_borrow(Option::is_some)
+}
+
+/// What an error says was due, where it found no entity. A file has only one way to write one.
+pub(crate) fn expected() -> &'static str {
+    if is_reading() { AS_REFERENCE } else { "an entity" }
 }
 
 /// The placeholder for text that stands where an entity is due. `None` unless it is a reference, and those are being read.

@@ -122,3 +122,40 @@ fn a_tree_past_a_limit_is_found_without_expanding_it() {
     let deep = format!("[descriptor.A{keys}]\nchildren.a{keys} = {{ children.a{keys} = {{}} }}");
     assert_mistake(&deep, 2, "nest more than 64 deep");
 }
+
+#[test]
+fn a_value_that_is_no_reference_is_told_how_to_write_one() {
+    #[derive(Component, Clone, serde::Serialize, serde::Deserialize)]
+    struct Escorts(Entity);
+
+    for value in ["'boss'", "3", "true"] {
+        for field in ["Aim.at", "Escorts"] {
+            let text = format!("[descriptor.A]\ncomponents.{field} = {value}");
+            assert_mistake(&text, 2, "a reference such as `\"@name\"`");
+        }
+    }
+}
+
+#[test]
+fn a_new_child_that_is_spelt_nearly_like_an_inherited_one_gets_a_warning() {
+    let warnings = |line: &str| {
+        let base = "[descriptor.Gun]\n[descriptor.Tank]\nchildren = { turret = {}, wheel1 = {} }";
+        let text = format!("{base}\n[descriptor.Heavy]\nextends = ['Tank']\n{line}");
+        let mut world = World::new();
+        world.set_content(world.compile(&project(&text)).unwrap()).unwrap();
+        let warnings = world.warnings().into_iter();
+        warnings
+            .map(|warning| (warning.line, warning.message))
+            .collect::<Vec<_>>()
+    };
+    let message = "no base has a child `turet`, so this adds one; did you mean `turret`?";
+    assert_eq!(warnings("children.turet.group = 'guns'"), [(6, message.into())]);
+    for meant in [
+        "turret.group = 'guns'",
+        "wheel2 = {}",
+        "flag = {}",
+        "turrets.descriptor = 'Gun'",
+    ] {
+        assert_eq!(warnings(&format!("children.{meant}")), []);
+    }
+}

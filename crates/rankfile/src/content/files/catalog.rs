@@ -15,6 +15,7 @@ use crate::registry::Record;
 use crate::registry::Schema;
 use crate::registry::descriptor_mentions;
 use crate::registry::listed::{self, ComponentType, Listed};
+use crate::registry::schema::FieldType;
 use crate::storage::{ComponentInfo, Role};
 use crate::{DescriptorId, Parent, Value, ValueError, World};
 
@@ -164,7 +165,11 @@ impl<'w> Catalog<'w> {
                     return false;
                 };
                 if let (Err(error), _) = placeholder::reading(|| field.accept(node.to_value())) {
-                    report.add(places.value, format_args!("component {}: {error}", Quoted(&name)));
+                    let mut message = format!("component {}: {error}", Quoted(&name));
+                    if field.kind == FieldType::Entity {
+                        message += &format!("; write {}", placeholder::AS_REFERENCE);
+                    }
+                    report.add(places.value, message);
                     return false;
                 }
                 true
@@ -179,9 +184,8 @@ impl<'w> Catalog<'w> {
 
     /// The component that `node` writes, with its references. A value that fits as it stands holds none.
     fn part(&self, info: &Arc<ComponentInfo>, node: &Node) -> Result<(DynamicValue, Vec<Written>), ValueError> {
-        let plain = self.decode(info, node.to_value());
-        if plain.is_ok() || !references::may_hold_one(&node.to_value()) {
-            return Ok((plain?, Vec::new()));
+        if let Ok(plain) = self.decode(info, node.to_value()) {
+            return Ok((plain, Vec::new()));
         }
         let (part, texts) = placeholder::reading(|| self.decode(info, node.to_value()));
         let mut value = value_of(&part?).ok_or_else(|| ValueError::new("it holds a reference, and cannot be saved"))?;

@@ -91,7 +91,7 @@ pub fn check(
 
 /// Whether the names differ only in case, or by one letter that is added, changed or swapped with the next.
 /// `Wave1` and `Wave2` are a series, not a slip. This decides which projects load, so it must never get stricter.
-fn is_one_slip_apart(a: &str, b: &str) -> bool {
+pub fn is_one_slip_apart(a: &str, b: &str) -> bool {
     if a.len().abs_diff(b.len()) > 1 || a.len().min(b.len()) < 3 {
         return false;
     }

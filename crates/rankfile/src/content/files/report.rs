@@ -141,6 +141,14 @@ impl<'p> Report<'p> {
 
     /// The end of a message about an unknown name: the nearest known one, or else `advice`.
     pub fn hint<'a>(&mut self, name: &str, known: impl IntoIterator<Item = &'a str>, advice: impl Display) -> String {
+        match self.nearest(name, known) {
+            Some(near) => format!("; did you mean {}?", Quoted(near)),
+            None => format!(": {advice}"),
+        }
+    }
+
+    /// The known name that `name` most likely misspells, while there is effort left to look for one.
+    pub fn nearest<'a>(&mut self, name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
         let mut affordable = Vec::new();
         for candidate in known {
             self.hint_effort += name.len() as u64 * candidate.len() as u64;
@@ -149,10 +157,7 @@ impl<'p> Report<'p> {
             }
             affordable.push(candidate);
         }
-        match nearest(name, affordable) {
-            Some(near) => format!("; did you mean {}?", Quoted(near)),
-            None => format!(": {advice}"),
-        }
+        nearest(name, affordable)
     }
 
     /// Reports the second of two things that have one name.

@@ -263,7 +263,7 @@ impl<'de> Deserializer<'de> for &mut Decoder<'de> {
         match self.byte()? {
             tag::ENTITY => visitor.visit_u64(self.handle()?),
             tag::TEXT if crate::base::placeholder::is_reading() => visitor.visit_str(self.text()?),
-            other => Err(mismatch("an entity", other)),
+            other => Err(mismatch(crate::base::placeholder::expected(), other)),
         }
     }
 

@@ -9,6 +9,7 @@ use super::{Components, NAME_WEIGHT, Resolved, Resolver};
 use crate::base::name::Name;
 use crate::content::files::declare::ChildDraft;
 use crate::content::files::limits::UNIT;
+use crate::content::files::mentions::is_one_slip_apart;
 use crate::content::files::references::Written;
 use crate::content::files::report::{Place, Quoted};
 use crate::content::files::syntax;
@@ -86,6 +87,9 @@ impl Resolver<'_, '_> {
                 self.report.unknown(*place, "child", name, known, "no base has it");
             }
         }
+        for draft in &written {
+            self.warn_if_misspelt(draft, &parent.children);
+        }
         for draft in written {
             let (name, place) = (draft.name, Some(draft.body.place));
             let inherited = parent.children.get(&name).map(|child| child.resolved.clone());
@@ -93,6 +97,20 @@ impl Resolver<'_, '_> {
             parent.children.insert(name, Child { place, resolved });
         }
         Some(())
+    }
+
+    /// A table that is meant to change an inherited child, and misspells its name, would add a child unnoticed.
+    fn warn_if_misspelt(&mut self, draft: &ChildDraft, inherited: &Children) {
+        if draft.descriptor.is_some() || inherited.contains_key(&draft.name) {
+            return;
+        }
+        let name = draft.name.as_str();
+        let nearest = self.report.nearest(name, inherited.keys().map(|name| name.as_str()));
+        if let Some(meant) = nearest.filter(|meant| is_one_slip_apart(name, meant)) {
+            let (name, meant) = (Quoted(name), Quoted(meant));
+            let message = format_args!("no base has a child {name}, so this adds one; did you mean {meant}?");
+            self.report.warn(draft.body.place, message);
+        }
     }
 
     /// A table that names a descriptor starts afresh from that. Any other changes the inherited child.
