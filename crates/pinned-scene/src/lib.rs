@@ -2,8 +2,8 @@
 //!
 //! The test runs it on several thread counts; `.ci/cross` runs it in both profiles and on other targets.
 
+pub mod links;
 pub mod maths;
-
 pub mod names;
 pub mod saves;
 
@@ -157,13 +157,14 @@ pub fn run(threads: usize) -> Result<u128, Error> {
     Ok(world.checksum().into())
 }
 
-/// For a wasm host: 1 if the scene reaches the pinned checksum, and the maths, names and saves are
+/// For a wasm host: 1 if each scene reaches its pinned checksum, and the maths, names and saves are
 /// as pinned, else 0.
 #[cfg(target_family = "wasm")]
 #[allow(unsafe_code, reason = "an export needs `no_mangle`")]
 #[unsafe(no_mangle)]
 pub extern "C" fn reaches_pinned_checksum() -> u32 {
-    let scene_agrees = run(1).is_ok_and(|checksum| checksum == PINNED);
+    let scene_agrees = run(1).is_ok_and(|checksum| checksum == PINNED)
+        && links::run(1).is_ok_and(|checksum| checksum == links::PINNED);
     let saves_agree =
         names::changed_spellings().is_empty() && saves::load_needs_no_registration() && saves::writing_is_refused();
     (scene_agrees && saves_agree && maths::changed_functions().is_empty()).into()

@@ -82,13 +82,18 @@ fn write_text(description: &Description, indent: &str, out: &mut impl Write) -> 
         description.name(),
         printable(path)
     )?;
-    let facts: [(_, Vec<_>); 3] = [
+    let links: Vec<_> = description
+        .links()
+        .map(|(name, policy)| format!("{name} ({policy})"))
+        .collect();
+    let facts: [(_, Vec<_>); 4] = [
         (
             "is a",
             description.ancestors().map(|ancestor| ancestor.name()).collect(),
         ),
         ("group", description.group().iter().map(|group| group.name()).collect()),
         ("scripts", description.scripts().collect()),
+        ("links", links.iter().map(String::as_str).collect()),
     ];
     for (label, names) in facts {
         if !names.is_empty() {

@@ -9,6 +9,7 @@ macro_rules! functions {
 
 mod children;
 mod collections;
+mod links;
 mod numbers;
 mod query;
 mod spawning;
@@ -33,6 +34,7 @@ pub(crate) fn module() -> Module {
         .set_custom_type::<Pending>("queued spawn");
     children::register(&mut module);
     collections::register(&mut module);
+    links::register(&mut module);
     numbers::register(&mut module);
     query::register(&mut module);
     spawning::register(&mut module);

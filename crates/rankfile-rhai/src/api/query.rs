@@ -8,7 +8,7 @@ use super::{export, refusal, short_name};
 use crate::limits::ITEMS;
 use crate::{Fallible, call, meter};
 
-pub(crate) const FILTER_KEYS: [&str; 9] = [
+pub(crate) const FILTER_KEYS: [&str; 10] = [
     "with",
     "without",
     "group",
@@ -17,8 +17,11 @@ pub(crate) const FILTER_KEYS: [&str; 9] = [
     "base_name",
     "parent",
     "index",
+    "linked",
     "disabled",
 ];
+
+const LINKED_TAKES: &str = "`linked` takes links and their targets, like `#{ Aim: me() }`";
 
 pub(crate) fn unknown_filter_key(key: &str) -> String {
     format!("a filter has no key `{key}`{}", suggestion(key, FILTER_KEYS))
@@ -76,6 +79,15 @@ fn narrow<'w>(
         "name" => query.find(&type_name()?),
         "base_name" => query.find_derived(&type_name()?),
         "parent" => query.find(&rankfile::Parent(*value.read_lock().ok_or("`parent` takes an entity")?)),
+        "linked" => {
+            let links = value.as_map_ref().map_err(|_| LINKED_TAKES)?;
+            for (link, target) in links.iter() {
+                let target = *target.read_lock().ok_or(LINKED_TAKES)?;
+                meter::spend(1);
+                query = query.linked_named(link, target).map_err(refusal)?;
+            }
+            query
+        }
         "disabled" if value.as_bool().map_err(|_| "`disabled` takes true or false")? => query.include_disabled(),
         "disabled" | "index" => query,
         _ => return Err(refusal(unknown_filter_key(key))),

@@ -8,7 +8,7 @@ use crate::call::Effects;
 use crate::entity_limit::CountedSpawn;
 use crate::{Fallible, RhaiScript, call, meter};
 
-fn queue(command: impl FnOnce(&mut Commands)) -> Fallible<()> {
+pub(super) fn queue(command: impl FnOnce(&mut Commands)) -> Fallible<()> {
     call::with(|_, effects| effects.queue().map(command))
 }
 

@@ -68,6 +68,11 @@ impl<'w> NameChecker<'w> {
                 self.descriptor(descriptor);
                 self.components_with_values(overrides.first().copied().flatten());
             }
+            (
+                "link" | "unlink" | "target" | "targets" | "linked" | "linked_in_order" | "reorder" | "ancestors"
+                | "descendants" | "despawn_tree" | "set_tree_enabled",
+                &[_, link, ..],
+            ) => self.link(name(link)),
             ("is_a" | "despawn_as", &[_, descriptor]) => self.descriptor(descriptor),
             ("attach", &[_, script]) => self.look_up(name(script), |name| known.script(name)),
             ("send", &[event, ..]) => self.look_up(name(event), |name| known.event(name)),
@@ -100,6 +105,12 @@ impl<'w> NameChecker<'w> {
     fn descriptor(&mut self, descriptor: Argument<'_>) {
         let world = self.known.world();
         self.look_up(name(descriptor), |name| world.descriptor(name).map(drop));
+    }
+
+    fn link(&mut self, link: Option<Name<'_>>) {
+        let world = self.known.world();
+        let anyone = Entity::from_bits(1).expect("these are the bits of the first handle");
+        self.look_up(link, |name| world.linked_named(name, anyone).map(drop));
     }
 
     /// `fields` is a path, or a map of values.
@@ -140,6 +151,11 @@ impl<'w> NameChecker<'w> {
                 "with" | "without" => self.components(value),
                 "is_a" => self.descriptor(value),
                 "index" => self.components_with_values(value),
+                "linked" => {
+                    for (link, _) in entries(value) {
+                        self.link(Some(link));
+                    }
+                }
                 other if !FILTER_KEYS.contains(&other) => self.warnings.push((key.at, unknown_filter_key(other))),
                 _ => {}
             }

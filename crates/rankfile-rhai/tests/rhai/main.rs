@@ -5,6 +5,7 @@ mod children;
 mod compile;
 mod entity_limit;
 mod limits;
+mod links;
 mod messages;
 mod parts;
 mod pinned;

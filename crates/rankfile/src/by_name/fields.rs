@@ -79,8 +79,14 @@ pub(crate) fn write(
     writer: Writer,
 ) -> Result<(), Error> {
     let column = held_column(world.store(), entity, component, "write to")?;
-    if writer == Writer::Script && world.store().info(column).is_replaced_whole() {
-        let cause = ValueError::new("it is indexed, so a script must queue its replacement with `insert`");
+    let info = world.store().info(column);
+    // No observer can name a declared component, so its link can be replaced in the midst of the script pass.
+    if writer == Writer::Script && info.is_replaced_whole() && !Record::fills(info) {
+        let cause = ValueError::new(if info.is_link() && info.find.is_none() {
+            "it is a link, so a script must queue its replacement with `link` or `insert`"
+        } else {
+            "it is indexed, so a script must queue its replacement with `insert`"
+        });
         return Err(misfit("component", component)(cause));
     }
     let (store, descriptors) = world.store_and_descriptors();
@@ -88,11 +94,13 @@ pub(crate) fn write(
         let record = store
             .get_mut::<Record>(column, entity.index())
             .expect("the entity has the component");
-        if let Some((index, field)) = schema.field(path) {
+        if let Some((index, field)) = schema.field(path)
+            && field.link.is_none()
+        {
             record.values[index] = field.accept(value).map_err(misfit("component", component))?;
             return Ok(());
         }
-        // For every other path, and for every mistake, the whole component is rebuilt below.
+        // For a link, for every other path, and for every mistake, the whole component is rebuilt below.
         if let Some((field, within)) = path.split_once('.')
             && let Some((index, _)) = schema.field(field)
             && let Some(place) = place_within(&mut record.values[index], within, &value)

@@ -86,7 +86,10 @@ pub(super) fn adopt(world: &mut World, content: Option<&Content>) {
     let declared = content.map(|content| content.0.declared.clone()).unwrap_or_default();
     let (store, descriptors) = world.store_and_descriptors();
     for schema in declared.schemas.values() {
-        or_panic(store.register(&schema.info));
+        let column = or_panic(store.register(&schema.info));
+        if schema.info.is_link() || store.info(column).is_link() {
+            store.redeclare(column, &schema.info);
+        }
     }
     descriptors.declare(declared);
     let scripts = content.iter().flat_map(|content| &content.0.scripts);
@@ -119,6 +122,7 @@ fn switch(world: &mut World, content: &Content) -> Result<(), Error> {
     let mut grown = Vec::new();
     for (name, old) in old.schemas.iter().filter(|(_, schema)| is_held(world.store(), schema)) {
         let new = compatible(old, new.schemas.get(name)).map_err(refusal(name))?;
+        check_new_link(world.store(), old, new).map_err(refusal(name))?;
         if new.fields.len() != old.fields.len() {
             grown.push(new);
         }
@@ -206,6 +210,26 @@ fn compatible<'s>(old: &Schema, new: Option<&'s Schema>) -> Result<&'s Schema, S
         }
     }
     Ok(new)
+}
+
+/// A field can become a link only while it points at no dead entity.
+fn check_new_link(store: &Store, old: &Schema, new: &Schema) -> Result<(), String> {
+    let field_of = |schema: &Schema| schema.link().map(|(field, _)| field);
+    let Some(field) = field_of(new).filter(|&field| field_of(old) != Some(field)) else {
+        return Ok(());
+    };
+    let column = store.column(store.column_named(old.info.name).expect("entities hold the component"));
+    for slot in column.table().slots() {
+        if let Some(target) = column.get::<Record>(slot).and_then(|record| record.entity_in(field))
+            && !store.contains(target)
+        {
+            let holder = store.slots().entity(slot);
+            return Err(format!(
+                "its field `{field}` became a link, but in {holder} it holds the dead {target}: restart to apply this"
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// Brings every record of a component to a schema that differs only by added fields.

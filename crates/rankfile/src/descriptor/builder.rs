@@ -161,8 +161,13 @@ impl<'w> DescriptorBuilder<'w> {
             return Err(error);
         }
         // A link from a file leads to an entity of the same spawn.
-        for DynamicValue { info, .. } in self.descriptor.values.iter().filter(|value| value.references.is_none()) {
-            if let Some(reason) = info.rules.as_ref().and_then(|rules| rules.refusal_in_descriptors()) {
+        for DynamicValue { info, value, .. } in self.descriptor.values.iter().filter(|value| value.references.is_none())
+        {
+            if let Some(reason) = info
+                .rules
+                .as_ref()
+                .and_then(|rules| rules.refusal_in_descriptors(value.value()))
+            {
                 let name = info.name;
                 return Err(self.refuse(format!(
                     "{reason}: give that at each spawn, as `(descriptor, {name}(..))`"

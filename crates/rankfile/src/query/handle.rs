@@ -117,7 +117,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     }
 
     /// For tables, indexes and names only: another query may be writing the values.
-    fn store(&self) -> &'w Store {
+    pub(crate) fn store(&self) -> &'w Store {
         self.matcher.source.store
     }
 

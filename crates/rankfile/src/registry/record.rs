@@ -7,9 +7,9 @@ use std::sync::{Mutex, PoisonError};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::Value;
 use crate::base::name::Name;
 use crate::storage::{Cloned, ComponentInfo, Prototype};
+use crate::{Entity, Value};
 
 /// Field names, sorted. Equal lists are one allocation, kept like names for the life of the process.
 pub(crate) type FieldNames = &'static [&'static str];
@@ -46,6 +46,11 @@ impl Record {
         self.values[self.names.iter().position(|name| *name == field)?]
             .get(rest)
             .cloned()
+    }
+
+    /// The entity that a field holds, if there is such a field and it is not null.
+    pub fn entity_in(&self, field: &str) -> Option<Entity> {
+        self.values[self.names.binary_search(&field).ok()?].as_entity()
     }
 
     /// Tells lists of fields apart within this process. It only keys a cache.

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::record::{self, FieldNames, Record};
+use crate::base::Targets;
 use crate::base::name::Name;
+use crate::derived::links::{LinkOptions, LinkType, OnDead};
 use crate::storage::{ComponentInfo, Role};
 use crate::text::suggestion;
 use crate::value::MAX_DEPTH;
@@ -70,6 +72,8 @@ pub(crate) struct Field {
     pub name: &'static str,
     pub kind: FieldType,
     pub default: Value,
+    /// The policy for a dead target, if the field is its component's link.
+    pub link: Option<OnDead>,
 }
 
 pub(crate) fn nests_within(value: &Value, levels: usize) -> bool {
@@ -104,6 +108,27 @@ impl Field {
     }
 }
 
+fn link_among(fields: &[Field]) -> Option<(&'static str, OnDead)> {
+    fields.iter().find_map(|field| Some((field.name, field.link?)))
+}
+
+fn link_type(field: &'static str, on_dead: OnDead) -> LinkType {
+    fn target_in<'r>(record: Option<&'r Record>, field: &str) -> Targets<'r> {
+        Targets::One(record.and_then(|record| record.entity_in(field)))
+    }
+    LinkType {
+        options: LinkOptions {
+            on_dead,
+            acyclic: false,
+            ordered: false,
+        },
+        field,
+        read: |value, field| target_in(value.downcast_ref(), field),
+        read_at: |column, slot, field| target_in(column.get(slot), field),
+        rust: None,
+    }
+}
+
 pub(crate) struct Schema {
     pub info: Arc<ComponentInfo>,
     /// Sorted by name.
@@ -118,15 +143,23 @@ impl Schema {
     )]
     pub fn new(name: Name, mut fields: Vec<Field>) -> Self {
         fields.sort_unstable_by_key(|field| field.name);
-        let info = ComponentInfo {
+        let mut info = ComponentInfo {
             rust_name: "a component declared in a file",
             ..ComponentInfo::state::<Record>(name, Role::Component, None)
         };
+        if let Some((field, on_dead)) = link_among(&fields) {
+            link_type(field, on_dead).install(&mut info);
+        }
         Self {
             info: Arc::new(info),
             names: record::intern(fields.iter().map(|field| field.name)),
             fields,
         }
+    }
+
+    /// The field that is a link, if one is, with its policy.
+    pub fn link(&self) -> Option<(&'static str, OnDead)> {
+        link_among(&self.fields)
     }
 
     pub fn field(&self, name: &str) -> Option<(usize, &Field)> {

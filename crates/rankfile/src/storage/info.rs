@@ -91,6 +91,11 @@ impl ComponentInfo {
         self.codec.is_some()
     }
 
+    /// Whether values link to entities. The store lists the columns of such types.
+    pub fn is_link(&self) -> bool {
+        self.rules.as_ref().is_some_and(|rules| rules.policy_name().is_some())
+    }
+
     /// Whether a new value is a structural change, which observers hear of, and not a mere write.
     pub fn is_replaced_whole(&self) -> bool {
         !self.derived.is_empty()

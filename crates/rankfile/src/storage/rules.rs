@@ -19,9 +19,9 @@ pub(crate) trait Rules: Send + Sync {
         Ok(())
     }
 
-    /// Whether values link to entities. The store lists the columns of such types.
-    fn has_targets(&self) -> bool {
-        false
+    /// If values link to entities: what the policy for a dead target is called.
+    fn policy_name(&self) -> Option<&'static str> {
+        None
     }
 
     /// Whether following the links must always end. `check_insert` sees to that for an entity that exists.
@@ -46,8 +46,8 @@ pub(crate) trait Rules: Send + Sync {
         }
     }
 
-    /// Why a descriptor, which outlives every entity, cannot hold a value of this type.
-    fn refusal_in_descriptors(&self) -> Option<&'static str> {
+    /// Why a descriptor, which outlives every entity, cannot hold this value.
+    fn refusal_in_descriptors(&self, value: &dyn Any) -> Option<&'static str> {
         None
     }
 

@@ -1,10 +1,11 @@
 //! Links and trees by name, for tools, languages and links that are declared in files.
 
+use crate::base::Targets;
 use crate::base::bits::Found;
 use crate::change::Timing;
 use crate::derived::links::{self, order, walk};
 use crate::features::links::{by_name, edit, tree};
-use crate::{Entity, EntityCommands, EntityMut, Error, Query, Target, World};
+use crate::{Entity, EntityCommands, EntityMut, Error, Filter, Query, Target, View, World};
 
 impl World {
     /// The names of the links that some entity holds: `Parent` first, then sorted.
@@ -28,15 +29,22 @@ impl World {
         by_name::links_of(self.store(), entity)
     }
 
+    /// What an entity points at by one link, ascending. Nothing, if the entity is dead.
+    ///
+    /// # Errors
+    /// If no link has the name.
+    pub fn targets_named(&self, link: &str, holder: Entity) -> Result<impl Iterator<Item = Entity> + use<'_>, Error> {
+        let column = by_name::column(self.store(), link)?.filter(|_| self.contains(holder));
+        let targets = column.map(|column| links::targets(self.store(), column, holder.index()));
+        Ok(targets.unwrap_or(Targets::NONE).iter())
+    }
+
     /// [`linked`](Self::linked) by name.
     ///
     /// # Errors
     /// If no link has the name.
     pub fn linked_named(&self, link: &str, target: Entity) -> Result<Query<'_, Entity>, Error> {
-        let index = by_name::column(self.store(), link)?.and_then(|column| links::index(self.store(), column));
-        Ok(self
-            .read()
-            .among(index.map_or(Found::NOBODY, |index| index.found(target))))
+        self.read().linked_named(link, target)
     }
 
     /// [`linked_in_order`](Self::linked_in_order) by name.
@@ -70,6 +78,17 @@ impl World {
             by_name::column(self.store(), link)?,
             root,
         ))
+    }
+}
+
+impl<V: View, F: Filter> Query<'_, V, F> {
+    /// [`linked`](Self::linked) by name.
+    ///
+    /// # Errors
+    /// If no link has the name.
+    pub fn linked_named(self, link: &str, target: Entity) -> Result<Self, Error> {
+        let index = by_name::column(self.store(), link)?.and_then(|column| links::index(self.store(), column));
+        Ok(self.among(index.map_or(Found::NOBODY, |index| index.found(target))))
     }
 }
 

@@ -121,10 +121,11 @@ impl ScriptWorld<'_> {
         self.unrestricted().send_named(event, value)
     }
 
-    /// See [`World::set_field`]. Replacing an indexed component is a structural change: queue it.
+    /// See [`World::set_field`]. Replacing an indexed component, or a Rust type that is a link, is a structural
+    /// change: queue it.
     ///
     /// # Errors
-    /// As there, and if the component is indexed.
+    /// As there, and for such a component.
     pub fn set_field(&mut self, entity: Entity, component: &str, path: &str, value: Value) -> Result<(), Error> {
         fields::write(self.unrestricted(), entity, component, path, value, Writer::Script)
     }

@@ -1,6 +1,8 @@
 //! Links and trees, through the public API.
 
 mod by_name;
+#[cfg(feature = "files")]
+mod files;
 mod handles;
 mod order;
 mod policies;

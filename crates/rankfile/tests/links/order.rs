@@ -91,3 +91,23 @@ fn the_order_is_state_and_leaves_no_trace_once_unused() -> Result<(), Error> {
     }
     Ok(())
 }
+
+#[test]
+fn holders_from_a_fragment_come_last_in_the_order_that_they_had() -> Result<(), Error> {
+    let mut world = World::new();
+    let [tank, a, b, c] = spawn(&mut world);
+    for gun in [b, a, c] {
+        world.insert(gun, MountedOn(tank))?;
+    }
+    let (whole, guns) = (world.extract([tank, a, b])?, world.extract([a, b])?);
+    let copies = world.instantiate(&whole)?;
+    let [new_tank, new_a, new_b] = [tank, a, b].map(|old| copies[&old]);
+    assert_eq!(world.linked_in_order::<MountedOn>(new_tank), [new_b, new_a]);
+
+    world.despawn_batch(&[a, b])?;
+    let copies = world.instantiate_with(&guns, Some)?;
+    let [new_a, new_b] = [a, b].map(|old| copies[&old]);
+    assert_eq!(world.linked_in_order::<MountedOn>(tank), [c, new_b, new_a]);
+    world.assert_invariants();
+    Ok(())
+}

@@ -7,6 +7,7 @@ use super::report::{Place, Quoted, Report};
 use super::syntax::{self, Item, KeyValue, Parsed, Reader, Reference};
 use super::{foreign, limits};
 use crate::base::name::Name;
+use crate::derived::links::OnDead;
 use crate::plan::{Extent, MAX_TREE_DEPTH, checked_step};
 use crate::registry::schema::{Field, FieldType, Schema};
 use crate::value::MAX_NAME_LEN;
@@ -105,11 +106,7 @@ impl Declarations {
     }
 
     fn add_schema(&mut self, reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) {
-        let fields = reader
-            .table(entry.item, entry.key)
-            .iter()
-            .filter_map(|entry| field(reader, entry))
-            .collect();
+        let fields = fields(reader, entry);
         let Some(name) = reader.report.name(entry.place, entry.key) else {
             return;
         };
@@ -134,6 +131,25 @@ impl Declarations {
     }
 }
 
+fn fields(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>) -> Vec<Field> {
+    let (mut fields, mut link) = (Vec::new(), None);
+    for entry in reader.table(table.item, table.key) {
+        let Some(field) = field(reader, &entry) else { continue };
+        if field.link.is_some()
+            && let Some(other) = link.replace(field.name)
+        {
+            let advice = "a component has one link, so give each a component of its own";
+            let name = field.name;
+            reader.report.add(
+                entry.place,
+                format_args!("`{other}` and `{name}` are both links: {advice}"),
+            );
+        }
+        fields.push(field);
+    }
+    fields
+}
+
 /// If a field's type is wrong, it gets the type `any`, so that its uses are not reported as well.
 fn field(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<Field> {
     if entry.key.contains('.') || entry.key.len() > MAX_NAME_LEN {
@@ -147,10 +163,15 @@ fn field(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<Field> {
     let name = reader.report.name(entry.place, entry.key)?.as_str();
     let mut kind = None;
     let mut default = None;
+    let mut link = None;
     if entry.item.get_ref().is_table() {
         let parts = reader.table(entry.item, name);
-        if parts.iter().all(|part| part.key == "default") {
-            let example = "`{ type = \"int\", default = 1 }`";
+        if parts.iter().all(|part| ["default", "link"].contains(&part.key)) {
+            let example = if parts.iter().any(|part| part.key == "link") {
+                "`{ type = \"entity\", link = \"remove\" }`"
+            } else {
+                "`{ type = \"int\", default = 1 }`"
+            };
             reader.report.add(
                 entry.place,
                 format_args!("field `{name}` needs a type, as in {example}"),
@@ -160,17 +181,28 @@ fn field(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<Field> {
             match part.key {
                 "type" => kind = field_type(reader, &part),
                 "default" => default = reader.value(part.item, 1).map(|value| (value, reader.place(part.item))),
-                _ => reader.unknown_key(&part, &["type", "default"]),
+                "link" => link = policy(reader, &part).map(|policy| (policy, part.place)),
+                _ => reader.unknown_key(&part, &["type", "default", "link"]),
             }
         }
     } else {
         kind = field_type(reader, entry);
+    }
+    if let Some((_, place)) = link
+        && let Some(kind) = kind.filter(|&kind| kind != FieldType::Entity)
+    {
+        let kind = kind.name();
+        reader.report.add(
+            place,
+            format_args!("field `{name}` is a link, so its type is `entity`, not `{kind}`"),
+        );
     }
     let kind = kind.unwrap_or(FieldType::Any);
     let mut field = Field {
         name,
         kind,
         default: kind.zero(),
+        link: link.map(|(policy, _)| policy),
     };
     if let Some((value, place)) = default {
         match field.accept(value) {
@@ -179,6 +211,20 @@ fn field(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<Field> {
         }
     }
     Some(field)
+}
+
+fn policy(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<OnDead> {
+    let expected = "a policy for a dead target, such as `\"remove\"`";
+    let text = reader.expect(entry.item, entry.key, expected, entry.item.get_ref().as_str())?;
+    let policy = OnDead::ALL.into_iter().find(|policy| policy.name() == text);
+    if policy.is_none() {
+        let names = OnDead::ALL.map(OnDead::name);
+        let advice = format_args!("expected one of `{}`", names.join("`, `"));
+        reader
+            .report
+            .unknown(reader.place(entry.item), "policy", text, names, advice);
+    }
+    policy
 }
 
 fn field_type(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<FieldType> {

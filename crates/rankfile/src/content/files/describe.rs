@@ -116,6 +116,12 @@ impl Description {
         })
     }
 
+    /// Those of its components that are links, by name, each with its policy for a dead target as a file spells it.
+    pub fn links(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        let components = self.resolved.components.iter();
+        components.filter_map(|(&name, merged)| Some((name, merged.info.rules.as_ref()?.policy_name()?)))
+    }
+
     /// Every value of every component, with its source.
     pub fn origins(&self) -> Vec<Origin> {
         let mut origins = Vec::new();

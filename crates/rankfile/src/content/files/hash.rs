@@ -38,6 +38,9 @@ pub fn content(
             .map(|field| (field.name, field.kind.name(), &field.default))
             .collect();
         hasher.value(&("component", name, fields));
+        if let Some((field, on_dead)) = schema.link() {
+            hasher.value(&("link", field, on_dead.name()));
+        }
         hashes.push(hasher.finish());
     }
     for (name, resolved) in descriptors {

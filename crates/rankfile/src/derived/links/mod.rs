@@ -27,6 +27,20 @@ pub enum OnDead {
     DespawnFirst,
 }
 
+impl OnDead {
+    #[cfg(feature = "files")]
+    pub(crate) const ALL: [Self; 3] = [Self::Remove, Self::Despawn, Self::DespawnFirst];
+
+    /// As files spell it. The hash of content covers this.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Remove => "remove",
+            Self::Despawn => "despawn",
+            Self::DespawnFirst => "despawn_first",
+        }
+    }
+}
+
 /// The options of `#[component(link(..))]`.
 #[derive(Clone, Copy, Debug)]
 pub struct LinkOptions {

@@ -29,8 +29,8 @@ enum Visit {
 }
 
 impl Rules for LinkRules {
-    fn has_targets(&self) -> bool {
-        true
+    fn policy_name(&self) -> Option<&'static str> {
+        Some(self.0.options.on_dead.name())
     }
 
     fn is_acyclic(&self) -> bool {
@@ -54,9 +54,9 @@ impl Rules for LinkRules {
         }
     }
 
-    /// A declared link may be null, and so is judged by its value.
-    fn refusal_in_descriptors(&self) -> Option<&'static str> {
-        self.0.rust.map(|_| "it would outlive the target of its link")
+    fn refusal_in_descriptors(&self, value: &dyn Any) -> Option<&'static str> {
+        let has_target = self.0.targets_in(value).iter().next().is_some();
+        has_target.then_some("it would outlive the target of its link")
     }
 
     /// Walks up from each holder, depth first. To meet the path again is a cycle.

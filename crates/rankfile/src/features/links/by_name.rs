@@ -8,16 +8,15 @@ use crate::change::{self, Timing};
 use crate::derived::links;
 use crate::plan::DynamicValue;
 use crate::registry::Record;
-use crate::storage::{ColumnId, ComponentInfo, Store};
+use crate::storage::{ColumnId, Store};
 use crate::{Entity, Error, Value, ValueError, World};
 
 /// The column of a link, or `None` for a derived one that this world has yet to use.
 pub(crate) fn column(store: &Store, link: &str) -> Result<Option<ColumnId>, Error> {
-    let is_link = |info: &ComponentInfo| info.rules.as_ref().is_some_and(|rules| rules.has_targets());
     let column = components::column(store, link)?;
     let fits = match column {
-        Some(column) => is_link(store.info(column)),
-        None => is_link(&*components::state_info(store, link)?),
+        Some(column) => store.info(column).is_link(),
+        None => components::state_info(store, link)?.is_link(),
     };
     if !fits {
         let fix = "add `#[component(link)]` to its type, or `link = \"remove\"` to its field in a file";

@@ -59,7 +59,7 @@ pub(super) fn add_target(
         change::edit_in_place(world, holder, column, |store| {
             let (targets, index) = set_and_index(store, column, holder);
             targets.insert(target);
-            index.add(holder.index(), target, true);
+            index.add(holder.index(), target, !dangles);
             store.watch(target.index());
         });
         if dangles {

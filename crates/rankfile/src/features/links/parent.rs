@@ -68,8 +68,8 @@ impl Link for Parent {
 struct ParentRules(LinkRules);
 
 impl Rules for ParentRules {
-    fn has_targets(&self) -> bool {
-        true
+    fn policy_name(&self) -> Option<&'static str> {
+        self.0.policy_name()
     }
 
     fn is_acyclic(&self) -> bool {
@@ -97,7 +97,7 @@ impl Rules for ParentRules {
         Error::DeadParent { parent }
     }
 
-    fn refusal_in_descriptors(&self) -> Option<&'static str> {
+    fn refusal_in_descriptors(&self, _: &dyn Any) -> Option<&'static str> {
         Some("it would outlive its `Parent`")
     }
 

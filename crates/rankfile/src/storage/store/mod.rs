@@ -161,9 +161,26 @@ impl Store {
         Ok(column)
     }
 
+    /// Gives a column another description of the same Rust type, with its rules and its derived data.
+    pub(crate) fn redeclare(&mut self, column: ColumnId, info: &Arc<ComponentInfo>) {
+        let slot = &mut self.columns[column];
+        assert!(slot.info.element.id() == info.element.id(), "a column keeps its type");
+        let audience = (self.interest.in_column(column) - slot.info.audience()) | info.audience();
+        slot.info = info.clone();
+        slot.derived = info.derived.iter().map(|new| new()).collect();
+        self.interest.set_in_column(&mut self.columns, column, audience);
+        self.list_columns_with_targets();
+        let blocks: Vec<_> = self.column(column).table().entries().map(|(block, _)| block).collect();
+        for block in blocks {
+            self.enter(column, block, !0);
+        }
+    }
+
     fn list_columns_with_targets(&mut self) {
-        let has_targets = |&column: &ColumnId| self.info(column).rules.as_ref().is_some_and(|it| it.has_targets());
-        self.with_targets = self.columns_by_name().filter(has_targets).collect();
+        self.with_targets = self
+            .columns_by_name()
+            .filter(|&column| self.info(column).is_link())
+            .collect();
     }
 
     /// The columns whose values link to entities, sorted by name.

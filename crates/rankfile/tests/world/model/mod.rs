@@ -1,5 +1,6 @@
 //! Drives a world and a plain model with the same random operations, and compares them after each.
 
+mod links;
 mod ops;
 mod plain;
 mod real;
@@ -41,6 +42,7 @@ impl Trial {
             rng,
             bulk,
             clusters,
+            links: if seed % 2 == 1 { 0.5 } else { 0.0 },
             seen: vec!["0v1".parse().unwrap()],
         };
         Self {
@@ -79,6 +81,7 @@ impl Trial {
         assert_sound(world, matches!(op, Op::Shrink));
         assert_entities(world, &self.model);
         assert_queries(world, &self.model);
+        links::assert_links(world, &self.model);
         assert!(
             self.dice
                 .seen
@@ -230,6 +233,15 @@ fn run(seeds: std::ops::Range<u64>, steps: usize, bulk: u32, clusters: u32) {
 #[test]
 fn small_worlds_follow_the_model() {
     run(0..12, 250, 8, 2);
+}
+
+#[test]
+fn worlds_that_are_mostly_links_follow_the_model() {
+    for seed in 400..408 {
+        let mut trial = Trial::new(seed, 12, 2);
+        trial.dice.links = 0.85;
+        trial.run(250);
+    }
 }
 
 #[test]

@@ -39,6 +39,42 @@ impl Kind {
     }
 }
 
+/// The links beside `Parent`, sorted by name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tie {
+    Allies,
+    Chained,
+    Needs,
+    Seat,
+}
+
+pub const TIES: [Tie; 4] = [Tie::Allies, Tie::Chained, Tie::Needs, Tie::Seat];
+
+impl Tie {
+    pub fn is_many(self) -> bool {
+        matches!(self, Self::Allies | Self::Needs)
+    }
+
+    pub fn is_acyclic(self) -> bool {
+        matches!(self, Self::Needs | Self::Seat)
+    }
+
+    pub fn is_ordered(self) -> bool {
+        matches!(self, Self::Needs | Self::Seat)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum LinkEdit {
+    Link(Entity),
+    Unlink(Entity),
+    Remove,
+    /// Moves the entity to the front among the holders of its targets.
+    ComeFirst,
+    DespawnTree,
+    EnableTree(bool),
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Form {
     Tuple(&'static [Kind], Option<Entity>),
@@ -73,6 +109,7 @@ pub enum Edit {
     Attach,
     DetachFirst,
     Clone,
+    Link(Tie, LinkEdit),
 }
 
 #[derive(Clone, Debug)]
@@ -89,6 +126,12 @@ pub enum Op {
     Batch(Form, u32),
     Edit(Vec<Entity>, Edit),
     Apply(Vec<Queued>),
+    /// From a parallel pass, queues a link from each enabled entity in every third slot to one of `targets`.
+    LinkInParallel {
+        tie: Tie,
+        targets: Vec<Entity>,
+        threads: usize,
+    },
     /// Adds one to the `Small` of each enabled entity, by one of several paths.
     Sweep(u32),
     MoveGroup(Group, Group),
@@ -124,6 +167,8 @@ pub struct Dice {
     pub bulk: u32,
     /// How many clustered groups there are. Each takes blocks of its own, so many span pages.
     pub clusters: u32,
+    /// The share of edits that are about links.
+    pub links: f64,
     /// Handles that were once alive.
     pub seen: Vec<Entity>,
 }
@@ -184,6 +229,9 @@ impl Dice {
 
     fn edit(&mut self, live: &[Entity]) -> Edit {
         let (kind, value) = (self.pick(&KINDS), self.below(1000));
+        if self.rng.chance(self.links) {
+            return Edit::Link(self.pick(&TIES), self.link_edit(live));
+        }
         match self.below(26) {
             0..6 => Edit::Insert(kind, value),
             6..9 => Edit::Remove(kind),
@@ -200,6 +248,17 @@ impl Dice {
             22..24 => Edit::Attach,
             24 => Edit::DetachFirst,
             _ => Edit::Clone,
+        }
+    }
+
+    fn link_edit(&mut self, live: &[Entity]) -> LinkEdit {
+        match self.below(16) {
+            0..9 => LinkEdit::Link(self.entity(live)),
+            9 | 10 => LinkEdit::Unlink(self.entity(live)),
+            11 => LinkEdit::Remove,
+            12 | 13 => LinkEdit::ComeFirst,
+            14 => LinkEdit::DespawnTree,
+            _ => LinkEdit::EnableTree(self.rng.chance(0.7)),
         }
     }
 
@@ -232,6 +291,13 @@ impl Dice {
     pub fn op(&mut self, model: &Model) -> Op {
         let live = list(model.state.entities.keys().copied());
         let (index, coin) = (self.below(RING as u32) as usize, self.rng.chance(0.3));
+        if self.rng.chance(self.links / 10.0) {
+            return Op::LinkInParallel {
+                tie: self.pick(&TIES),
+                targets: list((0..5).map(|_| self.entity(&live))),
+                threads: self.pick(&[1, 2, 8]),
+            };
+        }
         match self.below(100) {
             0..8 => Op::Spawn(vec![self.spawn(&live)]),
             8..12 => Op::Spawn(list((0..self.clusters).map(|_| Spawn {

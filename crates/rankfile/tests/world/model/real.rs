@@ -5,8 +5,9 @@ use std::marker::PhantomData;
 
 use rankfile::{Item, ReadView, Save, Target, Value};
 
+use super::links;
 use super::ops::{Edit, Form, Kind, Op, Queued, RING, Spawn};
-use super::plain::{Call, LAST_UPDATE, Outcome, reaction};
+use super::plain::{Call, LAST_UPDATE, Outcome, link_in_parallel, reaction};
 use crate::common::*;
 
 thread_local! {
@@ -261,6 +262,7 @@ fn edit_now(world: &mut World, entity: Entity, edit: Edit) -> Result<(), Error> 
         Edit::Orphan => world.remove::<Parent>(entity).map(drop),
         Edit::Name(name) => world.bind_name(entity, name),
         Edit::Attach => world.attach(entity, counter).map(drop),
+        Edit::Link(tie, edit) => links::edit_now(world, entity, tie, edit),
         Edit::Clone => world.clone_entity(entity).map(spawned),
     }
 }
@@ -275,6 +277,7 @@ fn queue_edit(commands: &mut Commands, target: Target, edit: Edit) {
         Edit::MoveAsUnit(group) => commands.move_as::<Unit>(target, group),
         Edit::Enable(enabled) => commands.set_enabled(target, enabled),
         Edit::SetParent(parent) => commands.set_parent(target, parent),
+        Edit::Link(tie, edit) => links::queue_edit(commands, target, tie, edit),
         Edit::Attach => commands.attach(target, counter),
         _ => commands.run_for(target, move |entity, world| edit_now(world, entity, edit)),
     }
@@ -367,6 +370,22 @@ impl Real {
                 queued
                     .iter()
                     .for_each(|queued| enqueue(&mut self.commands, queued, ghost));
+                world.apply(&mut self.commands);
+            }
+            Op::LinkInParallel {
+                tie,
+                ref targets,
+                threads,
+            } => {
+                world.set_threads(threads);
+                world
+                    .read::<Entity>()
+                    .par_for_each_with(&mut self.commands, |entity, commands| {
+                        if let Some(edit) = link_in_parallel(entity, tie, targets) {
+                            queue_edit(commands, entity.into(), edit);
+                        }
+                    });
+                world.set_threads(1);
                 world.apply(&mut self.commands);
             }
             Op::Sweep(path) => sweep(world, path),

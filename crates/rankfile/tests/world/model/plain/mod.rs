@@ -1,8 +1,10 @@
 //! The rules of the design, written as plainly as possible, with no regard for speed.
 
-use std::collections::{BTreeMap, VecDeque};
+mod links;
 
-use super::ops::{Edit, Form, Kind, Op, Queued, RING, Spawn};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::ops::{Edit, Form, Kind, LinkEdit, Op, Queued, RING, Spawn, Tie};
 use crate::common::*;
 
 /// One run of user code.
@@ -38,6 +40,7 @@ pub struct Brain {
 pub struct Body {
     pub values: BTreeMap<Kind, u32>,
     pub parent: Option<Entity>,
+    pub links: BTreeMap<Tie, BTreeSet<Entity>>,
     pub name: Option<&'static str>,
     pub group: Group,
     pub disabled: bool,
@@ -78,11 +81,20 @@ pub fn reaction(observer: usize, entity: Entity) -> Option<Edit> {
     }
 }
 
+/// What `Op::LinkInParallel` queues for an entity.
+pub fn link_in_parallel(entity: Entity, tie: Tie, targets: &[Entity]) -> Option<Edit> {
+    let target = targets[entity.slot() as usize % targets.len()];
+    entity
+        .slot()
+        .is_multiple_of(3)
+        .then_some(Edit::Link(tie, LinkEdit::Link(target)))
+}
+
 /// A script detaches itself in this update.
 pub const LAST_UPDATE: u32 = 4;
 
-/// State components, whether `Parent` and `TypeName` are among them, and the cluster.
-type Key = (Vec<Kind>, bool, bool, Option<Group>);
+/// State components, links, whether `Parent` and `TypeName` are among them, and the cluster.
+type Key = (Vec<Kind>, Vec<Tie>, bool, bool, Option<Group>);
 
 #[derive(Clone)]
 struct Block {
@@ -94,6 +106,8 @@ struct Block {
 #[derive(Clone, Default)]
 pub struct State {
     pub entities: BTreeMap<Entity, Body>,
+    /// By link and target, in the order of attachment.
+    pub holders: BTreeMap<(Tie, Entity), Vec<Entity>>,
     blocks: Vec<Block>,
     /// Each id slot's generation, and whether it is in use.
     script_slots: Vec<(u32, bool)>,
@@ -110,6 +124,12 @@ enum Work {
     Follow {
         child: Entity,
         parent: Entity,
+    },
+    /// The policy of a link, if it still has this dead target.
+    Policy {
+        holder: Entity,
+        tie: Tie,
+        target: Entity,
     },
 }
 
@@ -141,6 +161,13 @@ impl Model {
             }),
             Op::Edit(ref targets, edit) => targets.iter().for_each(|&at| self.call(|model| model.edit(at, edit))),
             Op::Apply(ref queued) => self.queue.extend(queued.iter().cloned().map(Work::Queued)),
+            Op::LinkInParallel { tie, ref targets, .. } => {
+                for entity in self.select(|body| !body.disabled) {
+                    let edit = link_in_parallel(entity, tie, targets);
+                    self.queue
+                        .extend(edit.map(|edit| Work::Queued(Queued::Edit(entity, edit))));
+                }
+            }
             Op::Sweep(_) => {
                 let enabled = self.state.entities.values_mut().filter(|body| !body.disabled);
                 enabled
@@ -198,7 +225,7 @@ impl Model {
     fn edit_all(&mut self, test: impl Fn(&Body) -> bool, edit: Edit) {
         self.select(test)
             .into_iter()
-            .for_each(|entity| assert!(self.edit(entity, edit)));
+            .for_each(|entity| assert!(!self.is_alive(entity) || self.edit(entity, edit)));
     }
 
     fn drain(&mut self) {
@@ -222,6 +249,7 @@ impl Model {
                         self.edit(child, Edit::Despawn);
                     }
                 }
+                Work::Policy { holder, tie, target } => self.apply_policy(holder, tie, target),
                 Work::Detach(entity, id) => {
                     let scripts = &self.body(entity).scripts;
                     let position = scripts.iter().position(|brain| brain.id == id).unwrap();
@@ -305,6 +333,7 @@ impl Model {
         let kinds = list(body.values.keys().copied().filter(|&kind| kind != Kind::Local));
         let key = (
             kinds,
+            list(body.links.keys().copied()),
             body.parent.is_some(),
             body.name.is_some(),
             clustered.then_some(body.group),
@@ -339,6 +368,7 @@ impl Model {
             ..body
         };
         self.state.entities.insert(entity, body.clone());
+        self.list_as_holder(entity);
         (0..scripts).for_each(|_| self.attach(entity));
         self.outcome.spawned.push(entity);
         self.notify(entity, None, Some(&body), false);
@@ -376,7 +406,15 @@ impl Model {
             Edit::Warm(value) if before.has(Kind::Heat) => return self.edit(entity, Edit::Insert(Kind::Heat, value)),
             Edit::Warm(_) => {}
             Edit::DespawnAsUnit | Edit::MoveAsUnit(_) if !before.is_unit() => return false,
-            Edit::Despawn | Edit::DespawnAsUnit => self.despawn(entity),
+            Edit::Despawn | Edit::DespawnAsUnit => {
+                for ahead in self.descend(Tie::Chained, entity).leaves_first {
+                    let before = self.body(ahead).clone();
+                    self.despawn(ahead);
+                    self.notify(ahead, Some(&before), None, false);
+                }
+                self.despawn(entity);
+            }
+            Edit::Link(tie, edit) => return self.edit_link(entity, tie, edit),
             Edit::Move(to) | Edit::MoveAsUnit(to) => {
                 self.body(entity).group = to;
                 let observers = self
@@ -403,8 +441,9 @@ impl Model {
             Edit::DetachFirst if before.scripts.is_empty() => {}
             Edit::DetachFirst => self.detach(entity, 0),
             Edit::Clone if before.parent.is_some_and(|parent| !self.is_alive(parent)) => return false,
+            Edit::Clone if before.links.values().flatten().any(|&target| !self.is_alive(target)) => return false,
             Edit::Clone => {
-                let clustered = self.state.blocks[entity.slot() as usize / 64].key.3 == Some(before.group);
+                let clustered = self.state.blocks[entity.slot() as usize / 64].key.4 == Some(before.group);
                 self.place(before.clone(), clustered, before.scripts.len());
                 return true;
             }
@@ -426,6 +465,7 @@ impl Model {
         let children = self.select(|body| body.parent == Some(entity));
         self.queue
             .extend(children.into_iter().map(|child| Work::Follow { child, parent: entity }));
+        self.end_links(entity);
         self.state.entities.remove(&entity);
         self.state.blocks[entity.slot() as usize / 64].alive &= !(1 << (entity.slot() % 64));
     }
