@@ -15,7 +15,7 @@ use crate::{Error, ValueError, World};
 /// It records names, not positions, so it loads after fields are reordered or added; for other
 /// changes there are [`Migrations`](crate::Migrations). It holds no content and no local data.
 ///
-/// ```
+/// ```standalone_crate
 /// # use rankfile::{prelude::*, Save};
 /// # #[derive(Component, Clone, serde::Serialize, serde::Deserialize)] struct Health(u32);
 /// let mut world = World::new();
