@@ -70,7 +70,7 @@ impl<'w> NameChecker<'w> {
             }
             (
                 "link" | "unlink" | "target" | "targets" | "linked" | "linked_in_order" | "reorder" | "ancestors"
-                | "descendants" | "despawn_tree" | "set_tree_enabled",
+                | "descendants" | "despawn_tree" | "clone_tree" | "set_tree_enabled",
                 &[_, link, ..],
             ) => self.link(name(link)),
             ("is_a" | "despawn_as", &[_, descriptor]) => self.descriptor(descriptor),
