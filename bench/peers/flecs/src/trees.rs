@@ -6,6 +6,7 @@ use crate::walk::Walk;
 use flecs_ecs::prelude::*;
 use harness::workload::trees::{Forest, Pursuit, Tree, add, digest_link};
 use harness::{Digest, Job, Seed, Vec3};
+use std::collections::BTreeMap;
 
 #[derive(Component, Clone, Copy)]
 struct Global(Vec3);
@@ -13,12 +14,16 @@ struct Global(Vec3);
 const CHILD_OF: u64 = flecs::ChildOf::ID;
 
 fn digest_with_links(world: &World, relation: u64) -> Digest {
+    let mut places = BTreeMap::new();
+    world.new_query::<&Pos>().each_entity(|entity, pos| {
+        places.insert(*entity.id(), pos.0);
+    });
     Digest::of(|digest| {
         each(world, |Global(global)| digest.floats("global", global));
         world.new_query::<&Pos>().each_entity(|entity, pos| {
             digest.floats("pos", &pos.0);
             if let Some(target) = entity.target(Entity::new(relation), 0) {
-                digest_link(digest, &pos.0, &target.cloned::<&Pos>().0);
+                digest_link(digest, &pos.0, &places[&*target.id()]);
             }
         });
     })
