@@ -68,9 +68,10 @@ pub fn propagate(forest: &Forest, walk: Walk) -> Job<'_> {
         .cascade()
         .set_cached()
         .build();
+    // The query comes first, since it must be dropped before its world.
     Job::new(
-        world,
-        move |_, _| {
+        (query, world),
+        move |(query, _), _| {
             if walk == Walk::Each {
                 return query
                     .each(|(pos, above, global)| global.0 = above.map_or(pos.0, |above| add(&pos.0, &above.0)));
@@ -85,7 +86,7 @@ pub fn propagate(forest: &Forest, walk: Walk) -> Job<'_> {
                 }
             });
         },
-        |world| digest_with_links(world, CHILD_OF),
+        |(_, world)| digest_with_links(world, CHILD_OF),
     )
 }
 
