@@ -129,14 +129,39 @@ impl<'w> Set<'w> {
     }
 }
 
-/// The common cases have fields of their own, and so allocate nothing.
+/// The common cases have fields of their own, and so allocate nothing. All that is owned lies behind one pointer:
+/// with more to drop, a query would be kept in memory, and its loops would test the scope again and again.
 #[derive(Clone)]
 pub(super) struct Scope<'w> {
     disabled: Option<&'w BlockTable<u32>>,
     members: Option<&'w SlotSet>,
     /// If there is one, a walk goes through it, and not through the pages.
-    list: Option<List<'w>>,
-    others: Vec<Set<'w>>,
+    list: Option<&'w [BlockWord]>,
+    others: Option<Box<Others<'w>>>,
+}
+
+#[derive(Clone, Default)]
+struct Others<'w> {
+    /// Serves as the scope's list, if that has none.
+    list: Option<Arc<[BlockWord]>>,
+    sets: Vec<Set<'w>>,
+}
+
+impl<'w> Others<'w> {
+    #[inline(never)]
+    fn with(others: Option<Box<Self>>, set: Set<'w>, has_list: bool) -> Box<Self> {
+        let mut others = others.unwrap_or_default();
+        match set {
+            Set::Listed(List::Shared(list)) if !has_list => others.list = Some(list),
+            set => others.sets.push(set),
+        }
+        others
+    }
+
+    #[inline(never)]
+    fn word(&self, block: usize) -> u64 {
+        self.sets.iter().fold(!0, |word, set| word & set.word(block))
+    }
 }
 
 impl<'w> Scope<'w> {
@@ -147,7 +172,7 @@ impl<'w> Scope<'w> {
             disabled,
             members: None,
             list: None,
-            others: Vec::new(),
+            others: None,
         }
     }
 
@@ -158,21 +183,26 @@ impl<'w> Scope<'w> {
 
     #[inline(always)]
     pub fn narrow(&mut self, set: Set<'w>) {
+        let has_list = self.sets().list.is_some();
         match set {
             Set::Members(members) if self.members.is_none() => self.members = Some(members),
-            Set::Listed(list) if self.list.is_none() => self.list = Some(list),
-            set => self.others.push(set),
+            Set::Listed(List::Borrowed(list)) if !has_list => self.list = Some(list),
+            set => self.others = Some(Others::with(self.others.take(), set, has_list)),
         }
     }
 
     #[inline(always)]
     pub fn sets(&self) -> Sets<'_> {
-        let list = self.list.as_ref().map(List::entries);
+        let others = self.others.as_deref();
+        let list = match others {
+            Some(Others { list: Some(list), .. }) => Some(&**list),
+            _ => self.list,
+        };
         Sets {
             disabled: self.disabled,
             members: self.members,
             list,
-            others: &self.others,
+            others,
         }
     }
 }
@@ -183,41 +213,40 @@ pub(super) struct Sets<'a> {
     disabled: Option<&'a BlockTable<u32>>,
     members: Option<&'a SlotSet>,
     pub list: Option<&'a [BlockWord]>,
-    others: &'a [Set<'a>],
+    others: Option<&'a Others<'a>>,
 }
 
-impl Sets<'_> {
+impl<'a> Sets<'a> {
+    #[inline(always)]
+    fn others(self) -> &'a [Set<'a>] {
+        self.others.map_or(&[], |others| &others.sets)
+    }
+
     /// Like `summary`, it leaves the list out.
     #[inline]
     pub fn next_page(self, page: usize) -> usize {
         let next = self.members.map_or(page, |members| members.next_page(page));
-        self.others.iter().fold(next, |next, set| next.max(set.next_page(page)))
+        self.others()
+            .iter()
+            .fold(next, |next, set| next.max(set.next_page(page)))
     }
 
     #[inline]
     pub fn summary(self, page: usize) -> u64 {
         let summary = self.members.map_or(!0, |members| members.summary(page));
-        self.others
+        self.others()
             .iter()
             .fold(summary, |summary, set| summary & set.summary(page))
     }
 
     #[inline(always)]
     pub fn word(self, block: usize) -> u64 {
-        #[inline(never)]
-        fn common(sets: &[Set<'_>], block: usize) -> u64 {
-            sets.iter().fold(!0, |word, set| word & set.word(block))
-        }
-        if self.disabled.is_none() & self.members.is_none() & self.list.is_none() & self.others.is_empty() {
+        if self.disabled.is_none() & self.members.is_none() & self.list.is_none() & self.others.is_none() {
             return !0;
         }
         self.disabled.map_or(!0, |disabled| !disabled.word(block))
             & self.members.map_or(!0, |members| members.word(block))
             & self.list.map_or(!0, |list| word_in(list, block))
-            & if self.others.is_empty() {
-                !0
-            } else {
-                common(self.others, block)
-            }
+            & self.others.map_or(!0, |others| others.word(block))
     }
 }
