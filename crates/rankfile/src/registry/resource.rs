@@ -11,7 +11,7 @@ use crate::{Error, State};
 
 /// A value of which a world has at most one. Derive it.
 ///
-/// `#[resource(name = "..")]` and `#[resource(local)]` mean what they do for a [`Component`].
+/// `#[resource(name = "..")]` and `#[resource(local)]` mean what they do for a [`Component`](crate::Component).
 ///
 /// ```
 /// # use rankfile::prelude::*;

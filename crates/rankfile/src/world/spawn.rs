@@ -49,7 +49,7 @@ impl World {
         descriptor::spawn(self, Some(group), descriptor, Timing::Immediate)
     }
 
-    /// Spawns an entity with a [`TypeName`]. To spawn a descriptor by its name, look it up with
+    /// Spawns an entity with a [`TypeName`](crate::TypeName). To spawn a descriptor by its name, look it up with
     /// [`descriptor`](Self::descriptor).
     ///
     /// # Errors

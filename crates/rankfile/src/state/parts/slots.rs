@@ -34,8 +34,8 @@ impl StatePart for SlotsPart {
                 slots.export(block, &mut image[block]);
             }
         }
-        for block in known..slots.blocks() {
-            slots.export(block, &mut image[block]);
+        for (block, new) in image.iter_mut().enumerate().skip(known) {
+            slots.export(block, new);
         }
     }
 
