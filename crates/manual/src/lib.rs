@@ -11,6 +11,7 @@ macro_rules! page {
 
 page!(readme, "README.md");
 page!(saves, "docs/saves.md");
+page!(large_state, "docs/large-state.md");
 page!(fragments, "docs/fragments.md");
 page!(tutorial, "docs/tutorial.md");
 page!(guarantees, "docs/guarantees.md");

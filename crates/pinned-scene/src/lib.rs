@@ -5,6 +5,7 @@
 pub mod links;
 pub mod maths;
 pub mod names;
+pub mod paged;
 pub mod saves;
 
 use std::time::Duration;
@@ -164,6 +165,7 @@ pub fn run(threads: usize) -> Result<u128, Error> {
 #[unsafe(no_mangle)]
 pub extern "C" fn reaches_pinned_checksum() -> u32 {
     let scene_agrees = run(1).is_ok_and(|checksum| checksum == PINNED)
+        && paged::run().is_ok_and(|checksum| checksum == paged::PINNED)
         && links::run(1).is_ok_and(|checksum| checksum == links::PINNED);
     let saves_agree =
         names::changed_spellings().is_empty() && saves::load_needs_no_registration() && saves::writing_is_refused();

@@ -21,7 +21,7 @@ pub fn component(input: TokenStream) -> TokenStream {
     expand(input, stored::component)
 }
 
-/// Implements `Resource`. `#[resource(..)]` takes `name = ".."` and `local`.
+/// Implements `Resource`. `#[resource(..)]` takes `name = ".."`, and `local` or `scratch`.
 #[proc_macro_derive(Resource, attributes(resource))]
 pub fn resource(input: TokenStream) -> TokenStream {
     expand(input, stored::resource)

@@ -12,7 +12,9 @@ fn bound(input: &mut DeriveInput, options: &Options) {
         return;
     }
     let predicates = &mut input.generics.make_where_clause().predicates;
-    predicates.push(if options.has("local") {
+    predicates.push(if options.has("scratch") {
+        parse_quote!(Self: ::core::default::Default + ::core::marker::Send + ::core::marker::Sync + 'static)
+    } else if options.has("local") {
         parse_quote!(Self: ::core::marker::Send + ::core::marker::Sync + 'static)
     } else {
         parse_quote!(Self: ::rankfile::State)
@@ -43,7 +45,10 @@ fn list(input: &DeriveInput, options: &Options, kind: TokenStream, more: TokenSt
 /// Starts a spec, and hands it the type's `Default` if there is one.
 fn spec(input: &DeriveInput, options: &Options, spec: TokenStream) -> TokenStream {
     let name = &options.name;
-    let start = if options.has("local") {
+    let start = if options.has("scratch") {
+        let scratch = quote_spanned!(input.ident.span()=> ::rankfile::#spec::<Self>::scratch);
+        quote!(let spec = #scratch(#name);)
+    } else if options.has("local") {
         quote!(let spec = ::rankfile::#spec::<Self>::local(#name);)
     } else {
         let state = quote_spanned!(input.ident.span()=> ::rankfile::#spec::<Self>::state);
@@ -131,12 +136,16 @@ fn link_component(input: &DeriveInput, options: &Options) -> syn::Result<TokenSt
 }
 
 pub fn resource(mut input: DeriveInput) -> syn::Result<TokenStream> {
-    let options = Options::parse(&input, "resource", &["local"])?;
+    let options = Options::parse(&input, "resource", &["local", "scratch"])?;
+    if options.has("local") && options.has("scratch") {
+        let message = "a resource cannot be both `local` and `scratch`: keep `scratch` if the simulation uses it";
+        return Err(syn::Error::new_spanned(&input.ident, message));
+    }
     bound(&mut input, &options);
     let body = spec(&input, &options, quote!(ResourceSpec));
     let body = quote!(fn spec() -> ::rankfile::ResourceSpec<Self> { #body let _ = probe; spec });
     let mut output = implement(&input, quote!(Resource), body);
-    if !options.has("local") {
+    if !options.has("local") && !options.has("scratch") {
         output.extend(list(&input, &options, quote!(resource), quote!()));
     }
     Ok(output)

@@ -65,7 +65,7 @@ mod base;
 pub use base::{Entity, Group, Links, ScriptId, math, text};
 
 mod value;
-pub use value::{LoadFailure, Value, ValueError};
+pub use value::{LoadFailure, Paged, Value, ValueError};
 
 mod error;
 pub use error::{Diagnostic, Difference, Error};

@@ -13,6 +13,10 @@ use crate::{Error, State};
 ///
 /// `#[resource(name = "..")]` and `#[resource(local)]` mean what they do for a [`Component`](crate::Component).
 ///
+/// `#[resource(scratch)]` is for working data that each tick builds before it reads it, such as a grid of neighbours.
+/// It is never captured, hashed or saved, and needs only `Default`. [`Verify`](crate::Verify) resets it to that
+/// between ticks, and so finds a simulation that carries anything over in it.
+///
 /// ```
 /// # use rankfile::prelude::*;
 /// # use serde::{Deserialize, Serialize};
@@ -57,6 +61,16 @@ impl<T: Send + Sync + 'static> ResourceSpec<T> {
             info: ResourceInfo::local::<T>(Name::new("")),
             of: PhantomData,
         }
+    }
+
+    /// A resource that is not state, and that a simulation may use within a tick.
+    pub fn scratch(name: impl Into<String>) -> Self
+    where
+        T: Default,
+    {
+        let mut spec = Self::local(name);
+        spec.info.scratch_default = Some(|| Box::new(T::default()));
+        spec
     }
 }
 

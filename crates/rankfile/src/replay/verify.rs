@@ -20,6 +20,7 @@ const READINGS: usize = 32;
 #[derive(Clone, Copy, PartialEq)]
 enum Trial {
     Threads(usize),
+    ResetScratch,
     Rollback,
     Reload,
 }
@@ -34,6 +35,9 @@ impl fmt::Display for Trial {
                     "a run on {count} threads (look for shared captures, or interior mutability)"
                 )
             }
+            Self::ResetScratch => f.write_str(
+                "a run whose scratch resources were reset between ticks (look for one that is read before it is rebuilt)",
+            ),
             Self::Rollback => f.write_str(
                 "a run with mispredicted rollbacks (look for state outside the world, such as a captured counter)",
             ),
@@ -48,6 +52,7 @@ impl fmt::Display for Trial {
 ///
 /// It compares a straight run, after every tick, with a second one, with runs on 2 and 8 threads,
 /// with one that mispredicts and rolls back, and with one that is saved and loaded into new worlds.
+/// If there are [scratch resources](crate::Resource), one more run resets them before each tick.
 ///
 /// ```
 /// # use rankfile::{prelude::*, Verify};
@@ -143,16 +148,21 @@ impl<'a> Verify<'a> {
             Trial::Threads(1),
             Trial::Threads(2),
             Trial::Threads(8),
+            Trial::ResetScratch,
             Trial::Rollback,
             Trial::Reload,
         ];
+        let has_scratch = straight.world.store().resources().has_scratch();
+        let trials = trials
+            .into_iter()
+            .filter(|&trial| has_scratch || trial != Trial::ResetScratch);
         let start = |trial| {
             Ok((
                 trial,
                 self.start(if let Trial::Threads(count) = trial { count } else { 1 })?,
             ))
         };
-        let mut runs = trials.into_iter().map(start).collect::<Result<Vec<_>, Error>>()?;
+        let mut runs = trials.map(start).collect::<Result<Vec<_>, Error>>()?;
         let (mut snapshot, first) = (Snapshot::default(), straight.world.tick());
         runs.iter_mut()
             .try_for_each(|(trial, run)| compare(first, &mut straight, *trial, run))?;
@@ -171,6 +181,8 @@ impl<'a> Verify<'a> {
                     let save = run.world.save()?;
                     *run = self.start(1)?;
                     run.world.load(&save)?;
+                } else if *trial == Trial::ResetScratch {
+                    run.world.store_mut().resources_mut().reset_scratch();
                 }
                 let result = self.step(run, Inputs::True);
                 compare(tick, &mut straight, *trial, run).and(result)?;
@@ -182,6 +194,7 @@ impl<'a> Verify<'a> {
 }
 
 fn compare(tick: u64, straight: &mut Run, trial: Trial, run: &mut Run) -> Result<(), Error> {
+    let has_scratch = run.world.store().resources().has_scratch();
     let checksums_agree = straight.world.checksum() == run.world.checksum();
     // A checksum holds no names, so it takes two variants of an untagged enum for one.
     let (ours, theirs) = (
@@ -199,6 +212,12 @@ fn compare(tick: u64, straight: &mut Run, trial: Trial, run: &mut Run) -> Result
     let unstable = (0..READINGS).find_map(|_| ours.read_back(Strictness::SameChecksum).err());
     let run = match unstable {
         Some(Error::Value { cause, .. }) => format!("a copy ({cause})"),
+        // A mispredicted tick leaves its scratch data behind, which may show before a reset does.
+        _ if trial == Trial::Rollback && has_scratch => {
+            "a run with mispredicted rollbacks (look for a scratch resource that is read before it is rebuilt, \
+             or for state outside the world)"
+                .into()
+        }
         _ => trial.to_string(),
     };
     Err(Error::Diverged { tick, run, differences })

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::access::{ParamAccess, Reach, SystemAccess};
 use crate::base::threads::Threads;
 use crate::query::{Mode, UnseenChanges};
+use crate::storage::Lent;
 use crate::{Filter, Query, View, World};
 
 /// Accesses that can all be used at once.
@@ -76,7 +77,7 @@ impl<'w> WorldAccess<'w> {
     }
 
     #[inline]
-    pub(crate) fn resource_mut<T: 'static>(&mut self) -> Option<&'w mut T> {
+    pub(crate) fn resource_mut<T: 'static>(&mut self) -> Option<Lent<'w, T>> {
         let &Reach::Resource {
             resource,
             mode: Mode::Write,

@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::dump::{DumpedEntity, Item};
 use crate::base::stored_name::StoredName;
+use crate::value::runs_in;
 use crate::{Difference, Dump, Entity, Value};
 
 /// Pairs up the entries of two ascending sequences by key.
@@ -27,6 +28,27 @@ fn align<K: Ord, V>(
                 .zip(right.next())
                 .map(|((key, left), (_, right))| (key, Some(left), Some(right))),
         }
+    })
+}
+
+/// Pairs up two lists of runs, each an item with its count, at every index where either starts a run.
+fn align_runs<'v>(
+    left: Vec<(usize, &'v Value)>,
+    right: Vec<(usize, &'v Value)>,
+) -> impl Iterator<Item = (usize, Option<&'v Value>, Option<&'v Value>)> {
+    let starts = |runs: Vec<(usize, &'v Value)>| {
+        let (mut starts, mut index) = (Vec::new(), 0);
+        for (count, item) in runs {
+            starts.push((index, Some(item)));
+            index += count;
+        }
+        starts.push((index, None));
+        starts.into_iter()
+    };
+    let mut items = (None, None);
+    align(starts(left), starts(right)).map(move |(index, left, right)| {
+        items = (left.unwrap_or(items.0), right.unwrap_or(items.1));
+        (index, items.0, items.1)
     })
 }
 
@@ -54,7 +76,14 @@ impl Differ {
             }
         };
         match (left, right) {
+            (None, None) => {}
             (Some(left), Some(right)) if left.same(right) => {}
+            (Some(left), Some(right)) if runs_in(left).is_some() && runs_in(right).is_some() => {
+                let [left, right] = [left, right].map(|paged| runs_in(paged).unwrap_or_default());
+                for (index, left, right) in align_runs(left, right) {
+                    self.values(name, &within(&index), left, right);
+                }
+            }
             (Some(Value::Map(left)), Some(Value::Map(right))) => {
                 for (key, left, right) in align(left.iter(), right.iter()) {
                     self.values(name, &within(key), left, right);

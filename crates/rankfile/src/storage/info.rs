@@ -4,7 +4,7 @@ use std::any::{Any, TypeId, type_name};
 use std::sync::Arc;
 
 use super::codec::{ColumnCodec, HashAsList, Serde};
-use super::{AnyBox, Audience, Column, ColumnId, Derived, Element, ResourceCodec, Rules, State, Store};
+use super::{AnyBox, Audience, Boxed, Column, ColumnId, Derived, Element, ResourceCodec, Rules, State, Store};
 use crate::base::bits::Found;
 use crate::base::name::Name;
 
@@ -127,6 +127,8 @@ pub(crate) struct ResourceInfo {
     /// `None` for local data.
     pub codec: Option<Box<dyn ResourceCodec>>,
     pub hash_as_list: Option<HashAsList>,
+    /// Set for scratch data, which is not state, but which a simulation may use within a tick.
+    pub scratch_default: Option<fn() -> Boxed>,
 }
 
 impl ResourceInfo {
@@ -138,6 +140,7 @@ impl ResourceInfo {
             type_key: None,
             codec: None,
             hash_as_list: None,
+            scratch_default: None,
         }
     }
 
@@ -150,5 +153,9 @@ impl ResourceInfo {
 
     pub fn is_state(&self) -> bool {
         self.codec.is_some()
+    }
+
+    pub fn is_scratch(&self) -> bool {
+        self.scratch_default.is_some()
     }
 }

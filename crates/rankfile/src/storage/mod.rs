@@ -40,7 +40,7 @@ pub(crate) use info::{ComponentInfo, ResourceInfo, Role};
 pub(crate) use interest::{Audience, Interest};
 pub(crate) use kept_places::ReadyPlaces;
 pub(crate) use prototype::{Cloned, Prototype};
-pub(crate) use resources::{ResourceId, ResourceSlot, Resources};
+pub(crate) use resources::{Lent, ResourceId, ResourceSlot, Resources};
 pub(crate) use rules::Rules;
 pub(crate) use slots::{BlockImage, CursorId, Forecast, MAX_SLOTS, PlacementKey, PoolId, Slots};
 pub(crate) use store::{PendingWrites, Store};

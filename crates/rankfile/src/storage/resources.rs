@@ -1,10 +1,9 @@
-//! Single values, each under a stable name. Every mutable access leaves a mark for snapshots.
+//! Single values, each under a stable name. Every write leaves a mark for snapshots.
 
 use std::any::Any;
 use std::cell::UnsafeCell;
-use std::ops::{Index, IndexMut};
+use std::ops::{Deref, DerefMut, Index, IndexMut};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::{Boxed, ResourceInfo};
 use crate::Error;
@@ -22,11 +21,35 @@ pub(crate) struct ResourceSlot {
     info: Arc<ResourceInfo>,
     value: UnsafeCell<Option<Boxed>>,
     /// Whether it was borrowed mutably since the last commit.
-    changed: AtomicBool,
+    changed: UnsafeCell<bool>,
     changed_at: Version,
 }
 
-// SAFETY: the value is `Sync`, and `get_unchecked_mut`, the only write through `&self`, demands exclusivity.
+/// A value that is lent for writing, and counts as changed only once it is asked for mutably.
+pub(crate) struct Lent<'w, T> {
+    value: &'w mut T,
+    changed: &'w mut bool,
+}
+
+impl<T> Deref for Lent<'_, T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        self.value
+    }
+}
+
+impl<T> DerefMut for Lent<'_, T> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut T {
+        *self.changed = true;
+        self.value
+    }
+}
+
+// SAFETY: the value is `Sync`. `get_unchecked_mut` is the only write through `&self`, and the only access to
+// `changed` through it, and demands exclusivity.
 unsafe impl Sync for ResourceSlot {}
 
 impl ResourceSlot {
@@ -81,11 +104,11 @@ impl ResourceSlot {
 
     /// # Safety
     /// Nothing else may read or write the value while the result lives.
-    #[expect(clippy::mut_from_ref, reason = "the caller guarantees exclusivity")]
-    pub unsafe fn get_unchecked_mut<T: 'static>(&self) -> Option<&mut T> {
-        self.changed.store(true, Relaxed);
+    pub unsafe fn get_unchecked_mut<T: 'static>(&self) -> Option<Lent<'_, T>> {
         // SAFETY: the caller's guarantee.
-        unsafe { &mut *self.value.get() }.as_mut()?.downcast_mut()
+        let (value, changed) = unsafe { (&mut *self.value.get(), &mut *self.changed.get()) };
+        let value = value.as_mut()?.downcast_mut()?;
+        Some(Lent { value, changed })
     }
 }
 
@@ -160,10 +183,25 @@ impl Resources {
         self.list.push(ResourceSlot {
             info: info.clone(),
             value: UnsafeCell::new(None),
-            changed: AtomicBool::new(true),
+            changed: UnsafeCell::new(true),
             changed_at: Version::default(),
         });
         Ok(resource)
+    }
+
+    pub fn has_scratch(&self) -> bool {
+        self.list.iter().any(|slot| slot.info.is_scratch())
+    }
+
+    /// Gives each scratch resource that has a value its default.
+    pub fn reset_scratch(&mut self) {
+        for slot in &mut self.list {
+            if let Some(default) = slot.info.scratch_default
+                && let Some(value) = slot.value_mut()
+            {
+                *value = default();
+            }
+        }
     }
 
     /// Records that the values borrowed mutably since the last call changed at `version`.

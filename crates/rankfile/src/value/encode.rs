@@ -72,6 +72,22 @@ impl Encoder {
         alike
     }
 
+    /// Writes a value in place of the one that is all of the body, and returns whether the bytes are the same.
+    #[inline]
+    pub(super) fn repeats<T: Serialize>(&mut self, value: &T) -> Result<bool> {
+        let middle = self.body.len();
+        self.value(value)?;
+        let (old, new) = self.body.split_at(middle);
+        // Most values are a few bytes, for which a loop beats a call.
+        let repeats = old.iter().eq(new);
+        if repeats {
+            self.body.truncate(middle);
+        } else {
+            self.body.drain(..middle);
+        }
+        Ok(repeats)
+    }
+
     /// Whether `skip_serializing_if` has left a field out of any value.
     pub(crate) fn skipped_fields(&self) -> bool {
         self.skipped_fields

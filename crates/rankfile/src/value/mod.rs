@@ -13,6 +13,7 @@ mod error;
 mod format;
 mod hash_encoder;
 mod load_failure;
+mod paged;
 mod read_back;
 mod shapes;
 #[cfg(test)]
@@ -26,6 +27,8 @@ pub use error::ValueError;
 pub(crate) use format::{MAX_DEPTH, MAX_NAME_LEN};
 pub(crate) use hash_encoder::{HashEncoder, ListHasher};
 pub use load_failure::LoadFailure;
+pub use paged::Paged;
+pub(crate) use paged::runs_in;
 pub(crate) use read_back::{ReadBack, Strictness};
 pub use tree::Value;
 

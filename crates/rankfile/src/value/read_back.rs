@@ -7,7 +7,7 @@ use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::convert::section_of;
-use super::{Decoder, Encoder, HashEncoder, Value, ValueError};
+use super::{Decoder, Encoder, HashEncoder, Value, ValueError, runs_in};
 
 type Result<T = ()> = std::result::Result<T, ValueError>;
 
@@ -130,6 +130,13 @@ impl ReadBack {
 
 /// A hash in which the order of a list does not count, since a list may stand for a set.
 fn unordered_hash(value: &Value) -> u128 {
+    // Equal sets may be written in different orders, and so be cut into different runs.
+    if let Some(runs) = runs_in(value) {
+        let hashes = runs
+            .iter()
+            .map(|&(count, item)| unordered_hash(item).wrapping_mul(count as u128));
+        return hashes.fold(0, u128::wrapping_add);
+    }
     let mut hasher = HashEncoder::default();
     match value {
         Value::List(items) => hasher.value(&(0u8, items.iter().map(unordered_hash).fold(0, u128::wrapping_add))),

@@ -57,6 +57,12 @@ pub struct Heat(pub u32);
 #[derive(Resource, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Score(pub u32);
 
+#[derive(Resource, Clone, Serialize, Deserialize)]
+pub struct Tiles(pub rankfile::Paged<u32>);
+
+/// A page and a bit.
+pub const TILES: usize = 1030;
+
 #[derive(Event, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ping(pub u32);
 

@@ -96,7 +96,8 @@ impl<'a> ParamBuilder<'a> {
     pub(super) fn resource<T: Resource, P>(&mut self, mode: Mode) -> Result<(), Error> {
         let resource = resource_for::<T>(self.world.store_mut())?;
         let info = self.world.store().resources()[resource].info().clone();
-        self.names::<P>("resource", info.name, info.is_state(), mode)?;
+        // Scratch data belongs to the simulation, as state does.
+        self.names::<P>("resource", info.name, info.is_state() || info.is_scratch(), mode)?;
         self.access.add_resource::<P>(resource, mode, info.name.to_string())
     }
 }

@@ -7,33 +7,33 @@ use std::sync::Arc;
 use super::{Param, ParamBuilder, WorldAccess};
 use crate::base::stored_name::StoredName;
 use crate::query::Mode;
-use crate::storage::{ResourceId, ResourceInfo};
+use crate::storage::{Lent, ResourceId, ResourceInfo};
 use crate::{Error, Resource, State, World};
 
 macro_rules! pointers {
-    ($($(#[$doc:meta])* $name:ident($($mut:tt)?);)*) => {$(
+    ($($(#[$doc:meta])* $name:ident($pointer:ty $(, $mut:tt)?);)*) => {$(
         $(#[$doc])*
-        pub struct $name<'w, T>(&'w $($mut)? T);
+        pub struct $name<'w, T>($pointer);
 
         impl<T> Deref for $name<'_, T> {
             type Target = T;
 
             #[inline]
             fn deref(&self) -> &T {
-                self.0
+                &self.0
             }
         }
 
         $(impl<T> DerefMut for $name<'_, T> {
             #[inline]
             fn deref_mut(&$mut self) -> &$mut T {
-                self.0
+                &$mut self.0
             }
         })?
 
         impl<T: fmt::Debug> fmt::Debug for $name<'_, T> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                self.0.fmt(f)
+                T::fmt(self, f)
             }
         }
     )*};
@@ -41,12 +41,13 @@ macro_rules! pointers {
 
 pointers! {
     /// A system's access to a resource. If the resource is missing, the system is skipped with an error.
-    Res();
-    /// A system's access to a resource, for writing.
-    ResMut(mut);
+    Res(&'w T);
+    /// A system's access to a resource, for writing. Only a run that writes through it has the resource copied by
+    /// the next snapshot, and hashed by the next checksum.
+    ResMut(Lent<'w, T>, mut);
     /// A value that one system keeps between runs. It is state, starts as `T::default()`, and is
     /// stored under the system's name, which must be given with [`named`](crate::IntoSystem::named).
-    Memory(mut);
+    Memory(Lent<'w, T>, mut);
 }
 
 macro_rules! resource_params {

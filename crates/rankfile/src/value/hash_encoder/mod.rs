@@ -7,6 +7,7 @@
 //!   `skip_serializing_if` leaves out is [`SKIPPED`].
 //! - An option is the byte 0, or the byte 1 and its content. A variant is its `u32` index and then its data.
 //! - A map or a `HashSet` is a `u64` count and the wrapping `u128` sum of its entries' XXH3-128 hashes.
+//! - A [`Paged`](crate::Paged) is the `u128` hash of its tree of pages.
 //! - A value whose `Serialize` fails is [`FAILED`] and the XXH3-64 of the message, with its lowest bit set.
 
 mod block_sums;
@@ -24,6 +25,12 @@ pub(crate) use list::ListHasher;
 // Fields that are present carry no mark, so these are long enough that no data equals them by chance.
 const SKIPPED: [u8; 16] = *b"\xffrankfile:skip\xfe\xfd";
 const FAILED: [u8; 16] = *b"\xffrankfile:fail\xfe\xfd";
+
+/// Whether a serializer is the checksum's, or one that serde has wrapped around it. Both names are constants.
+#[inline(always)]
+pub(super) fn is_hashing<S: serde::Serializer>() -> bool {
+    std::any::type_name::<S::Error>() == std::any::type_name::<Stop>()
+}
 
 /// A reusable buffer of canonical bytes.
 #[derive(Default)]

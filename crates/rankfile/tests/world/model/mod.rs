@@ -152,6 +152,8 @@ fn assert_entities(world: &World, model: &Model) {
         (world.tick(), world.resource::<Score>().ok().map(|it| it.0)),
         (state.tick, state.score)
     );
+    let tiles = world.resource::<Tiles>().ok();
+    assert_eq!(tiles.map(|it| list(it.0.iter().copied())), state.tiles);
     for kind in KINDS {
         let expected = state
             .entities

@@ -140,6 +140,7 @@ pub enum Op {
     DespawnBatch(Group),
     Send(u32),
     SetScore(Option<u32>),
+    SetTile(usize, u32),
     Tick,
     Clear,
     Shrink,
@@ -305,7 +306,8 @@ impl Dice {
                 ..self.spawn(&live)
             }))),
             12..18 => Op::Batch(self.form(None), self.below(self.bulk)),
-            18..52 => Op::Edit(self.targets(&live), self.edit(&live)),
+            18..21 => Op::SetTile(TILES - 1 - self.below(12) as usize, self.below(3)),
+            21..52 => Op::Edit(self.targets(&live), self.edit(&live)),
             52..60 => Op::Apply(self.queue(&live)),
             60..65 => Op::Sweep(self.below(1000)),
             65 => Op::MoveGroup(self.group(), self.group()),

@@ -290,6 +290,7 @@ fn new_world(observers: &[usize]) -> (World, Schedule) {
         .into_iter()
         .for_each(|kind| with_kind!(kind, T => world.register::<T>().unwrap()));
     world.register_resource::<Score>().unwrap();
+    world.register_resource::<Tiles>().unwrap();
     world.register_script(counter).unwrap();
     let ghost = world.define("Ghost").with(unit(1)).with((Owned::make(2), Heat(3)));
     ghost.group(RED).script("Counter").build().unwrap();
@@ -399,6 +400,12 @@ impl Real {
             }
             Op::Send(event) => world.send(Ping(event)),
             Op::SetScore(Some(score)) => world.insert_resource(Score(score)),
+            Op::SetTile(index, tile) => {
+                if world.resource::<Tiles>().is_err() {
+                    world.insert_resource(Tiles(rankfile::Paged::repeat(0, TILES)));
+                }
+                world.resource_mut::<Tiles>().unwrap().0[index] = tile;
+            }
             Op::SetScore(None) => _ = world.remove_resource::<Score>(),
             Op::Tick => self.schedule.run(world).unwrap(),
             Op::Clear => world.clear(),

@@ -114,6 +114,7 @@ pub struct State {
     unread: Vec<u32>,
     heard: u32,
     pub score: Option<u32>,
+    pub tiles: Option<Vec<u32>>,
     pub tick: u64,
 }
 
@@ -180,6 +181,7 @@ impl Model {
             }
             Op::Clear => self.edit_all(|_| true, Edit::Despawn),
             Op::Send(event) => self.state.unread.push(event),
+            Op::SetTile(index, tile) => self.state.tiles.get_or_insert_with(|| vec![0; TILES])[index] = tile,
             Op::SetScore(score) => self.state.score = score,
             Op::Tick => self.tick(),
             Op::Shrink | Op::Checksum => {}
