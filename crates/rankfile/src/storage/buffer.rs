@@ -72,6 +72,7 @@ impl Buffer {
         if allocation.is_null() {
             alloc::handle_alloc_error(layout);
         }
+        ask_for_huge_pages(allocation, layout.size());
         let offset = allocation.addr().wrapping_neg() % self.align;
         let start = allocation.wrapping_add(offset);
         if offset != old_offset {
@@ -101,6 +102,23 @@ impl Drop for Buffer {
         }
     }
 }
+
+/// Spares scattered reads of a large buffer their misses in the processor's table of pages.
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(allocation: *mut u8, bytes: usize) {
+    const LARGE: usize = 4 << 20;
+    if bytes >= LARGE {
+        // SAFETY: this advice changes no contents and no rights, and each page holds a byte of the allocation.
+        unsafe {
+            // Advice for less than the whole mapping would split it, and it could then not grow in place.
+            let lead = allocation.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            libc::madvise(allocation.wrapping_sub(lead).cast(), lead + bytes, libc::MADV_HUGEPAGE);
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_allocation: *mut u8, _bytes: usize) {}
 
 /// Starts to fetch a line that is about to be written. Stores reach the cache one after another,
 /// so without this their misses would not overlap.
