@@ -6,7 +6,7 @@ use crate::derived::groups;
 use crate::registry::builtin::DISABLED;
 use crate::{Entity, Error, Group};
 
-#[inline]
+#[inline(always)]
 pub(crate) fn move_to(world: &mut World, entity: Entity, group: Group) -> Result<(), Error> {
     let slot = world.store.slot_of(entity, "move")?;
     if world.store.interest().in_moves() {

@@ -4,7 +4,7 @@ use super::shape::Shape;
 use super::{Descriptor, planning, tree, write};
 use crate::change::{self, Timing};
 use crate::plan::{Plan, PlanId};
-use crate::storage::{MAX_SLOTS, PendingRows, Places, Store};
+use crate::storage::{ColumnId, MAX_SLOTS, PendingRows, Places, Store};
 use crate::{Entity, Error, Group, World};
 
 /// Builds an entity. `group` overrides the descriptor's own.
@@ -20,30 +20,43 @@ pub(crate) fn spawn(
     if shape.has_children {
         tree::spawn_shaped(world, shape, group, descriptor, timing)
     } else if shape.has_targets {
-        spawn_with_links(world, group, descriptor, timing)
+        spawn_with_links(world, shape, group, descriptor, timing)
     } else {
-        spawn_unchecked(world, group, descriptor)
+        spawn_unchecked(world, shape, group, descriptor)
     }
 }
 
-#[inline]
+#[inline(always)]
 fn spawn_with_links(
     world: &mut World,
+    shape: Shape,
     group: Option<Group>,
     descriptor: impl Descriptor,
     timing: Timing,
 ) -> Result<Entity, Error> {
-    let plan_id = plan_for(world, &descriptor, group)?;
+    let plan_id = plan_of_shape(world, shape.key, &descriptor, group)?;
     let plan = &world.descriptor_table().plans()[plan_id];
     if !plan.tree().is_empty() {
         return tree::spawn(world, plan_id, group, descriptor, Some(timing));
     }
     let dangling = write::dangling_links(world.store(), plan.contents(), &descriptor, timing)?;
     if dangling.is_empty() {
-        return spawn_unchecked(world, group, descriptor);
+        spawn_unchecked(world, shape, group, descriptor)
+    } else {
+        spawn_dangling(world, group, &mut Some(descriptor), dangling)
     }
+}
+
+/// Spawns a descriptor whose values in the `dangling` columns link to dead entities.
+#[cold]
+fn spawn_dangling(
+    world: &mut World,
+    group: Option<Group>,
+    descriptor: &mut Option<impl Descriptor>,
+    dangling: Vec<ColumnId>,
+) -> Result<Entity, Error> {
     world.operation(|world| {
-        let entity = spawn_slow(world, group, &mut Some(descriptor))?;
+        let entity = spawn_slow(world, group, descriptor)?;
         for column in dangling {
             world.report_dangling(entity, column);
         }
@@ -53,8 +66,12 @@ fn spawn_with_links(
 
 /// Spawns a descriptor whose links, if any, have been checked.
 #[inline(always)]
-fn spawn_unchecked(world: &mut World, group: Option<Group>, descriptor: impl Descriptor) -> Result<Entity, Error> {
-    let shape = Shape::of(&descriptor, group);
+fn spawn_unchecked(
+    world: &mut World,
+    shape: Shape,
+    group: Option<Group>,
+    descriptor: impl Descriptor,
+) -> Result<Entity, Error> {
     let (store, descriptors) = world.store_and_descriptors();
     if let Some(plan_id) = descriptors.plans().find(shape.key)
         && let plan = &descriptors.plans()[plan_id]
@@ -138,7 +155,16 @@ fn spawn_slow(
 /// The plan of a descriptor, which is made if there is none.
 #[inline(always)]
 pub(crate) fn plan_for(world: &mut World, descriptor: &impl Descriptor, group: Option<Group>) -> Result<PlanId, Error> {
-    let shape = Shape::of(descriptor, group).key;
+    plan_of_shape(world, Shape::of(descriptor, group).key, descriptor, group)
+}
+
+#[inline(always)]
+fn plan_of_shape(
+    world: &mut World,
+    shape: u64,
+    descriptor: &impl Descriptor,
+    group: Option<Group>,
+) -> Result<PlanId, Error> {
     match world.descriptor_table().plans().find(shape) {
         Some(plan) => Ok(plan),
         None => planning::make_plan(world, descriptor, group, shape),

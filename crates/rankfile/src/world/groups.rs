@@ -31,7 +31,7 @@ impl World {
     ///
     /// # Errors
     /// If the entity is dead.
-    #[inline]
+    #[inline(always)]
     pub fn move_to(&mut self, entity: Entity, group: Group) -> Result<(), Error> {
         change::move_to(self, entity, group)
     }

@@ -32,6 +32,9 @@ impl Store {
             self.leave_entity(slot);
         }
         self.vacate(slot, audience);
+        if !audience.contains(Audience::DESTRUCTORS) && self.try_forget_values(slot) {
+            return;
+        }
         let mut store = scopeguard::guard(self, |store| store.leak_values(slot));
         // Last first, since a column that leaves the block shortens the list.
         for position in (0..store.columns_in(slot / BLOCK).len()).rev() {
