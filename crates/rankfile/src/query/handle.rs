@@ -210,7 +210,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
 
     #[inline(always)]
     pub(crate) fn among(self, found: Found<'w>) -> Self {
-        self.narrow(found.into())
+        self.narrow(Set::Found(found))
     }
 
     /// Matches disabled entities too.
@@ -248,11 +248,7 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
     #[inline(always)]
     pub fn for_each(self, mut visit: impl FnMut(V::Item<'w>)) {
         // SAFETY: the query has the access, and ends here.
-        unsafe {
-            self.matcher
-                .walker()
-                .for_each(Position::default(), usize::MAX, move |raw| visit(V::assemble(raw)))
-        }
+        unsafe { self.matcher.for_each(move |raw| visit(V::assemble(raw))) }
     }
 
     /// Visits the matches as slices of equal length, at most 64 entities at a time, for SIMD by hand.

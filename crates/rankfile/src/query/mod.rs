@@ -17,6 +17,8 @@ mod parents_first;
 #[allow(unsafe_code)]
 mod pass;
 #[allow(unsafe_code)]
+mod runs;
+#[allow(unsafe_code)]
 mod scan;
 mod scope;
 mod view;

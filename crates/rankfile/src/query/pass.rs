@@ -4,14 +4,77 @@
 use std::ops::Range;
 
 use super::Fetch;
+use super::runs::Runs;
 use super::scan::{BlockMatches, Listing, Scan};
-use super::walk::{Position, Walker};
+use super::walk::{Matcher, Position, Walker};
 use crate::base::bits::{BLOCK, has_long_runs, pop_lowest, runs};
 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn is_wide() -> bool {
     is_x86_feature_detected!("avx2") & is_x86_feature_detected!("bmi1") & is_x86_feature_detected!("popcnt")
+}
+
+impl<V: Fetch, F: Fetch> Matcher<'_, V, F> {
+    /// Visits all the matches, by their cached runs if they have some.
+    ///
+    /// # Safety
+    /// For `'a`, the caller must have the view's access to their values.
+    #[inline(always)]
+    pub unsafe fn for_each<'a>(&self, visit: impl FnMut(V::Item<'a>)) {
+        let walker = self.walker();
+        // SAFETY: the same contract. The runs are exactly the matches, and the features are there.
+        unsafe {
+            let Some(runs) = walker.cached_runs(self.source.store) else {
+                return walker.for_each(Position::default(), usize::MAX, visit);
+            };
+            #[cfg(target_arch = "x86_64")]
+            if is_wide() {
+                return visit_cached_wide::<V>(&runs, visit);
+            }
+            visit_cached::<V, false>(&runs, visit);
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx2,bmi1,popcnt")]
+unsafe fn visit_cached_wide<'a, V: Fetch>(runs: &Runs<V::Cell>, visit: impl FnMut(V::Item<'a>)) {
+    // SAFETY: the same contract, in a function that has AVX2.
+    unsafe { visit_cached::<V, true>(runs, visit) }
+}
+
+#[inline(always)]
+unsafe fn visit_cached<'a, V: Fetch, const WIDE: bool>(runs: &Runs<V::Cell>, mut visit: impl FnMut(V::Item<'a>)) {
+    // SAFETY: each match is a single or lies in one run, and the pieces of a run do not overlap.
+    unsafe {
+        for &cell in &runs.singles {
+            visit(V::item(cell));
+        }
+        for &(mut cell, mut len) in &runs.runs {
+            // Short runs keep out of the loop, which the compiler unrolls at a cost for each entry.
+            while len >= 32 {
+                V::kernel::<16, WIDE>(cell, &mut visit);
+                cell = V::skip(cell, 16);
+                len -= 16;
+            }
+            if len >= 16 {
+                V::kernel::<16, WIDE>(cell, &mut visit);
+                cell = V::skip(cell, 16);
+            }
+            if len & 8 != 0 {
+                V::kernel::<8, WIDE>(cell, &mut visit);
+                cell = V::skip(cell, 8);
+            }
+            if len & 4 != 0 {
+                V::kernel::<4, WIDE>(cell, &mut visit);
+                cell = V::skip(cell, 4);
+            }
+            for at in 0..len % 4 {
+                visit(V::item(V::skip(cell, at)));
+            }
+        }
+    }
 }
 
 impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
@@ -88,12 +151,12 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
     }
 
     #[inline(always)]
-    unsafe fn pass_of_runs<'a, const WHOLE: bool>(self, visit: impl FnMut(V::Run<'a>)) {
+    unsafe fn pass_of_runs<'a, const WHOLE: bool>(self, mut visit: impl FnMut(V::Run<'a>)) {
         let scan = Scan::new(&self, Position::default(), usize::MAX);
         // SAFETY: the same contract.
         unsafe {
             if WHOLE {
-                visit_whole_runs(scan, visit);
+                scan.whole_runs(|cell, slots| visit(V::run(cell, slots.len())));
             } else {
                 visit_runs_by_block(scan, visit);
             }
@@ -142,33 +205,5 @@ unsafe fn visit_runs_by_block<'a, V: Fetch, F: Fetch>(mut scan: Scan<'_, '_, V, 
                 }
             }
         }
-    }
-}
-
-#[inline(always)]
-unsafe fn visit_whole_runs<'a, V: Fetch, F: Fetch>(mut scan: Scan<'_, '_, V, F>, mut visit: impl FnMut(V::Run<'a>)) {
-    let mut listing = Listing::new();
-    // The run so far, which the next may continue: its first cell, and its slots.
-    let mut open: Option<(V::Cell, Range<usize>)> = None;
-    // SAFETY: a run is made of matches whose values are neighbours in every column, and runs do not overlap.
-    let mut close = |(cell, slots): (V::Cell, Range<usize>)| visit(unsafe { V::run(cell, slots.len()) });
-    while let listed @ [_, ..] = scan.next(&mut listing) {
-        for &BlockMatches { block, word, cell } in listed {
-            for run in runs(word) {
-                let cell = V::skip(cell, run.start);
-                let slots = block * BLOCK + run.start..block * BLOCK + run.end;
-                if let Some((first, so_far)) = &mut open
-                    && so_far.end == slots.start
-                    && V::adjoins(V::skip(*first, so_far.len()), cell)
-                {
-                    so_far.end = slots.end;
-                } else if let Some(ended) = open.replace((cell, slots)) {
-                    close(ended);
-                }
-            }
-        }
-    }
-    if let Some(last) = open {
-        close(last);
     }
 }

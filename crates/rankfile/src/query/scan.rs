@@ -4,10 +4,11 @@
 //! lets the compiler vectorise them, which it does not reliably do where it can see how a cell was found.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use super::Fetch;
 use super::walk::{Position, Walker};
-use crate::base::bits::{BLOCK, bit, ones};
+use crate::base::bits::{BLOCK, bit, ones, runs};
 
 /// The matches of one block. The word is not zero.
 #[derive(Clone, Copy)]
@@ -48,6 +49,33 @@ impl<'a, 'w, V: Fetch, F: Fetch> Scan<'a, 'w, V, F> {
             return &[];
         }
         self.list(listing)
+    }
+
+    /// Gives each longest run of matches whose values are neighbours in every column: its first cell and its slots.
+    #[inline(always)]
+    pub fn whole_runs(mut self, mut visit: impl FnMut(V::Cell, Range<usize>)) {
+        let mut listing = Listing::new();
+        // The run so far, which the next may continue: its first cell, and its slots.
+        let mut open: Option<(V::Cell, Range<usize>)> = None;
+        while let listed @ [_, ..] = self.next(&mut listing) {
+            for &BlockMatches { block, word, cell } in listed {
+                for run in runs(word) {
+                    let cell = V::skip(cell, run.start);
+                    let slots = block * BLOCK + run.start..block * BLOCK + run.end;
+                    if let Some((first, so_far)) = &mut open
+                        && so_far.end == slots.start
+                        && V::adjoins(V::skip(*first, so_far.len()), cell)
+                    {
+                        so_far.end = slots.end;
+                    } else if let Some((first, ended)) = open.replace((cell, slots)) {
+                        visit(first, ended);
+                    }
+                }
+            }
+        }
+        if let Some((first, last)) = open {
+            visit(first, last);
+        }
     }
 
     #[inline(never)]

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::Group;
-use crate::base::bits::{BLOCK, BlockTable, BlockWord, Found, NO_PAGE, SlotSet, bit};
+use crate::base::bits::{BLOCK, BlockTable, Found, NO_PAGE, SlotSet, bit};
 use crate::derived::groups::{self, GROUP};
 use crate::registry::builtin::DISABLED;
 use crate::storage::{ColumnId, Store};
@@ -12,54 +12,24 @@ use crate::storage::{ColumnId, Store};
 /// Up to this many groups are each asked about every block. More are first united, at the cost of their members.
 const FEW_GROUPS: usize = 8;
 
-/// Blocks in ascending order.
-#[derive(Clone)]
-pub(super) enum List<'w> {
-    Borrowed(&'w [BlockWord]),
-    Shared(Arc<[BlockWord]>),
-}
-
-impl List<'_> {
-    #[inline(always)]
-    fn entries(&self) -> &[BlockWord] {
-        match self {
-            Self::Borrowed(entries) => entries,
-            Self::Shared(entries) => entries,
-        }
-    }
-}
-
-/// The entries from `block` on.
-fn from_block(list: &[BlockWord], block: usize) -> &[BlockWord] {
-    &list[list.partition_point(|entry| entry.block < block)..]
+/// The slots from `block` on.
+fn from_block(list: &[u32], block: usize) -> impl Iterator<Item = usize> {
+    let start = list.partition_point(|&slot| (slot as usize) < block * BLOCK);
+    list[start..].iter().map(|&slot| slot as usize)
 }
 
 #[inline(never)]
-fn word_in(list: &[BlockWord], block: usize) -> u64 {
-    from_block(list, block)
-        .first()
-        .filter(|entry| entry.block == block)
-        .map_or(0, |entry| entry.word)
+fn word_in(list: &[u32], block: usize) -> u64 {
+    let slots = from_block(list, block).take_while(|slot| slot / BLOCK == block);
+    slots.fold(0, |word, slot| word | bit(slot))
 }
 
 #[derive(Clone)]
 pub(super) enum Set<'w> {
-    Members(&'w SlotSet),
-    Listed(List<'w>),
+    Found(Found<'w>),
     Holders(&'w BlockTable<u32>),
     NonHolders(&'w BlockTable<u32>),
     Any(Arc<[Set<'w>]>),
-}
-
-impl<'w> From<Found<'w>> for Set<'w> {
-    #[inline(always)]
-    fn from(found: Found<'w>) -> Self {
-        match found {
-            Found::List(entries) => Self::Listed(List::Borrowed(entries)),
-            Found::United(entries) => Self::Listed(List::Shared(entries)),
-            Found::Set(slots) => Self::Members(slots),
-        }
-    }
 }
 
 impl<'w> Set<'w> {
@@ -68,7 +38,7 @@ impl<'w> Set<'w> {
         if group == Group::DEFAULT {
             return Self::NonHolders(store.column(GROUP).table());
         }
-        Self::Members(groups::members(store, group))
+        Self::Found(Found::Set(groups::members(store, group)))
     }
 
     pub fn groups(store: &'w Store, mut groups: Vec<Group>) -> Self {
@@ -77,7 +47,8 @@ impl<'w> Set<'w> {
         if groups.len() <= FEW_GROUPS {
             return Self::Any(groups.into_iter().map(|group| Self::group(store, group)).collect());
         }
-        let named = Found::unite(groups.iter().flat_map(|&group| groups::members(store, group).words())).into();
+        let members = groups.iter().flat_map(|&group| groups::members(store, group).words());
+        let named = Self::Found(Found::unite(members));
         if groups.contains(&Group::DEFAULT) {
             Self::Any([named, Self::group(store, Group::DEFAULT)].into())
         } else {
@@ -86,17 +57,18 @@ impl<'w> Set<'w> {
     }
 
     pub fn holders(store: &'w Store, column: Option<ColumnId>) -> Self {
-        column.map_or(Found::NOBODY.into(), |column| {
+        column.map_or(Self::Found(Found::NOBODY), |column| {
             Self::Holders(store.column(column).table())
         })
     }
 
     fn next_page(&self, page: usize) -> usize {
         match self {
-            Self::Members(set) => set.next_page(page),
-            Self::Listed(list) => from_block(list.entries(), page * BLOCK)
-                .first()
-                .map_or(NO_PAGE, |entry| entry.block / BLOCK),
+            Self::Found(Found::Set(set)) => set.next_page(page),
+            Self::Found(Found::United(set)) => set.next_page(page),
+            Self::Found(Found::List(list)) => from_block(list, page * BLOCK)
+                .next()
+                .map_or(NO_PAGE, |slot| slot / BLOCK / BLOCK),
             Self::Holders(table) => table.next_page(page),
             Self::NonHolders(_) => page,
             Self::Any(sets) => sets.iter().map(|set| set.next_page(page)).min().unwrap_or(NO_PAGE),
@@ -105,9 +77,10 @@ impl<'w> Set<'w> {
 
     fn summary(&self, page: usize) -> u64 {
         match self {
-            Self::Members(set) => set.summary(page),
-            Self::Listed(list) => {
-                let blocks = from_block(list.entries(), page * BLOCK).iter().map(|entry| entry.block);
+            Self::Found(Found::Set(set)) => set.summary(page),
+            Self::Found(Found::United(set)) => set.summary(page),
+            Self::Found(Found::List(list)) => {
+                let blocks = from_block(list, page * BLOCK).map(|slot| slot / BLOCK);
                 blocks
                     .take_while(|block| block / BLOCK == page)
                     .fold(0, |summary, block| summary | bit(block))
@@ -120,8 +93,9 @@ impl<'w> Set<'w> {
 
     fn word(&self, block: usize) -> u64 {
         match self {
-            Self::Members(set) => set.word(block),
-            Self::Listed(list) => word_in(list.entries(), block),
+            Self::Found(Found::Set(set)) => set.word(block),
+            Self::Found(Found::United(set)) => set.word(block),
+            Self::Found(Found::List(list)) => word_in(list, block),
             Self::Holders(table) => table.word(block),
             Self::NonHolders(table) => !table.word(block),
             Self::Any(sets) => sets.iter().fold(0, |word, set| word | set.word(block)),
@@ -136,25 +110,20 @@ pub(super) struct Scope<'w> {
     disabled: Option<&'w BlockTable<u32>>,
     members: Option<&'w SlotSet>,
     /// If there is one, a walk goes through it, and not through the pages.
-    list: Option<&'w [BlockWord]>,
+    list: Option<&'w [u32]>,
     others: Option<Box<Others<'w>>>,
 }
 
 #[derive(Clone, Default)]
 struct Others<'w> {
-    /// Serves as the scope's list, if that has none.
-    list: Option<Arc<[BlockWord]>>,
     sets: Vec<Set<'w>>,
 }
 
 impl<'w> Others<'w> {
     #[inline(never)]
-    fn with(others: Option<Box<Self>>, set: Set<'w>, has_list: bool) -> Box<Self> {
+    fn with(others: Option<Box<Self>>, set: Set<'w>) -> Box<Self> {
         let mut others = others.unwrap_or_default();
-        match set {
-            Set::Listed(List::Shared(list)) if !has_list => others.list = Some(list),
-            set => others.sets.push(set),
-        }
+        others.sets.push(set);
         others
     }
 
@@ -183,26 +152,20 @@ impl<'w> Scope<'w> {
 
     #[inline(always)]
     pub fn narrow(&mut self, set: Set<'w>) {
-        let has_list = self.sets().list.is_some();
         match set {
-            Set::Members(members) if self.members.is_none() => self.members = Some(members),
-            Set::Listed(List::Borrowed(list)) if !has_list => self.list = Some(list),
-            set => self.others = Some(Others::with(self.others.take(), set, has_list)),
+            Set::Found(Found::Set(members)) if self.members.is_none() => self.members = Some(members),
+            Set::Found(Found::List(list)) if self.list.is_none() => self.list = Some(list),
+            set => self.others = Some(Others::with(self.others.take(), set)),
         }
     }
 
     #[inline(always)]
     pub fn sets(&self) -> Sets<'_> {
-        let others = self.others.as_deref();
-        let list = match others {
-            Some(Others { list: Some(list), .. }) => Some(&**list),
-            _ => self.list,
-        };
         Sets {
             disabled: self.disabled,
             members: self.members,
-            list,
-            others,
+            list: self.list,
+            others: self.others.as_deref(),
         }
     }
 }
@@ -212,7 +175,7 @@ impl<'w> Scope<'w> {
 pub(super) struct Sets<'a> {
     disabled: Option<&'a BlockTable<u32>>,
     members: Option<&'a SlotSet>,
-    pub list: Option<&'a [BlockWord]>,
+    pub list: Option<&'a [u32]>,
     others: Option<&'a Others<'a>>,
 }
 
@@ -220,6 +183,13 @@ impl<'a> Sets<'a> {
     #[inline(always)]
     fn others(self) -> &'a [Set<'a>] {
         self.others.map_or(&[], |others| &others.sets)
+    }
+
+    /// What tells this scope from any other in one layout, unless it is narrowed by more than a group.
+    #[inline(always)]
+    pub fn key(self) -> Option<usize> {
+        let members = self.members.map_or(0, |members| std::ptr::from_ref(members).addr());
+        (self.list.is_none() && self.others.is_none()).then_some(members | usize::from(self.disabled.is_some()))
     }
 
     /// Like `summary`, it leaves the list out.

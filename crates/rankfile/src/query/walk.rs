@@ -3,7 +3,7 @@
 
 use super::scope::{Scope, Sets};
 use super::{Fetch, Source};
-use crate::base::bits::{BLOCK, BlockWord, cold, pop_lowest};
+use crate::base::bits::{BLOCK, bit, cold, pop_lowest};
 use crate::storage::Slots;
 
 /// What a query is made of.
@@ -41,7 +41,7 @@ pub(super) struct Walker<'a, 'w, V: Fetch, F: Fetch> {
     pub slots: &'w Slots,
     pub view: V::State<'w>,
     filter: F::State<'w>,
-    sets: Sets<'a>,
+    pub sets: Sets<'a>,
 }
 
 impl<V: Fetch, F: Fetch> Clone for Walker<'_, '_, V, F> {
@@ -187,10 +187,17 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
 
     /// As `next_block`, among the blocks of a list.
     #[inline(always)]
-    fn next_listed(mut self, list: &[BlockWord], position: &mut Position) -> Option<(usize, u64, V::Cell)> {
+    fn next_listed(mut self, list: &[u32], position: &mut Position) -> Option<(usize, u64, V::Cell)> {
         self.sets.list = None;
-        while let Some(&BlockWord { block, word: listed }) = list.get(position.listed) {
+        while let Some(&first) = list.get(position.listed) {
+            let (block, mut listed) = (first as usize / BLOCK, bit(first as usize));
             position.listed += 1;
+            while let Some(&next) = list.get(position.listed)
+                && next as usize / BLOCK == block
+            {
+                listed |= bit(next as usize);
+                position.listed += 1;
+            }
             let (word, cell) = self.matches(block);
             // A walk that started within a page has been through that page already.
             if word & listed != 0 && block >= position.next_page * BLOCK {

@@ -119,6 +119,10 @@ impl Column {
         self.buffer.start().cast()
     }
 
+    pub(super) fn address(&self) -> usize {
+        self.buffer.start().addr()
+    }
+
     #[inline(always)]
     fn find<T: 'static>(&self, slot: usize) -> Option<*mut T> {
         let (data, entry) = (self.data::<T>(), self.table.get(slot / BLOCK));

@@ -1,8 +1,8 @@
 //! The list of a world's columns, and the ways to find one: by type, by name, or through a cached pointer.
 //!
 //! Invariant: an entry of the cache points at a column of this list that holds the entry's type. Only `add` and
-//! `shrink_to_fit` can move the list, and both empty the cache first. The kept places are forgotten by every
-//! method that changes a column or lends one mutably.
+//! `shrink_to_fit` can move the list, and both empty the cache first. Every method through which a value could come, go
+//! or move gives the columns a new `LayoutId`, which ends the kept places and the cached runs.
 
 use std::any::TypeId;
 use std::ops::{Index, IndexMut};
@@ -13,7 +13,7 @@ use super::column::Typed;
 use super::kept_places::KeptPlaces;
 use super::{AnyBox, Column, ComponentInfo, Derived, PendingWrites, ReadyPlaces};
 use crate::Error;
-use crate::base::bits::{IdMap, type_key};
+use crate::base::bits::{IdMap, Journal, type_key};
 use crate::base::name::Name;
 use crate::base::{Unique, id_type};
 
@@ -21,6 +21,10 @@ id_type! {
     /// A column of one world.
     ColumnId
 }
+
+/// While this stays the same, so do the presence words and the addresses of all columns, and the derived sets of slots.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug)]
+pub(crate) struct LayoutId(u64);
 
 /// The type or the dynamic descriptor that an ancestor's name belongs to.
 #[derive(Clone, Copy)]
@@ -67,6 +71,7 @@ pub(super) struct Columns {
     in_name_order: Vec<ColumnId>,
     cache: ColumnCache,
     kept: KeptPlaces,
+    layout: LayoutId,
 }
 
 impl Columns {
@@ -78,7 +83,44 @@ impl Columns {
             in_name_order: Vec::new(),
             cache: ColumnCache::empty(),
             kept: KeptPlaces::new(),
+            layout: LayoutId::default(),
         }
+    }
+
+    #[inline(always)]
+    pub fn layout(&self) -> LayoutId {
+        self.layout
+    }
+
+    #[inline(always)]
+    fn change_layout(&mut self) {
+        self.layout.0 += 1;
+    }
+
+    /// A value to write, which leaves the layout as it is.
+    #[inline(always)]
+    pub fn value_mut<T: 'static>(&mut self, column: ColumnId, slot: usize) -> Option<&mut T> {
+        self.slot_mut(column).column.get_mut(slot)
+    }
+
+    /// A journal to start or commit, which leaves the layout as it is.
+    pub fn journal_mut(&mut self, column: ColumnId) -> &mut Journal {
+        // A kept place counts on its block's mark.
+        self.kept.forget();
+        self.slot_mut(column).column.journal_mut()
+    }
+
+    /// A column's pending writes, which are no part of the layout.
+    pub fn pending_writes_mut(&mut self, column: ColumnId) -> &mut PendingWrites {
+        &mut self.slot_mut(column).pending_writes
+    }
+
+    #[inline(always)]
+    fn slot_mut(&mut self, column: ColumnId) -> &mut ColumnSlot {
+        assert!(column.index() < self.list.len(), "a column belongs to another world");
+        // SAFETY: the index was just checked. This borrows one column and not the whole list, so the pointers
+        // that a batch holds into other columns stay valid.
+        unsafe { &mut *self.list.as_mut_ptr().add(column.index()) }
     }
 
     pub fn ids(&self) -> impl ExactSizeIterator<Item = ColumnId> + use<> {
@@ -138,6 +180,7 @@ impl Columns {
         if self.list.len() == self.list.capacity() {
             self.forget_quiet_columns();
         }
+        self.change_layout();
         self.list.push(slot);
         let name_of = |other: ColumnId| -> Name { self.list[other.index()].info.name };
         let rank = self.in_name_order.partition_point(|&other| name_of(other) < info.name);
@@ -172,7 +215,7 @@ impl Columns {
     /// The column of `T`, if it is cached.
     #[inline(always)]
     pub fn quiet<T: 'static>(&mut self) -> Option<Typed<'_, T>> {
-        self.kept.forget();
+        self.change_layout();
         let (type_id, mut pointer) = self.cache.0[type_key::<T>() as usize % CACHED];
         // SAFETY: by the invariant the column is there and holds `T`, and the list is borrowed exclusively.
         (type_id == TypeId::of::<T>()).then(|| unsafe { pointer.as_mut().typed_unchecked() })
@@ -215,11 +258,13 @@ impl Columns {
         values: &[ColumnId],
         marks: &[ColumnId],
     ) -> Option<ReadyPlaces<'_>> {
-        if !self.kept.are_of(plan, block) {
+        if !self.kept.are_of(plan, block, self.layout) {
             self.find_places(plan, block, values, marks)?;
         }
-        // SAFETY: had a column been lent since the places were found, they would have been forgotten. The result
-        // borrows all the columns.
+        self.change_layout();
+        self.kept.keep_at(self.layout);
+        // SAFETY: since the places were found, the layout has changed only through them. The result borrows all the
+        // columns.
         Some(unsafe { ReadyPlaces::new(&mut self.kept) })
     }
 
@@ -240,7 +285,7 @@ impl Columns {
 
     /// Panics unless each kept place is that of a column in which the block is open and marked as changed.
     pub fn check_kept_places(&self) {
-        let Some((block, words)) = self.kept.kept_words() else {
+        let Some((block, words)) = self.kept.kept_words(self.layout) else {
             return;
         };
         for &word in words {
@@ -262,7 +307,7 @@ impl Columns {
 
     pub fn shrink_to_fit(&mut self) {
         self.forget_quiet_columns();
-        self.kept.forget();
+        self.change_layout();
         self.list.shrink_to_fit();
         for slot in &mut self.list {
             slot.column.shrink_to_fit();
@@ -285,10 +330,7 @@ impl Index<ColumnId> for Columns {
 impl IndexMut<ColumnId> for Columns {
     #[inline(always)]
     fn index_mut(&mut self, column: ColumnId) -> &mut ColumnSlot {
-        assert!(column.index() < self.list.len(), "a column belongs to another world");
-        self.kept.forget();
-        // SAFETY: the index was just checked. This borrows one column and not the whole list, so the pointers
-        // that a batch holds into other columns stay valid.
-        unsafe { &mut *self.list.as_mut_ptr().add(column.index()) }
+        self.change_layout();
+        self.slot_mut(column)
     }
 }

@@ -3,16 +3,17 @@
 
 use std::any::TypeId;
 
-use super::Row;
 use super::column::Place;
+use super::{LayoutId, Row};
 use crate::base::Unique;
 use crate::base::bits::bit;
 
-/// The places of one plan's columns in one block. `Columns` forgets them whenever it lends a column mutably.
+/// The places of one plan's columns in one block. They hold for one layout.
 pub(super) struct KeptPlaces {
     /// `NONE` while nothing is kept.
     plan: Unique,
     block: usize,
+    layout: LayoutId,
     cells: Vec<(TypeId, *mut u8)>,
     /// The presence words of the columns that have `cells`, and then of those that hold only marks.
     words: Vec<*mut u64>,
@@ -28,6 +29,7 @@ impl KeptPlaces {
         Self {
             plan: Unique::NONE,
             block: 0,
+            layout: LayoutId::default(),
             cells: Vec::new(),
             words: Vec::new(),
         }
@@ -39,8 +41,8 @@ impl KeptPlaces {
     }
 
     #[inline(always)]
-    pub fn are_of(&self, plan: Unique, block: usize) -> bool {
-        self.plan == plan && self.block == block && plan != Unique::NONE
+    pub fn are_of(&self, plan: Unique, block: usize, layout: LayoutId) -> bool {
+        self.plan == plan && self.block == block && self.layout == layout && plan != Unique::NONE
     }
 
     pub fn start_anew(&mut self) {
@@ -70,9 +72,14 @@ impl KeptPlaces {
         self.block = block;
     }
 
-    /// The block and the presence words, if any are kept.
-    pub fn kept_words(&self) -> Option<(usize, &[*mut u64])> {
-        (self.plan != Unique::NONE).then_some((self.block, &self.words))
+    #[inline(always)]
+    pub fn keep_at(&mut self, layout: LayoutId) {
+        self.layout = layout;
+    }
+
+    /// The block and the presence words, if any are kept for this layout.
+    pub fn kept_words(&self, layout: LayoutId) -> Option<(usize, &[*mut u64])> {
+        (self.plan != Unique::NONE && self.layout == layout).then_some((self.block, &self.words))
     }
 }
 
@@ -81,7 +88,7 @@ pub(crate) struct ReadyPlaces<'c>(&'c mut KeptPlaces);
 
 impl<'c> ReadyPlaces<'c> {
     /// # Safety
-    /// No column may have been lent mutably since the places were found, and none may be used during `'c`.
+    /// The layout may have changed only through the places since they were found, and no column may be used during `'c`.
     #[inline(always)]
     pub(super) unsafe fn new(kept: &'c mut KeptPlaces) -> Self {
         Self(kept)

@@ -26,6 +26,7 @@ mod prototype;
 #[allow(unsafe_code)]
 mod resources;
 mod rules;
+mod run_cache;
 mod slots;
 mod store;
 
@@ -34,7 +35,7 @@ pub(crate) use batch::{Batch, MISMATCH, PendingRows, Places, Row};
 pub use codec::State;
 pub(crate) use codec::{Boxed, ResourceCodec, decode_filling};
 pub(crate) use column::{Column, Element};
-pub(crate) use columns::{ColumnId, NameOwner};
+pub(crate) use columns::{ColumnId, LayoutId, NameOwner};
 pub(crate) use derived::Derived;
 pub(crate) use info::{ComponentInfo, ResourceInfo, Role};
 pub(crate) use interest::{Audience, Interest};
@@ -42,5 +43,6 @@ pub(crate) use kept_places::ReadyPlaces;
 pub(crate) use prototype::{Cloned, Prototype};
 pub(crate) use resources::{Lent, ResourceId, ResourceSlot, Resources};
 pub(crate) use rules::Rules;
+pub(crate) use run_cache::{AnyRuns, CacheEntry, PassKey, RunCache};
 pub(crate) use slots::{BlockImage, CursorId, Forecast, MAX_SLOTS, PlacementKey, PoolId, Slots};
 pub(crate) use store::{PendingWrites, Store};

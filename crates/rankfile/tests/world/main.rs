@@ -21,6 +21,7 @@ mod parallel;
 mod pinned;
 mod queries;
 mod readers;
+mod repeated_passes;
 mod resources;
 mod scripts;
 mod snapshots;

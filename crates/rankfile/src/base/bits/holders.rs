@@ -1,14 +1,14 @@
-//! The slots that hold one value, and the result of a look-up. Both ascend by block, and hold no zero word.
+//! The slots that hold one value, and the result of a look-up. Both ascend.
 
 use std::sync::Arc;
-
-use smallvec::SmallVec;
 
 use super::{SlotSet, bit, ones};
 use crate::base::bits::BLOCK;
 
-/// Up to this many blocks, holders are a sorted list.
-const LISTED: usize = 32;
+/// Up to this many holders need no allocation.
+const INLINE: usize = 3;
+/// Up to this many, holders are a sorted list.
+const LISTED: usize = 64;
 
 /// Some slots of one block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,85 +28,121 @@ impl BlockWord {
 
 /// A set of slots that is small when it has few, as most values of an index do.
 pub(crate) enum Holders {
-    Few(SmallVec<[BlockWord; 2]>),
+    Few { len: u32, slots: [u32; INLINE] },
+    Listed(Vec<u32>),
     Many(Box<SlotSet>),
 }
 
 impl Default for Holders {
     fn default() -> Self {
-        Self::Few(SmallVec::new())
+        Self::Few {
+            len: 0,
+            slots: [0; INLINE],
+        }
     }
 }
 
-/// Where a block is in a short list, or would be. Counting has no branch to mispredict.
+/// Where a slot is in a short list, or would be. Counting has no branch to mispredict.
 #[inline]
-fn rank(list: &[BlockWord], block: usize) -> usize {
-    list.iter().filter(|entry| entry.block < block).count()
+fn rank(list: &[u32], slot: usize) -> usize {
+    list.iter().map(|&listed| u32::from(listed < slot as u32)).sum::<u32>() as usize
 }
 
 impl Holders {
     #[inline]
     pub fn insert(&mut self, slot: usize) {
-        let list = match self {
-            Self::Few(list) => list,
-            Self::Many(set) => return set.insert(slot),
-        };
-        let new = BlockWord::of_slot(slot);
-        let at = rank(list, new.block);
-        match list.get_mut(at) {
-            Some(entry) if entry.block == new.block => entry.word |= new.word,
-            _ => list.insert(at, new),
-        }
-        if list.len() > LISTED {
-            let mut set = SlotSet::new();
-            for entry in list {
-                set.insert_word(entry.block, entry.word);
+        match self {
+            Self::Few { len, slots } if (*len as usize) < INLINE => {
+                if slots[..*len as usize].contains(&(slot as u32)) {
+                    return;
+                }
+                // Each place keeps the lower of two slots, and the higher is carried on.
+                let mut carried = slot as u32;
+                for listed in &mut slots[..*len as usize] {
+                    (*listed, carried) = (carried.min(*listed), carried.max(*listed));
+                }
+                slots[*len as usize] = carried;
+                *len += 1;
             }
+            Self::Listed(list) if list.len() < LISTED => {
+                let at = rank(list, slot);
+                if list.get(at) != Some(&(slot as u32)) {
+                    list.insert(at, slot as u32);
+                }
+            }
+            Self::Many(set) => set.insert(slot),
+            Self::Few { .. } | Self::Listed(_) => self.grow_and_insert(slot),
+        }
+    }
+
+    #[inline(never)]
+    fn grow_and_insert(&mut self, slot: usize) {
+        if let Self::Few { slots, .. } = self {
+            let mut list = Vec::with_capacity(8);
+            list.extend(*slots);
+            *self = Self::Listed(list);
+        } else {
+            let mut set = SlotSet::new();
+            self.for_each_slot(|slot| set.insert(slot));
             *self = Self::Many(Box::new(set));
         }
+        self.insert(slot);
     }
 
     #[inline]
     pub fn remove(&mut self, slot: usize) {
-        let list = match self {
-            Self::Few(list) => list,
-            Self::Many(set) => return set.remove(slot),
-        };
-        let at = rank(list, slot / BLOCK);
-        if let Some(entry) = list.get_mut(at)
-            && entry.block == slot / BLOCK
-        {
-            entry.word &= !bit(slot);
-            if entry.word == 0 {
-                list.remove(at);
+        match self {
+            Self::Few { len, slots } => {
+                let mut kept = 0;
+                for at in 0..*len as usize {
+                    slots[kept] = slots[at];
+                    kept += usize::from(slots[at] as usize != slot);
+                }
+                *len = kept as u32;
             }
+            Self::Listed(list) => {
+                let at = rank(list, slot);
+                if list.get(at) == Some(&(slot as u32)) {
+                    list.remove(at);
+                }
+            }
+            Self::Many(set) => set.remove(slot),
         }
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
         match self {
-            Self::Few(list) => list.is_empty(),
+            Self::Few { len, .. } => *len == 0,
+            Self::Listed(list) => list.is_empty(),
             Self::Many(set) => set.is_empty(),
+        }
+    }
+
+    /// The holders as a list, or else as a set.
+    #[inline(always)]
+    fn list(&self) -> Result<&[u32], &SlotSet> {
+        match self {
+            Self::Few { len, slots } => Ok(&slots[..*len as usize]),
+            Self::Listed(list) => Ok(list),
+            Self::Many(set) => Err(set),
         }
     }
 
     /// The holders as a result, with nothing copied.
     #[inline]
     pub fn found(&self) -> Found<'_> {
-        match self {
-            Self::Few(list) => Found::List(list),
-            Self::Many(set) => Found::Set(set),
-        }
+        self.list().map_or_else(Found::Set, Found::List)
     }
 
-    /// The occupied blocks, ascending.
+    /// The holders by block, ascending. A block may come several times.
     pub fn words(&self) -> impl Iterator<Item = BlockWord> {
-        let (list, set) = match self {
-            Self::Few(list) => (&list[..], None),
-            Self::Many(set) => (&[][..], Some(set)),
+        let (list, set) = match self.list() {
+            Ok(list) => (list, None),
+            Err(set) => (&[][..], Some(set)),
         };
-        list.iter().copied().chain(set.into_iter().flat_map(|set| set.words()))
+        let listed = list.iter().map(|&slot| BlockWord::of_slot(slot as usize));
+        listed.chain(set.into_iter().flat_map(|set| set.words()))
     }
 
     /// The lowest slot that is not below `from`.
@@ -117,13 +153,9 @@ impl Holders {
             let wanted = if block == start { !0 << (from % BLOCK) } else { !0 };
             ones(block, word & wanted).next()
         };
-        let set = match self {
-            Self::Few(list) => {
-                return list[rank(list, start)..]
-                    .iter()
-                    .find_map(|it| first_in(it.block, it.word));
-            }
-            Self::Many(set) => set,
+        let set = match self.list() {
+            Ok(list) => return list.iter().map(|&slot| slot as usize).find(|&slot| slot >= from),
+            Err(set) => set,
         };
         let mut page = set.next_page(start / BLOCK);
         while page < set.pages() {
@@ -144,13 +176,9 @@ impl Holders {
     /// As `slots`, and faster for a short list.
     #[inline]
     pub fn for_each_slot(&self, mut visit: impl FnMut(usize)) {
-        match self {
-            Self::Few(list) => {
-                for entry in list {
-                    ones(entry.block, entry.word).for_each(&mut visit);
-                }
-            }
-            Self::Many(set) => set.slots().for_each(visit),
+        match self.list() {
+            Ok(list) => list.iter().for_each(|&slot| visit(slot as usize)),
+            Err(set) => set.slots().for_each(visit),
         }
     }
 
@@ -163,9 +191,9 @@ impl Holders {
 /// The slots that a look-up found: borrowed from an index where one value was asked for.
 #[derive(Clone)]
 pub(crate) enum Found<'a> {
-    List(&'a [BlockWord]),
+    List(&'a [u32]),
     Set(&'a SlotSet),
-    United(Arc<[BlockWord]>),
+    United(Arc<SlotSet>),
 }
 
 impl Found<'_> {
@@ -175,16 +203,14 @@ impl Found<'_> {
     pub fn unite(words: impl Iterator<Item = BlockWord>) -> Self {
         let mut all: Vec<_> = words.collect();
         all.sort_unstable_by_key(|entry| entry.block);
-        all.dedup_by(|next, kept| {
-            if next.block == kept.block {
-                kept.word |= next.word;
-            }
-            next.block == kept.block
-        });
-        if all.is_empty() {
+        let mut set = SlotSet::new();
+        for BlockWord { block, word } in all {
+            set.insert_word(block, word);
+        }
+        if set.is_empty() {
             Self::NOBODY
         } else {
-            Self::United(all.into())
+            Self::United(Arc::new(set))
         }
     }
 }

@@ -1,55 +1,55 @@
-//! An array with a value for each slot, which takes memory only around the slots that were written.
+//! An array with a value for each slot, which takes memory only in the blocks that were written.
 
 use crate::base::bits::BLOCK;
 
-const CHUNK: usize = 4 * BLOCK;
-
 #[derive(Default)]
-pub(super) struct BySlot<T>(Vec<Option<Box<[T; CHUNK]>>>);
+pub(super) struct BySlot<T>(Vec<Option<Box<[T; BLOCK]>>>);
 
-impl<T: Copy + Default + PartialEq> BySlot<T> {
-    #[inline(always)]
-    pub fn get(&self, slot: usize) -> T {
-        match self.0.get(slot / CHUNK) {
-            Some(Some(chunk)) => chunk[slot % CHUNK],
-            _ => T::default(),
-        }
-    }
-
+impl<T: Default> BySlot<T> {
     /// The values of a block, unless none was ever written.
-    #[inline]
+    #[inline(always)]
     pub fn block(&self, block: usize) -> Option<&[T; BLOCK]> {
-        let chunk = self.0.get(block * BLOCK / CHUNK)?.as_ref()?;
-        chunk[block * BLOCK % CHUNK..].first_chunk()
+        self.0.get(block)?.as_deref()
     }
 
     #[inline(always)]
-    pub fn set(&mut self, slot: usize, value: T) {
-        match self.0.get_mut(slot / CHUNK) {
-            Some(Some(chunk)) => chunk[slot % CHUNK] = value,
-            _ => self.add_chunk(slot / CHUNK)[slot % CHUNK] = value,
+    pub fn get(&self, slot: usize) -> Option<&T> {
+        Some(&self.block(slot / BLOCK)?[slot % BLOCK])
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, slot: usize) -> Option<&mut T> {
+        Some(&mut self.0.get_mut(slot / BLOCK)?.as_deref_mut()?[slot % BLOCK])
+    }
+
+    /// As `get_mut`, with room made for the slot.
+    #[inline(always)]
+    pub fn entry(&mut self, slot: usize) -> &mut T {
+        if self.block(slot / BLOCK).is_none() {
+            self.add_block(slot / BLOCK);
         }
+        self.get_mut(slot).expect("the block is there")
     }
 
     #[cold]
-    fn add_chunk(&mut self, position: usize) -> &mut [T; CHUNK] {
-        if self.0.len() <= position {
-            self.0.resize(position + 1, None);
+    fn add_block(&mut self, block: usize) {
+        if self.0.len() <= block {
+            self.0.resize_with(block + 1, || None);
         }
-        self.0[position].insert(Box::new([T::default(); CHUNK]))
+        self.0[block] = Some(Box::new(std::array::from_fn(|_| T::default())));
     }
 
-    /// How many slots have a value other than the default.
-    pub fn count(&self) -> usize {
-        let values = self.0.iter().flatten().flat_map(|chunk| chunk.iter());
-        values.filter(|&&value| value != T::default()).count()
+    /// The values of all blocks that were written.
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.0.iter().flatten().flat_map(|block| block.iter())
     }
 
-    pub fn shrink_to_fit(&mut self) {
-        for chunk in &mut self.0 {
-            chunk.take_if(|chunk| chunk.iter().all(|&value| value == T::default()));
+    /// Frees the blocks in which every value `is_vacant`.
+    pub fn shrink_to_fit(&mut self, is_vacant: impl Fn(&T) -> bool) {
+        for block in &mut self.0 {
+            block.take_if(|block| block.iter().all(&is_vacant));
         }
-        while self.0.pop_if(|chunk| chunk.is_none()).is_some() {}
+        while self.0.pop_if(|block| block.is_none()).is_some() {}
         self.0.shrink_to_fit();
     }
 }

@@ -1,9 +1,8 @@
 //! A link's holders by target, and its target by holder. It keeps every target watched, so that no other entity's
 //! despawn has to look for holders.
 //!
-//! Invariant: a target with a holder has one entry, which is named either by `by_slot` or by `displaced`.
+//! Invariant: a target with a holder has one entry, in either `by_slot` or `displaced`, and no other target has any.
 
-use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
@@ -16,12 +15,10 @@ use crate::base::bits::{BLOCK, Found, Holders, ones};
 use crate::base::name::Name;
 use crate::storage::{Column, Derived, Interest};
 
-/// A position in the list of entries, plus one.
-type EntryId = NonZeroU32;
-
+/// It has holders if it has a target.
+#[derive(Default)]
 struct Entry {
-    target: Entity,
-    /// Empty if the entry is free.
+    target: Option<Entity>,
     holders: Holders,
 }
 
@@ -29,18 +26,12 @@ pub(crate) struct LinkIndex {
     link: LinkType,
     /// The name of the column that keeps the order, once it has been spelt.
     pub(super) order_name: OnceLock<Name>,
-    entries: Vec<Entry>,
-    free: Vec<EntryId>,
-    by_slot: BySlot<Option<EntryId>>,
-    /// Targets whose slot does not exist, or was still named by links to another generation. It is never iterated.
-    displaced: FxHashMap<Entity, EntryId>,
+    /// By target.
+    by_slot: BySlot<Entry>,
+    /// Targets whose slot does not exist, or was still named by links to another generation. Its order must never show.
+    displaced: FxHashMap<Entity, Holders>,
     /// By holder. It is empty for a link with many targets.
     target_of: BySlot<Option<Entity>>,
-}
-
-#[inline(always)]
-fn position(id: EntryId) -> usize {
-    id.get() as usize - 1
 }
 
 impl LinkIndex {
@@ -48,8 +39,6 @@ impl LinkIndex {
         Self {
             link,
             order_name: OnceLock::new(),
-            entries: Vec::new(),
-            free: Vec::new(),
             by_slot: BySlot::default(),
             displaced: FxHashMap::default(),
             target_of: BySlot::default(),
@@ -61,19 +50,14 @@ impl LinkIndex {
         &self.link
     }
 
-    #[inline(always)]
-    fn entry_of(&self, target: Entity) -> Option<EntryId> {
-        match self.by_slot.get(target.index()) {
-            Some(id) if self.entries[position(id)].target == target => Some(id),
-            _ if self.displaced.is_empty() => None,
-            _ => self.displaced.get(&target).copied(),
-        }
-    }
-
     /// The slots that link to an entity, if there are any.
     #[inline]
     pub fn holders(&self, target: Entity) -> Option<&Holders> {
-        self.entry_of(target).map(|id| &self.entries[position(id)].holders)
+        match self.by_slot.get(target.index()) {
+            Some(entry) if entry.target == Some(target) => Some(&entry.holders),
+            _ if self.displaced.is_empty() => None,
+            _ => self.displaced.get(&target),
+        }
     }
 
     /// As `holders`, for a query.
@@ -85,7 +69,7 @@ impl LinkIndex {
     /// The target of a slot, for a link that has one.
     #[inline(always)]
     pub fn target_of(&self, holder: usize) -> Option<Entity> {
-        self.target_of.get(holder)
+        *self.target_of.get(holder)?
     }
 
     /// As `target_of`, for all slots of a block.
@@ -96,54 +80,54 @@ impl LinkIndex {
 
     /// Every entity that has a holder, in an order that must never show.
     pub fn all_targets(&self) -> impl Iterator<Item = Entity> {
-        let used = self.entries.iter().filter(|entry| !entry.holders.is_empty());
-        used.map(|entry| entry.target)
+        let in_place = self.by_slot.values().filter_map(|entry| entry.target);
+        in_place.chain(self.displaced.keys().copied())
     }
 
     /// Notes one link. The caller watches the target. A damaged save may name any slot, and only one that
     /// `slot_exists` is given room.
     #[inline]
     pub fn add(&mut self, holder: usize, target: Entity, slot_exists: bool) {
-        let id = match self.entry_of(target) {
-            Some(id) => id,
-            None => self.add_entry(target, slot_exists),
-        };
-        self.entries[position(id)].holders.insert(holder);
+        let is_displaced = !self.displaced.is_empty() && self.displaced.contains_key(&target);
+        if !is_displaced && (slot_exists || self.by_slot.get(target.index()).is_some()) {
+            let entry = self.by_slot.entry(target.index());
+            if *entry.target.get_or_insert(target) == target {
+                return entry.holders.insert(holder);
+            }
+        }
+        self.add_displaced(holder, target);
     }
 
-    #[inline]
-    fn add_entry(&mut self, target: Entity, slot_exists: bool) -> EntryId {
-        let id = self.free.pop().unwrap_or_else(|| {
-            let holders = Holders::default();
-            self.entries.push(Entry { target, holders });
-            EntryId::new(self.entries.len() as u32).expect("a world has fewer than 2^32 targets")
-        });
-        self.entries[position(id)].target = target;
-        if slot_exists && self.by_slot.get(target.index()).is_none() {
-            self.by_slot.set(target.index(), Some(id));
-        } else {
-            self.displaced.insert(target, id);
-        }
-        id
+    #[cold]
+    fn add_displaced(&mut self, holder: usize, target: Entity) {
+        self.displaced.entry(target).or_default().insert(holder);
     }
 
     /// Forgets one link.
     #[inline]
     pub fn withdraw(&mut self, holder: usize, target: Entity) {
-        let Some(id) = self.entry_of(target) else { return };
-        let holders = &mut self.entries[position(id)].holders;
-        holders.remove(holder);
-        if !holders.is_empty() {
-            return;
+        match self.by_slot.get_mut(target.index()) {
+            Some(entry) if entry.target == Some(target) => {
+                entry.holders.remove(holder);
+                if entry.holders.is_empty() {
+                    entry.target = None;
+                    // A list is kept for the slot's next target, so that a steady game allocates nothing.
+                    if matches!(entry.holders, Holders::Many(_)) {
+                        entry.holders = Holders::default();
+                    }
+                }
+            }
+            _ => self.withdraw_displaced(holder, target),
         }
-        if matches!(holders, Holders::Many(_)) {
-            *holders = Holders::default();
-        }
-        self.free.push(id);
-        if self.by_slot.get(target.index()) == Some(id) {
-            self.by_slot.set(target.index(), None);
-        } else {
-            self.displaced.remove(&target);
+    }
+
+    #[cold]
+    fn withdraw_displaced(&mut self, holder: usize, target: Entity) {
+        if let Some(holders) = self.displaced.get_mut(&target) {
+            holders.remove(holder);
+            if holders.is_empty() {
+                self.displaced.remove(&target);
+            }
         }
     }
 
@@ -160,7 +144,7 @@ impl Derived for LinkIndex {
             match self.link.targets_at(column, holder) {
                 Targets::One(None) => {}
                 Targets::One(Some(target)) => {
-                    self.target_of.set(holder, Some(target));
+                    *self.target_of.entry(holder) = Some(target);
                     self.add_and_watch(holder, target, interest);
                 }
                 Targets::Many(links) => {
@@ -174,12 +158,16 @@ impl Derived for LinkIndex {
 
     fn leave(&mut self, column: &Column, block: usize, slots: u64) {
         for holder in ones(block, slots) {
-            if let Some(target) = self.target_of(holder) {
-                self.target_of.set(holder, None);
-                self.withdraw(holder, target);
-            } else if let Targets::Many(links) = self.link.targets_at(column, holder) {
-                for target in links.iter() {
+            match self.link.targets_at(column, holder) {
+                Targets::One(None) => {}
+                Targets::One(Some(target)) => {
+                    *self.target_of.entry(holder) = None;
                     self.withdraw(holder, target);
+                }
+                Targets::Many(links) => {
+                    for target in links.iter() {
+                        self.withdraw(holder, target);
+                    }
                 }
             }
         }
@@ -198,39 +186,33 @@ impl Derived for LinkIndex {
             }
             links += targets.iter().count();
         }
-        let (mut listed, mut used) = (0, 0);
+        let mut listed = 0;
         for target in self.all_targets() {
-            used += 1;
-            for holder in self.holders(target).expect("a target cannot be found").slots() {
+            let holders = self.holders(target).expect("a target cannot be found");
+            assert!(!holders.is_empty(), "{target} is kept with no holder");
+            for holder in holders.slots() {
                 let targets = self.link.targets_at(column, holder);
                 assert!(targets.contains(target), "slot {holder} does not link to {target}");
                 listed += 1;
             }
         }
         assert_eq!(listed, links, "the index of a link lacks a holder");
-        assert_eq!(used + self.free.len(), self.entries.len(), "an entry is lost");
-        assert_eq!(
-            used,
-            self.by_slot.count() + self.displaced.len(),
-            "a free entry is named"
+        let mut vacant = self.by_slot.values().filter(|entry| entry.target.is_none());
+        assert!(
+            vacant.all(|entry| entry.holders.is_empty()),
+            "a holder has lost its target"
         );
         let singles = if self.link.is_many() { 0 } else { links };
-        assert_eq!(self.target_of.count(), singles, "a slot with no link has a target");
+        assert_eq!(
+            self.target_of.values().flatten().count(),
+            singles,
+            "a slot with no link has a target"
+        );
     }
 
     fn shrink_to_fit(&mut self) {
-        self.entries.retain(|entry| !entry.holders.is_empty());
-        self.entries.shrink_to_fit();
-        self.free = Vec::new();
-        for (entry, id) in self.entries.iter().zip(1..) {
-            let id = EntryId::new(id).expect("ids count from 1");
-            match self.displaced.get_mut(&entry.target) {
-                Some(known) => *known = id,
-                None => self.by_slot.set(entry.target.index(), Some(id)),
-            }
-        }
-        self.by_slot.shrink_to_fit();
+        self.by_slot.shrink_to_fit(|entry| entry.target.is_none());
         self.displaced.shrink_to_fit();
-        self.target_of.shrink_to_fit();
+        self.target_of.shrink_to_fit(Option::is_none);
     }
 }

@@ -31,7 +31,7 @@ pub struct Source<'w> {
 pub unsafe trait Fetch: 'static {
     type State<'w>: Copy + Send + Sync;
     /// Points at one block, or at a position within it.
-    type Cell: Copy;
+    type Cell: Copy + 'static;
     type Item<'a>;
     /// Neighbouring values as a function argument: references, which tell the compiler that
     /// nothing else aliases them.
@@ -40,6 +40,8 @@ pub unsafe trait Fetch: 'static {
     /// Whether every bit of a word is a live slot.
     const BOUNDED: bool;
     const READS_CHANGES: bool = false;
+    /// Whether a cell points into the slots, which may move while the columns do not.
+    const READS_HANDLES: bool = false;
 
     #[inline(always)]
     fn borrows(_visit: &mut impl FnMut(Borrow)) {}

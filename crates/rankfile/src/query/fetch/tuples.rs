@@ -29,6 +29,7 @@ macro_rules! tuple {
             type Run<'a> = ($($part::Run<'a>,)*);
             const BOUNDED: bool = false $(|| $part::BOUNDED)*;
             const READS_CHANGES: bool = false $(|| $part::READS_CHANGES)*;
+            const READS_HANDLES: bool = false $(|| $part::READS_HANDLES)*;
 
             #[inline(always)]
             fn borrows(visit: &mut impl FnMut(Borrow)) {

@@ -156,6 +156,7 @@ unsafe impl Fetch for Handle {
     type Cell = (*const NonZeroU32, usize);
     type Item<'a> = Entity;
     const BOUNDED: bool = false;
+    const READS_HANDLES: bool = true;
     runs_as_cell!();
 
     fn term() -> Term {
@@ -202,6 +203,7 @@ unsafe impl<F: Fetch> Fetch for Optional<F> {
     type Item<'a> = Option<F::Item<'a>>;
     const BOUNDED: bool = false;
     const READS_CHANGES: bool = F::READS_CHANGES;
+    const READS_HANDLES: bool = F::READS_HANDLES;
     runs_as_cell!();
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! A check of everything that the parts of a store promise each other, caches included.
 
 use super::Store;
-use crate::base::bits::BLOCK;
+use crate::base::bits::{BLOCK, mix};
 use crate::storage::{Audience, ColumnId, Role};
 
 impl Store {
@@ -16,12 +16,28 @@ impl Store {
             "a block lists a column that it lacks"
         );
         self.columns.check_kept_places();
+        self.run_cache.check(self.layout(), self.layout_digest());
         for column in self.columns.cached() {
             assert!(
                 self.interest.in_column(column).is_quiet(),
                 "a column with an audience is cached as quiet"
             );
         }
+    }
+
+    /// A hash of where every value lies.
+    fn layout_digest(&self) -> u64 {
+        let mut digest = 0;
+        for column in self.columns.ids().map(|column| self.column(column)) {
+            digest = mix(digest, std::ptr::from_ref(column).addr() as u64);
+            digest = mix(digest, column.address() as u64);
+            for (block, entry) in column.table().entries() {
+                digest = [block as u64, entry.word, entry.value.into()]
+                    .into_iter()
+                    .fold(digest, mix);
+            }
+        }
+        digest
     }
 
     /// Returns the number of blocks that list the column.

@@ -16,7 +16,8 @@ use super::block_columns::BlockColumns;
 use super::column::{Place, Typed};
 use super::columns::Columns;
 use super::{
-    Audience, Column, ColumnId, ComponentInfo, Element, Interest, NameOwner, ReadyPlaces, Resources, Role, Slots,
+    Audience, Column, ColumnId, ComponentInfo, Element, Interest, LayoutId, NameOwner, ReadyPlaces, Resources, Role,
+    RunCache, Slots,
 };
 use crate::base::Unique;
 use crate::base::bits::{BLOCK, bit};
@@ -37,6 +38,7 @@ pub struct Store {
     derived_is_stale: bool,
     resources: Resources,
     threads: Threads,
+    run_cache: RunCache,
 }
 
 /// The parts, and the types that the store knows.
@@ -52,6 +54,7 @@ impl Store {
             derived_is_stale: false,
             resources: Resources::default(),
             threads: Threads::default(),
+            run_cache: RunCache::default(),
         }
     }
 
@@ -84,6 +87,16 @@ impl Store {
     #[inline]
     pub(crate) fn threads(&self) -> &Threads {
         &self.threads
+    }
+
+    #[inline(always)]
+    pub(crate) fn layout(&self) -> LayoutId {
+        self.columns.layout()
+    }
+
+    #[inline(always)]
+    pub(crate) fn run_cache(&self) -> &RunCache {
+        &self.run_cache
     }
 
     pub(crate) fn set_threads(&mut self, threads: Threads) {
@@ -148,7 +161,7 @@ impl Store {
         );
         let column = self.columns.add(info);
         if self.slots.journal().is_on() {
-            self.columns[column].column.journal_mut().start(0);
+            self.columns.journal_mut(column).start(0);
         }
         self.block_columns.add_column(info.name.id());
         self.interest.add_column(info.audience());
@@ -217,6 +230,7 @@ impl Store {
         self.block_columns.truncate(self.slots.blocks());
         self.block_columns.shrink_to_fit();
         self.interest.shrink_to_fit();
+        self.run_cache = RunCache::default();
     }
 }
 
@@ -314,7 +328,7 @@ impl Store {
 impl Store {
     #[inline(always)]
     pub(crate) fn get_mut<T: 'static>(&mut self, column: ColumnId, slot: usize) -> Option<&mut T> {
-        self.columns[column].column.get_mut(slot)
+        self.columns.value_mut(column, slot)
     }
 
     /// The column of `T`, if `is_quiet` has found it so and that still holds.

@@ -10,12 +10,12 @@ impl Store {
     /// Records that the blocks changed since the last call did so at `version`. The first call starts the journals.
     pub(crate) fn commit_columns(&mut self, version: Version) {
         for column in self.columns.ids() {
-            let column = &mut self.columns[column].column;
-            if !column.journal().is_on() {
-                let pages = column.table().pages();
-                column.journal_mut().start(pages);
+            let pages = self.column(column).table().pages();
+            let journal = self.columns.journal_mut(column);
+            if !journal.is_on() {
+                journal.start(pages);
             }
-            column.journal_mut().commit(version);
+            journal.commit(version);
         }
     }
 

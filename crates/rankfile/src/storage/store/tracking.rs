@@ -53,7 +53,7 @@ impl Store {
 
     /// Records a write that did not go through a query.
     pub(crate) fn record_write(&mut self, column: ColumnId, slot: usize) {
-        let pending = &mut self.columns[column].pending_writes;
+        let pending = self.columns.pending_writes_mut(column);
         pending.cover(slot / BLOCK + 1);
         pending.slots.set_mut(slot);
         pending.blocks.set_mut(slot / BLOCK);
@@ -62,7 +62,7 @@ impl Store {
     /// Brings all of a column's readers up to date, and adds this one if it is new.
     pub(crate) fn add_reader(&mut self, column: ColumnId, unseen: ColumnId) {
         self.flush_writes(column);
-        let pending = &mut self.columns[column].pending_writes;
+        let pending = self.columns.pending_writes_mut(column);
         if !pending.readers.contains(&unseen) {
             pending.readers.push(unseen);
             pending.cover(self.slots.blocks());
@@ -85,7 +85,7 @@ impl Store {
     /// Moves all of a column's pending writes to its readers.
     pub(crate) fn flush_writes(&mut self, column: ColumnId) {
         for page in 0..self.columns[column].pending_writes.blocks.words() {
-            for block in ones(page, self.columns[column].pending_writes.blocks.take(page, !0)) {
+            for block in ones(page, self.columns.pending_writes_mut(column).blocks.take(page, !0)) {
                 self.flush_block(column, block, !0);
             }
         }

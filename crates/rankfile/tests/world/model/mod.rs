@@ -165,6 +165,14 @@ fn assert_entities(world: &World, model: &Model) {
         });
         assert_eq!(found, list(expected), "{kind:?}");
     }
+    // The later of these passes go by a cached list, which the next step must not leave stale.
+    let enabled = state.entities.values().filter(|body| !body.disabled);
+    let smalls = list(enabled.filter_map(|body| body.values.get(&Kind::Small).copied()));
+    for _ in 0..crate::repeated_passes::PASSES {
+        let mut found = Vec::new();
+        world.read::<&Small>().for_each(|small| found.push(small.0));
+        assert_eq!(found, smalls);
+    }
     for (&entity, body) in &state.entities {
         assert_eq!(world.get::<Parent>(entity).map(|it| it.0), body.parent);
         assert_eq!(world.get::<TypeName>(entity).map(TypeName::as_str), body.name);
