@@ -21,6 +21,7 @@ page!(links, "docs/links.md");
 page!(choosing, "docs/choosing.md");
 page!(observers_and_commands, "docs/observers-and-commands.md");
 page!(systems, "docs/systems.md");
+page!(parts, "docs/parts.md");
 page!(scripts, "docs/scripts.md");
 page!(rhai, "docs/rhai.md");
 page!(coming_from, "docs/coming-from.md");

@@ -6,6 +6,7 @@ pub mod links;
 pub mod maths;
 pub mod names;
 pub mod paged;
+pub mod parts;
 pub mod saves;
 
 use std::time::Duration;
@@ -166,6 +167,7 @@ pub fn run(threads: usize) -> Result<u128, Error> {
 pub extern "C" fn reaches_pinned_checksum() -> u32 {
     let scene_agrees = run(1).is_ok_and(|checksum| checksum == PINNED)
         && paged::run().is_ok_and(|checksum| checksum == paged::PINNED)
+        && parts::run(1).is_ok_and(|checksum| checksum == parts::PINNED)
         && links::run(1).is_ok_and(|checksum| checksum == links::PINNED);
     let saves_agree =
         names::changed_spellings().is_empty() && saves::load_needs_no_registration() && saves::writing_is_refused();

@@ -5,6 +5,7 @@ mod descriptor;
 mod link;
 mod options;
 mod stored;
+mod system_param;
 mod view;
 
 use proc_macro::TokenStream;
@@ -54,4 +55,10 @@ pub fn descriptor(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(View)]
 pub fn view(input: TokenStream) -> TokenStream {
     expand(input, view::derive)
+}
+
+/// Implements `SystemParam` for a struct whose fields are system parameters.
+#[proc_macro_derive(SystemParam)]
+pub fn system_param(input: TokenStream) -> TokenStream {
+    expand(input, system_param::derive)
 }

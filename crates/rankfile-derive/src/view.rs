@@ -6,17 +6,27 @@ use syn::{DeriveInput, GenericParam};
 
 use crate::options::struct_fields;
 
-/// The longest tuple that is a view.
+/// The longest tuple that is a view or a system parameter.
 const WIDEST: usize = 12;
 
 /// Makes one tuple of any number of parts, by nesting those past the widest.
-fn tuple(parts: &[TokenStream]) -> TokenStream {
+pub fn tuple(parts: &[TokenStream]) -> TokenStream {
     if parts.len() <= WIDEST {
         return quote!((#(#parts,)*));
     }
     let (head, tail) = parts.split_at(WIDEST - 1);
     let tail = tuple(tail);
     quote!((#(#head,)* #tail))
+}
+
+/// The type's generic arguments, with `'__item` for its lifetime.
+pub fn item_arguments(input: &DeriveInput) -> impl Iterator<Item = TokenStream> {
+    input.generics.params.iter().map(|param| match param {
+        GenericParam::Lifetime(_) => quote!('__item),
+        GenericParam::Type(syn::TypeParam { ident, .. }) | GenericParam::Const(syn::ConstParam { ident, .. }) => {
+            quote!(#ident)
+        }
+    })
 }
 
 pub fn derive(input: DeriveInput) -> syn::Result<TokenStream> {
@@ -31,12 +41,7 @@ pub fn derive(input: DeriveInput) -> syn::Result<TokenStream> {
         .map(|local| quote!(#local))
         .collect();
     let (parts, pattern, members) = (tuple(&types), tuple(&locals), fields.members());
-    let item = input.generics.params.iter().map(|param| match param {
-        GenericParam::Lifetime(_) => quote!('__item),
-        GenericParam::Type(syn::TypeParam { ident, .. }) | GenericParam::Const(syn::ConstParam { ident, .. }) => {
-            quote!(#ident)
-        }
-    });
+    let item = item_arguments(&input);
     let ident = &input.ident;
     let (params, arguments, predicates) = input.generics.split_for_impl();
     Ok(quote! {

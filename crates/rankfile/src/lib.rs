@@ -113,6 +113,7 @@ mod world;
 pub use world::{EntityCommands, EntityMut, Observer};
 
 mod schedule;
+pub use schedule::{EndsWith, Mode, Phase, Plugin, Tick, every, in_mode, on_event, run_once};
 pub use schedule::{
     EventReader, EventWriter, FixedTimestep, IntoCondition, IntoSystem, Memory, Res, ResMut, Schedule, Spawner, System,
     SystemParam, SystemResult, script_pass,
@@ -123,7 +124,7 @@ pub use replay::{Playback, Recorder, Replay, Verify};
 
 #[doc(hidden)]
 pub mod __private;
-pub use rankfile_derive::{Component, Descriptor, Event, ListedScript, Resource, View};
+pub use rankfile_derive::{Component, Descriptor, Event, ListedScript, Resource, SystemParam, View};
 
 /// What most programs need: `use rankfile::prelude::*`.
 pub mod prelude {

@@ -2,6 +2,7 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs, missing_debug_implementations)]
 
+use std::any::Any;
 use std::marker::PhantomData;
 
 pub use inventory::submit;
@@ -13,6 +14,21 @@ pub use crate::features::scripts::script;
 pub use crate::query::Raw;
 pub use crate::registry::link_spec;
 pub use crate::registry::listed::{component, resource};
+pub use crate::schedule::{Param, ParamBuilder, WorldAccess};
+
+/// What the fields of a derived parameter keep. It hides their types, which may be more private than the struct.
+pub struct KeptByFields(Box<dyn Any + Send + Sync>);
+
+impl KeptByFields {
+    pub fn new<T: Any + Send + Sync>(kept: T) -> Self {
+        Self(Box::new(kept))
+    }
+
+    #[inline]
+    pub fn get<T: Any>(&mut self) -> &mut T {
+        self.0.downcast_mut().expect("a parameter is given what it kept")
+    }
+}
 
 /// Finds out whether `T` has a trait: method resolution tries `Probe<T>` before `&Probe<T>`.
 pub struct Probe<T>(pub PhantomData<T>);

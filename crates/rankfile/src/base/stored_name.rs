@@ -16,6 +16,10 @@ const LINK_ORDER: &str = "$order:";
 const EVENT_LOG: &str = "$events:";
 const MEMORY: &str = "$memory:";
 const CLUSTERED: &str = "$clustered:";
+const CONDITION: &str = "$if";
+
+/// The section that counts each plugin's migrations.
+pub(crate) const PLUGIN_MIGRATIONS: StoredName<'_> = StoredName::Other("migrations");
 
 /// What a column, a resource or a section of a save is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,6 +149,24 @@ pub(crate) fn unmarked(name: &str) -> &str {
 #[inline]
 pub(crate) fn descriptor_of(ancestor: &str) -> &str {
     &ancestor[ANCESTOR.len()..]
+}
+
+/// What stands for a system's name in the state of one of its run conditions. Those that keep state count from 1.
+pub(crate) struct StoredCondition<'a> {
+    pub system: &'a str,
+    pub number: u32,
+}
+
+impl<'a> StoredCondition<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let (number, system) = text.strip_prefix(CONDITION)?.split_once(':')?;
+        let number = number.parse().ok()?;
+        Some(Self { system, number })
+    }
+
+    pub fn intern(self) -> Name {
+        Name::new(&format!("{CONDITION}{}:{}", self.number, self.system))
+    }
 }
 
 /// A group's handle as a save holds it. A leading `$` is doubled, so that no name can pass for the clustered mark.

@@ -71,7 +71,9 @@ pub enum Error {
     },
 
     /// Two different things have one stable name.
-    #[error("the name `{name}` belongs to {first} and cannot also name {second}: give one of them another name")]
+    #[error(
+        "the name `{name}` belongs to {first} and cannot also name {second}: give one of them another name (a derived type takes `name = \"..\"` in its attribute)"
+    )]
     #[non_exhaustive]
     NameClash {
         name: &'static str,
@@ -258,6 +260,52 @@ pub enum Error {
     )]
     #[non_exhaustive]
     AbandonedReader { system: &'static str, data: String },
+
+    /// A query that must match one entity matches none, or several.
+    #[error("`{query}` must match exactly one entity, but matches {count}")]
+    #[non_exhaustive]
+    NotSingle { query: String, count: usize },
+
+    /// A system or a phase names a phase that the schedule does not have.
+    #[error("{wanted_by} needs the phase `{}`, which the schedule lacks{}", phase.escape_debug(), match nearest {
+        Some(nearest) => format!("; did you mean `{nearest}`?"),
+        None => ": declare it first, with `add_phase`".into(),
+    })]
+    #[non_exhaustive]
+    UnknownPhase {
+        phase: String,
+        wanted_by: String,
+        nearest: Option<String>,
+    },
+
+    /// A phase's place contradicts the order of those that were declared before.
+    #[error(
+        "cannot place the phase `{phase}`: `{first}` would have to run before `{second}`, which closes a cycle. Drop one `before` or `after`, or declare the phases in another order"
+    )]
+    #[non_exhaustive]
+    PhaseCycle {
+        phase: &'static str,
+        first: &'static str,
+        second: &'static str,
+    },
+
+    /// A mode is used where it has not been added, or cannot be.
+    #[error("`{mode}` {reason}")]
+    #[non_exhaustive]
+    Mode { mode: String, reason: &'static str },
+
+    /// A plugin was added before one that it depends on.
+    #[error("the plugin `{plugin}` depends on the plugin `{dependency}`, which this world lacks: add that first")]
+    #[non_exhaustive]
+    MissingPlugin {
+        plugin: &'static str,
+        dependency: &'static str,
+    },
+
+    /// A plugin failed while it was being added.
+    #[error("plugin `{plugin}`: {cause}")]
+    #[non_exhaustive]
+    Plugin { plugin: &'static str, cause: Box<Error> },
 }
 
 /// The message, since this is what `unwrap` and a `main` that returns the error print.

@@ -5,6 +5,7 @@
 pub(crate) mod child_names;
 pub(crate) mod events;
 pub(crate) mod links;
+pub(crate) mod plugins;
 mod rng;
 pub(crate) mod scripts;
 mod type_name;

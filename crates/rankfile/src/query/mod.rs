@@ -21,6 +21,7 @@ mod runs;
 #[allow(unsafe_code)]
 mod scan;
 mod scope;
+mod single;
 mod view;
 mod walk;
 

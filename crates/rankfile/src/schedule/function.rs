@@ -14,6 +14,7 @@ pub trait Callable<R>: Send + Sync {
     fn stop(&mut self, world: &mut World);
     fn before(&mut self, world: &mut World) -> Result<(), Error>;
     fn call(&mut self, share: WorldAccess<'_>) -> R;
+    fn drop_events(&mut self, world: &mut World);
     fn after(&mut self, world: &mut World) -> bool;
     fn apply(&mut self, world: &mut World);
     fn discard(&mut self);
@@ -67,6 +68,10 @@ impl<R, P: Param, F: for<'w> Fn(P::Item<'w>) -> R + Send + Sync> Callable<R> for
         // Moving it lets its lifetime shrink to that of `kept`.
         let mut share = share;
         (self.function)(P::fetch(kept, &mut share))
+    }
+
+    fn drop_events(&mut self, world: &mut World) {
+        P::drop_events(self.kept(), world);
     }
 
     fn after(&mut self, world: &mut World) -> bool {

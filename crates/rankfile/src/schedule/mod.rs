@@ -2,8 +2,14 @@
 //! tell that the other ran. The unsafe code is in `sharing`.
 
 mod access;
+mod conditions;
 mod function;
+mod gate;
+mod mode;
+mod nested;
 mod param;
+mod phases;
+mod plugin;
 mod print;
 mod run;
 mod scheduled;
@@ -16,13 +22,21 @@ mod timestep;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use conditions::{every, on_event, run_once};
+pub use mode::{EndsWith, Mode, in_mode};
 pub use param::{EventReader, EventWriter, Memory, Res, ResMut, Spawner, SystemParam};
+pub use param::{Param, ParamBuilder, Tick};
+pub use phases::Phase;
+use phases::Phases;
+pub use plugin::Plugin;
 use scheduled::ScheduledSystem;
+pub use sharing::WorldAccess;
 use stage::Stage;
 pub use system::{IntoCondition, IntoSystem, System, SystemResult, script_pass};
 pub use timestep::FixedTimestep;
 
 use crate::base::Unique;
+use crate::base::name::Name;
 use crate::features::events::{self, Roster};
 use crate::{Error, World};
 
@@ -65,6 +79,9 @@ enum Purpose {
 /// Displaying a schedule shows what runs together, and which access keeps two systems apart.
 pub struct Schedule {
     stages: Vec<Stage>,
+    phases: Phases,
+    /// Those that have added their systems.
+    plugins: Vec<Name>,
     purpose: Purpose,
     /// The world that the systems are bound to.
     world: Option<Unique>,
@@ -85,6 +102,8 @@ impl Schedule {
         let threshold = Duration::from_micros(40);
         Self {
             stages: Vec::new(),
+            phases: Phases::new(),
+            plugins: Vec::new(),
             purpose: Purpose::Simulation,
             world: None,
             roster: Roster::default(),
@@ -107,59 +126,116 @@ impl Schedule {
         }
     }
 
-    /// Adds a system to the last stage; an exclusive one gets a stage of its own. Its readers
-    /// start now.
+    /// Adds a system, or a tuple of them, to the last stage of the phase `main`; an exclusive one gets a stage of
+    /// its own. Its readers start now.
     ///
     /// # Errors
     /// If its parameters conflict, its name is taken, it needs a name and has none, or it writes
     /// state in a presentation schedule.
     pub fn add<M>(&mut self, world: &mut World, system: impl IntoSystem<M>) -> Result<&mut Self, Error> {
-        self.bind(world)?;
+        self.add_to_phase(world, self.phases.main(), system.into_system())
+    }
+
+    /// As [`add`](Self::add), at the end of another phase.
+    ///
+    /// # Errors
+    /// As for `add`, and if the phase has not been declared.
+    pub fn add_in<M>(
+        &mut self,
+        world: &mut World,
+        phase: &str,
+        system: impl IntoSystem<M>,
+    ) -> Result<&mut Self, Error> {
         let system = system.into_system();
-        if system.name.is_some() && self.systems().any(|known| known.system.name == system.name) {
-            let reason = "another system in the schedule has it, and a name keys a system's state";
-            return Err(system.failure(Error::InvalidName {
-                name: system.label().into(),
-                reason,
-            }));
+        let (phase, _) = self.phases.find(phase, || format!("the system `{}`", system.label()))?;
+        self.add_to_phase(world, phase, system)
+    }
+
+    fn add_to_phase(&mut self, world: &mut World, phase: usize, system: System) -> Result<&mut Self, Error> {
+        self.bind(world)?;
+        let mut added = Vec::new();
+        gate::flatten(system, None, &mut added);
+        self.check_names(&added)?;
+        for scheduled in &mut added {
+            scheduled.bind(world, self.purpose)?;
         }
-        let mut scheduled = ScheduledSystem::new(system);
-        scheduled.bind(world, self.purpose)?;
-        scheduled.start(world);
-        if self.stages.last().is_none_or(|last| last.is_exclusive()) || scheduled.is_exclusive() {
-            self.next_stage();
+        for mut scheduled in added {
+            scheduled.start(world);
+            if scheduled.is_exclusive() || self.last_stage(phase).is_none_or(|last| last.is_exclusive()) {
+                self.end_stage(phase);
+            }
+            self.last_stage(phase)
+                .expect("a stage was just ensured")
+                .push(scheduled);
         }
-        self.stages
-            .last_mut()
-            .expect("a stage was just ensured")
-            .push(scheduled);
         Ok(self)
     }
 
-    /// Ends the last stage, so that later systems see what its commands did.
-    pub fn next_stage(&mut self) -> &mut Self {
-        if self.stages.last().is_none_or(|last| !last.is_empty()) {
-            self.stages.push(Stage::default());
+    fn check_names(&self, added: &[ScheduledSystem]) -> Result<(), Error> {
+        let mut known = with_nested(self.systems());
+        for new in with_nested(added.iter()) {
+            if new.system.name.is_some() && known.iter().any(|known| known.system.name == new.system.name) {
+                return Err(new.system.failure(Error::InvalidName {
+                    name: new.system.label().into(),
+                    reason: "another system in the schedule has it, and a name keys a system's state",
+                }));
+            }
+            known.push(new);
         }
+        Ok(())
+    }
+
+    /// Declares a phase: a named stage, to which any part of a program can add systems with [`add_in`](Self::add_in).
+    /// It runs after those declared before it, unless the [`Phase`] says where. Declaring it again only checks that.
+    ///
+    /// # Errors
+    /// If it is placed by a phase that has not been declared, or its place would close a cycle.
+    pub fn add_phase(&mut self, phase: impl Into<Phase>) -> Result<&mut Self, Error> {
+        self.phases.declare(&phase.into())?;
+        Ok(self)
+    }
+
+    /// Ends the last stage of the phase `main`, so that later systems see what its commands did.
+    pub fn next_stage(&mut self) -> &mut Self {
+        self.end_stage(self.phases.main());
         self
     }
 
-    /// Removes the system that was given this name, with its memory and what its readers have yet to see.
+    fn last_stage(&mut self, phase: usize) -> Option<&mut Stage> {
+        self.stages[self.phases.stages(phase)].last_mut()
+    }
+
+    fn end_stage(&mut self, phase: usize) {
+        if self.last_stage(phase).is_none_or(|last| !last.is_empty()) {
+            self.stages.insert(self.phases.add_stage(phase), Stage::default());
+        }
+    }
+
+    /// Removes the system that was given this name, with its memory and what its readers have yet to see. A tuple or
+    /// a nested schedule goes with all of its systems.
     ///
     /// # Errors
     /// If there is none.
     pub fn remove(&mut self, world: &mut World, name: &str) -> Result<(), Error> {
         self.bind(world)?;
         let is_it = |scheduled: &ScheduledSystem| scheduled.system.name.as_deref() == Some(name);
-        let Some(stage) = self.stages.iter().position(|stage| stage.systems().any(is_it)) else {
+        let Some(first) = self.stages.iter().position(|stage| stage.systems().any(is_it)) else {
             return Err(Error::unknown(
                 "system",
                 name,
                 self.systems().filter_map(|scheduled| scheduled.system.name.as_deref()),
             ));
         };
-        let (gone, kept): (Vec<_>, Vec<_>) = self.stages[stage].take().into_iter().partition(is_it);
-        self.stages[stage].extend(kept);
+        let mut gone: Vec<ScheduledSystem> = Vec::new();
+        for stage in &mut self.stages[first..] {
+            for system in stage.take() {
+                if is_it(&system) || gone.iter().any(|gate| gate.is_gate_of(&system)) {
+                    gone.push(system);
+                } else {
+                    stage.push(system);
+                }
+            }
+        }
         for mut system in gone {
             system.stop(world);
         }
@@ -177,15 +253,17 @@ impl Schedule {
         self.profiling = on;
     }
 
-    /// Each system's name and the time that its last measured run took, in the order added.
+    /// Each system's name and the time that its last measured run took, in the order in which they run.
     pub fn timings(&self) -> impl Iterator<Item = (&str, Duration)> {
-        self.systems()
+        with_nested(self.systems())
+            .into_iter()
+            .filter(|scheduled| scheduled.opens.is_none())
             .map(|scheduled| (scheduled.system.label(), scheduled.cost))
     }
 
     /// Each system that names local data in its parameters, with the name of that data.
     pub(crate) fn local_uses(&self) -> impl Iterator<Item = (&str, &'static str)> {
-        self.systems().flat_map(|scheduled| {
+        with_nested(self.systems()).into_iter().flat_map(|scheduled| {
             scheduled
                 .locals
                 .iter()
@@ -195,6 +273,10 @@ impl Schedule {
 
     fn systems(&self) -> impl Iterator<Item = &ScheduledSystem> {
         self.stages.iter().flat_map(Stage::systems)
+    }
+
+    fn systems_mut(&mut self) -> impl Iterator<Item = &mut ScheduledSystem> {
+        self.stages.iter_mut().flat_map(Stage::systems_mut)
     }
 
     /// Binds all systems to `world`, if they were last used with another.
@@ -210,7 +292,7 @@ impl Schedule {
     }
 
     fn start(&mut self, world: &mut World) {
-        for system in self.stages.iter_mut().flat_map(Stage::systems_mut) {
+        for system in self.systems_mut() {
             system.start(world);
         }
         self.restore_id = world.store().slots().restore_id();
@@ -238,6 +320,18 @@ impl Schedule {
         self.roster = events::roster(world).clone();
         Ok(())
     }
+}
+
+/// Each system, followed by those that are nested in it.
+fn with_nested<'a>(systems: impl Iterator<Item = &'a ScheduledSystem>) -> Vec<&'a ScheduledSystem> {
+    let mut all = Vec::new();
+    for system in systems {
+        all.push(system);
+        if let Some(nested) = system.nested() {
+            all.extend(with_nested(nested.systems()));
+        }
+    }
+    all
 }
 
 impl Default for Schedule {

@@ -16,9 +16,9 @@ const SLOW: Duration = Duration::from_micros(10);
 const HAS_CLOCK: bool = cfg!(not(target_family = "wasm"));
 
 #[derive(Clone, Copy)]
-struct Pace {
-    threshold: Duration,
-    profiling: bool,
+pub(super) struct Pace {
+    pub threshold: Duration,
+    pub profiling: bool,
     sampling: bool,
 }
 
@@ -37,7 +37,11 @@ impl Schedule {
         let errors = if self.purpose == Purpose::Presentation {
             self.run_stages(world)
         } else {
-            world.run_tick(|world| self.run_stages(world))
+            world.run_tick(|world| {
+                let mut errors = self.run_stages(world);
+                errors.extend(world.take_errors());
+                errors
+            })
         };
         if errors.is_empty() {
             Ok(())
@@ -46,9 +50,9 @@ impl Schedule {
         }
     }
 
-    fn run_stages(&mut self, world: &mut World) -> Vec<Error> {
+    pub(super) fn run_stages(&mut self, world: &mut World) -> Vec<Error> {
         if std::mem::replace(&mut self.interrupted, true) {
-            for system in self.stages.iter_mut().flat_map(Stage::systems_mut) {
+            for system in self.systems_mut() {
                 system.discard();
             }
         }
@@ -70,9 +74,6 @@ impl Schedule {
                     errors.extend(stage.waves[seat.wave].systems[seat.position].end_stage(world));
                 }
             }
-        }
-        if self.purpose == Purpose::Simulation {
-            errors.extend(world.take_errors());
         }
         self.interrupted = false;
         errors
@@ -107,7 +108,7 @@ impl Wave {
         };
         if self.systems[0].is_exclusive() {
             let system = &mut self.systems[0];
-            measure(timed(system), system, |system| system.run_exclusive(world));
+            measure(timed(system), system, |system| system.run_exclusive(world, pace));
         } else {
             let (threads, shares) = self.team.share(world);
             let jobs = self.systems.iter_mut().zip(shares);

@@ -98,6 +98,11 @@ impl<'w> WorldAccess<'w> {
     }
 
     #[inline]
+    pub(super) fn tick(&self) -> u64 {
+        self.world.tick()
+    }
+
+    #[inline]
     pub(crate) fn world(&mut self) -> &'w World {
         assert!(matches!(self.next(), Reach::World), "{MISMATCH}");
         self.world

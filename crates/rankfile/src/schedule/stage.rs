@@ -48,10 +48,12 @@ impl Stage {
         self.systems().next().is_some_and(ScheduledSystem::is_exclusive)
     }
 
-    /// Puts a system in the first wave after all those that it conflicts with.
+    /// Puts a system in the first wave after all those that it conflicts with, and not before its gate.
     pub fn push(&mut self, system: ScheduledSystem) {
         let conflicts = |wave: &Wave| wave.systems.iter().any(|earlier| earlier.conflict(&system).is_some());
-        let index = self.waves.iter().rposition(conflicts).map_or(0, |last| last + 1);
+        let has_gate = |wave: &Wave| wave.systems.iter().any(|earlier| earlier.is_gate_of(&system));
+        let after_conflicts = self.waves.iter().rposition(conflicts).map_or(0, |last| last + 1);
+        let index = after_conflicts.max(self.waves.iter().position(has_gate).unwrap_or(0));
         if index == self.waves.len() {
             self.waves.push(Wave::default());
         }

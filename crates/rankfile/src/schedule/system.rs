@@ -4,6 +4,7 @@
 use std::fmt;
 
 use super::function::{Callable, Function};
+use super::nested::Nested;
 use crate::base::name::bare_name;
 use crate::{Error, SystemParam, World};
 
@@ -15,7 +16,7 @@ pub trait SystemResult: sealed::Outcome {}
 
 impl<R: sealed::Outcome> SystemResult for R {}
 
-mod sealed {
+pub(super) mod sealed {
     use super::Failure;
 
     pub trait Outcome: 'static {
@@ -43,6 +44,9 @@ mod sealed {
 pub(super) enum Body {
     Shared(Box<dyn Callable<Option<Failure>>>),
     Exclusive(Box<dyn Fn(&mut World) -> Option<Failure> + Send + Sync>),
+    Nested(Box<Nested>),
+    /// The systems of a tuple. A schedule takes them out, and keeps the rest as their *gate*.
+    Tuple(Vec<System>),
 }
 
 /// A system with its name and run conditions, ready for [`Schedule::add`](crate::Schedule::add).
@@ -52,10 +56,20 @@ pub struct System {
     pub(super) name: Option<String>,
     function_name: String,
     pub(super) conditions: Vec<Box<dyn Callable<bool>>>,
+    pub(super) drops_missed_events: bool,
 }
 
 impl System {
-    fn new<F>(body: Body) -> Self {
+    /// Makes the system's event readers drop what waits for them whenever a run condition skips it, where they
+    /// would otherwise keep it for its next run. On a tuple, it holds for each of the systems.
+    ///
+    /// Use it for events that go stale, such as the shots that were ordered while the game was paused.
+    pub fn drop_missed_events(mut self) -> Self {
+        self.drops_missed_events = true;
+        self
+    }
+
+    fn of_function<F>(body: Body) -> Self {
         let path = std::any::type_name::<F>();
         let function_name = match path.strip_suffix("::{{closure}}") {
             Some(outer) => {
@@ -70,11 +84,21 @@ impl System {
             }
             None => bare_name::<F>(),
         };
+        Self::new(function_name, body)
+    }
+
+    fn of_tuple(systems: Vec<System>) -> Self {
+        let labels: Vec<_> = systems.iter().map(Self::label).collect();
+        Self::new(format!("({})", labels.join(", ")), Body::Tuple(systems))
+    }
+
+    pub(super) fn new(function_name: String, body: Body) -> Self {
         Self {
             body,
             name: None,
             function_name,
             conditions: Vec::new(),
+            drops_missed_events: false,
         }
     }
 
@@ -99,6 +123,8 @@ impl fmt::Debug for System {
 /// A function that can be a system: one whose parameters are all [`SystemParam`]s, or an exclusive
 /// one that takes only `&mut World`. It is `Fn`, since what a system remembers lives in the world.
 ///
+/// A tuple of systems is one too. They run in its order, and its run conditions are asked once for all of them.
+///
 /// `M` only tells the implementations apart, and is always inferred.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system",
@@ -110,8 +136,8 @@ pub trait IntoSystem<M>: Sized {
     fn into_system(self) -> System;
 
     /// Gives the system a name, unique in its schedule. One with [`Memory`](crate::Memory), an
-    /// [`EventReader`](crate::EventReader) or a [`Changed`](crate::Changed) filter needs one, and
-    /// saves know its state by it.
+    /// [`EventReader`](crate::EventReader) or a [`Changed`](crate::Changed) filter, in itself or in a run
+    /// condition, needs one, and saves know its state by it.
     fn named(self, name: &str) -> System {
         System {
             name: Some(name.into()),
@@ -120,7 +146,7 @@ pub trait IntoSystem<M>: Sized {
     }
 
     /// Runs the system only if `condition`, a function of read-only parameters, holds at its turn.
-    /// Its readers miss nothing meanwhile.
+    /// Its readers miss nothing meanwhile. Several conditions are asked in the order given, until one fails.
     fn run_if<C>(self, condition: impl IntoCondition<C>) -> System {
         let mut system = self.into_system();
         system.conditions.push(condition.boxed());
@@ -128,7 +154,8 @@ pub trait IntoSystem<M>: Sized {
     }
 }
 
-/// A function of read-only [`SystemParam`]s that returns `bool`.
+/// A function of read-only [`SystemParam`]s that returns `bool`. It may have [`Memory`](crate::Memory) and readers of
+/// its own, as [`run_once`](crate::run_once), [`every`](crate::every) and [`on_event`](crate::on_event) do.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a run condition: a function of system parameters that returns `bool`"
 )]
@@ -144,34 +171,37 @@ impl IntoSystem<()> for System {
 
 impl<R: SystemResult, F: Fn(&mut World) -> R + Send + Sync + 'static> IntoSystem<(World, R)> for F {
     fn into_system(self) -> System {
-        System::new::<F>(Body::Exclusive(Box::new(move |world| self(world).failure())))
+        System::of_function::<F>(Body::Exclusive(Box::new(move |world| self(world).failure())))
     }
 }
 
 macro_rules! tuple {
     ($($part:ident $value:ident $at:tt),*) => {
-        // The first `Fn` bound lets the compiler infer the parameters; the second is the one called.
+        // The first `Fn` bound lets the compiler infer the parameters; the second is the one called. That is on
+        // `&Func`, since two bounds on a type that is known only as `impl Fn` are ambiguous.
         impl<Func, R: SystemResult, $($part: SystemParam + 'static),*> IntoSystem<fn($($part),*) -> R> for Func
         where
-            Func: Fn($($part),*) -> R + for<'w> Fn($($part::Item<'w>),*) -> R + Send + Sync + 'static,
+            Func: Fn($($part),*) -> R + Send + Sync + 'static,
+            for<'f, 'w> &'f Func: Fn($($part::Item<'w>),*) -> R,
         {
             fn into_system(self) -> System {
                 #[allow(clippy::too_many_arguments)]
                 #[inline(always)]
-                fn call<R, $($part),*>(function: &impl Fn($($part),*) -> R, $($value: $part),*) -> R {
+                fn call<R, $($part),*>(function: impl Fn($($part),*) -> R, $($value: $part),*) -> R {
                     function($($value),*)
                 }
-                System::new::<Func>(Body::Shared(Function::<_, ($($part,)*)>::boxed(move |($($value,)*)| call(&self, $($value),*).failure())))
+                System::of_function::<Func>(Body::Shared(Function::<_, ($($part,)*)>::boxed(move |($($value,)*)| call(&self, $($value),*).failure())))
             }
         }
 
         impl<Func, $($part: SystemParam + 'static),*> sealed::Condition<fn($($part),*)> for Func
         where
-            Func: Fn($($part),*) -> bool + for<'w> Fn($($part::Item<'w>),*) -> bool + Send + Sync + 'static,
+            Func: Fn($($part),*) -> bool + Send + Sync + 'static,
+            for<'f, 'w> &'f Func: Fn($($part::Item<'w>),*) -> bool,
         {
             fn boxed(self) -> Box<dyn Callable<bool>> {
                 #[allow(clippy::too_many_arguments)]
-                fn call<$($part),*>(function: &impl Fn($($part),*) -> bool, $($value: $part),*) -> bool {
+                fn call<$($part),*>(function: impl Fn($($part),*) -> bool, $($value: $part),*) -> bool {
                     function($($value),*)
                 }
                 Function::<_, ($($part,)*)>::boxed(move |($($value,)*)| call(&self, $($value),*))
@@ -181,6 +211,20 @@ macro_rules! tuple {
 }
 
 for_each_tuple!(tuple);
+
+macro_rules! systems {
+    ($($part:ident $marker:ident $at:tt),*) => {
+        #[allow(non_camel_case_types)]
+        #[diagnostic::do_not_recommend]
+        impl<$($marker, $part: IntoSystem<$marker>),*> IntoSystem<(System, ($($marker,)*))> for ($($part,)*) {
+            fn into_system(self) -> System {
+                System::of_tuple(vec![$(self.$at.into_system()),*])
+            }
+        }
+    };
+}
+
+for_each_tuple!(systems);
 
 /// The script pass as an exclusive system named `scripts`: it calls [`World::run_scripts`].
 pub fn script_pass(dt: f32) -> System {

@@ -1,7 +1,7 @@
 //! Loading. A save is first turned into a snapshot, without touching the world, so a load is all or nothing.
 
-use super::format::{Envelope, Parse, Parsed, SAVE, SavedSection};
-use super::{Kind, MigratedName, Migrations, Parts};
+use super::format::{Parse, Parsed, SAVE, SavedSection};
+use super::{Kind, MigratedName, Parts, StepsDue};
 use crate::base::stored_name::StoredName;
 use crate::plan::Declarations;
 use crate::text::nearest;
@@ -14,14 +14,13 @@ pub(crate) struct Loading<'a> {
     /// The components that files declare, as they will be after the load.
     pub declared: &'a Declarations,
     pub(super) parts: Parts,
+    pub(super) steps: StepsDue<'a>,
 }
 
 impl<'a> Loading<'a> {
     /// What a stored name has come to mean. `None` if a migration discards it.
     pub fn follow<'n>(&'n self, kind: Kind, name: &'n str) -> Option<MigratedName<'n>> {
-        self.world
-            .extension::<Migrations>()
-            .follow(self.parsed.migrations, kind, name)
+        self.steps.follow(kind, name)
     }
 
     /// Those of `sections` that no part owns.
@@ -41,28 +40,18 @@ pub(crate) fn decode_save(
     declared: &Declarations,
 ) -> Result<Snapshot, Error> {
     let parsed = Parsed::of(save).map_err(|cause| SAVE.refuse(cause))?;
-    check_migrations(world, &parsed, SAVE)?;
     let loading = Loading {
         world,
         parsed: &parsed,
         declared,
         parts,
+        steps: StepsDue::of(world, &parsed, SAVE)?,
     };
     let images = parts.iter().map(|part| part.load(&loading)).collect::<Parse<_>>();
     Ok(Snapshot::of_images(
         parsed.tick,
         images.map_err(|cause| SAVE.refuse_as(cause.failure(), cause))?,
     ))
-}
-
-/// Refuses a file from a program with more migrations.
-pub(super) fn check_migrations(world: &World, parsed: &Parsed<'_>, file: Envelope) -> Result<(), Error> {
-    let (theirs, ours) = (parsed.migrations, world.extension::<Migrations>().version());
-    if theirs > ours {
-        let reason = format!("a newer program wrote it, which had {theirs} migrations where this one has {ours}");
-        return Err(file.refuse_as(LoadFailure::NewerFormat, reason));
-    }
-    Ok(())
 }
 
 /// The error for a name that this world lacks. It is reported under the `stored` name, and repeats that only where

@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
+
+use crate::base::stored_name::StoredCondition;
 use crate::value::{Decoder, recode};
 use crate::{LoadFailure, Value, ValueError};
 
@@ -19,8 +22,10 @@ pub enum Kind {
     Script,
     /// A descriptor, as an ancestor of entities. It has no value to convert.
     Descriptor,
-    /// A named system: its readers, and as its value its `Memory`.
+    /// A named system: its readers, and as its value its `Memory`. Its run conditions follow a rename or a discard.
     System,
+    /// A plugin, under whose name a save counts its migrations. It has no value to convert.
+    Plugin,
 }
 
 type Convert = Box<dyn Fn(&mut Value) -> Result<(), String> + Send + Sync>;
@@ -172,21 +177,52 @@ impl Migrations {
         self.steps.len() as u64
     }
 
-    /// Follows a name through the steps from `version` on. `None` if it is discarded.
-    pub(super) fn follow<'m>(&'m self, version: u64, kind: Kind, name: &'m str) -> Option<MigratedName<'m>> {
-        let mut migrated = MigratedName::unchanged(name);
-        for step in self.steps.iter().skip(version as usize) {
-            if step.kind != kind || step.name != migrated.name {
-                continue;
-            }
-            match &step.action {
-                Action::Rename(new) => migrated.name = new,
-                Action::Convert(convert) => migrated.conversions.push(convert),
-                Action::Discard => return None,
-            }
-        }
-        Some(migrated)
+    /// The steps from `version` on, or `None` if the list is shorter.
+    pub(super) fn since(&self, version: u64) -> Option<Steps<'_>> {
+        self.steps.get(usize::try_from(version).ok()?..).map(Steps)
     }
+}
+
+/// The end of one list of migrations.
+#[derive(Clone, Copy)]
+pub(super) struct Steps<'m>(&'m [Step]);
+
+impl<'m> Steps<'m> {
+    /// Passes the next step that concerns a name, and returns it.
+    fn next_for(&mut self, kind: Kind, name: &str) -> Option<&'m Step> {
+        let owner = condition(kind, name).map(|condition| condition.system);
+        let concerns = |step: &Step| {
+            let is_of_owner = Some(&*step.name) == owner && !matches!(step.action, Action::Convert(_));
+            step.kind == kind && (step.name == name || is_of_owner)
+        };
+        let (step, rest) = self.0[self.0.iter().position(concerns)?..].split_first()?;
+        self.0 = rest;
+        Some(step)
+    }
+}
+
+fn condition(kind: Kind, name: &str) -> Option<StoredCondition<'_>> {
+    StoredCondition::parse(name).filter(|_| kind == Kind::System)
+}
+
+/// Follows a name through several lists, each in its own order. The next step is always that of the first list which
+/// has one, so a name may pass from any list to any other. `None` if it is discarded.
+pub(super) fn follow<'m>(lists: &[Steps<'m>], kind: Kind, name: &'m str) -> Option<MigratedName<'m>> {
+    let mut lists = SmallVec::<[_; 4]>::from_slice(lists);
+    let mut migrated = MigratedName::unchanged(name);
+    while let Some(step) = lists.iter_mut().find_map(|list| list.next_for(kind, migrated.name)) {
+        match &step.action {
+            Action::Rename(new) => {
+                migrated.name = match condition(kind, migrated.name).filter(|old| old.system == step.name) {
+                    Some(old) => StoredCondition { system: new, ..old }.intern().as_str(),
+                    None => new,
+                }
+            }
+            Action::Convert(convert) => migrated.conversions.push(convert),
+            Action::Discard => return None,
+        }
+    }
+    Some(migrated)
 }
 
 impl fmt::Debug for Migrations {

@@ -192,6 +192,7 @@ impl<P: StatePart> AnyPart for P {
 pub(crate) fn install(world: &mut World, parts: Parts) {
     world.add_extension(ChecksumCache::default());
     world.add_extension(Migrations::new());
+    world.add_extension(super::PluginMigrations::default());
     for part in parts {
         part.install(world);
     }

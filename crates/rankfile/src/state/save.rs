@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::format::{Envelope, Framed, SAVE, SavedSection, check_spread, write_atomically};
 use super::part::flush_pending;
-use super::{Migrations, Parts};
+use super::{Migrations, Parts, save_plugin_counts};
 use crate::base::name::Name;
 use crate::value::{Decoder, Encoder, HandleMap, ReadBack, Strictness};
 use crate::{Error, ValueError, World};
@@ -213,6 +213,7 @@ impl<'w> Written<'w> {
         for part in parts {
             part.save(world, &mut sections);
         }
+        save_plugin_counts(world, &mut sections);
 
         let mut bytes = SAVE.begin();
         let all = sections

@@ -8,6 +8,7 @@ use crate::error::or_panic;
 use crate::features::child_names;
 use crate::features::events::EventsPart;
 use crate::features::links::LinkHooks;
+use crate::features::plugins;
 use crate::features::scripts::{ScriptHooks, ScriptsPart};
 use crate::state::parts::{ColumnsPart, ResourcesPart, SlotsPart};
 use crate::state::{self, FragmentParts, Parts};
@@ -42,6 +43,7 @@ impl World {
         reserve::install(&mut world);
         or_panic(world.register::<(Parent, TypeName)>());
         child_names::install(&mut world);
+        plugins::install(&mut world);
         world.insert_resource(Rng::new(0));
         world
     }

@@ -191,7 +191,8 @@ fn two_types_cannot_share_a_name() {
     let mut world = World::new();
     let entity = world.spawn(Small(0));
     let expected = format!(
-        "the name `Small` belongs to {} and cannot also name {}: give one of them another name",
+        "the name `Small` belongs to {} and cannot also name {}: give one of them another name \
+         (a derived type takes `name = \"..\"` in its attribute)",
         std::any::type_name::<Small>(),
         std::any::type_name::<Impostor>()
     );

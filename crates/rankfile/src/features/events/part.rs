@@ -53,6 +53,20 @@ fn load_log(save: &Loading<'_>, section: &SavedSection<'_>, event: &str) -> Pars
     let Some(event) = save.follow(Kind::Event, event) else {
         return Ok(None);
     };
+    let mut log: Value = section.body.clone().value()?;
+    let stored: Vec<(String, u64)> = log.get("readers").ok_or_else(|| malformed("it has no readers"))?.to()?;
+    let mut readers = Vec::new();
+    for (name, seen) in &stored {
+        if let Some(system) = save.follow(Kind::System, name) {
+            readers.push((system.name.to_owned(), *seen));
+        }
+    }
+    readers.sort_unstable();
+    ensure(readers.is_sorted_by(|(a, _), (b, _)| a != b), "it lists a reader twice")?;
+    if readers.is_empty() {
+        return Ok(None);
+    }
+
     let (resources, events) = (save.world.store().resources(), save.world.extension::<Events>());
     let Some(resource) = resources.named(&StoredName::EventLog(event.name).to_string()) else {
         let known = events.senders.keys().copied();
@@ -64,17 +78,6 @@ fn load_log(save: &Loading<'_>, section: &SavedSection<'_>, event: &str) -> Pars
             known,
         ));
     };
-
-    let mut log: Value = section.body.clone().value()?;
-    let stored: Vec<(String, u64)> = log.get("readers").ok_or_else(|| malformed("it has no readers"))?.to()?;
-    let mut readers = Vec::new();
-    for (name, seen) in &stored {
-        if let Some(system) = save.follow(Kind::System, name) {
-            readers.push((system.name.to_owned(), *seen));
-        }
-    }
-    readers.sort_unstable();
-    ensure(readers.is_sorted_by(|(a, _), (b, _)| a != b), "it lists a reader twice")?;
     for (name, _) in &readers {
         if !events
             .declared_readers
@@ -89,9 +92,6 @@ fn load_log(save: &Loading<'_>, section: &SavedSection<'_>, event: &str) -> Pars
                 [],
             ));
         }
-    }
-    if readers.is_empty() {
-        return Ok(None);
     }
 
     let info = resources[resource].info();

@@ -1,6 +1,9 @@
 //! What a parameter declares itself to, and the rules on what a system may write.
 
+use std::cell::Cell;
+
 use crate::base::name::{Name, bare_name};
+use crate::base::stored_name::StoredCondition;
 use crate::features::events::{self, Presence};
 use crate::query::Mode;
 use crate::registry::resource_for;
@@ -8,16 +11,21 @@ use crate::schedule::Purpose;
 use crate::schedule::access::SystemAccess;
 use crate::{Error, Resource, World};
 
+/// What is known of a system while its parameters are bound.
 #[allow(missing_debug_implementations, reason = "users cannot name it")]
 pub struct ParamBuilder<'a> {
-    pub(super) world: &'a mut World,
+    pub(in crate::schedule) world: &'a mut World,
     name: Option<Name>,
     pub(super) presence: Presence,
     purpose: Purpose,
     /// How many `Memory` parameters have been declared.
     pub(super) memories: u8,
-    /// A run condition may only read.
-    pub(in crate::schedule) is_condition: bool,
+    /// A run condition may write only its own state.
+    is_condition: bool,
+    /// How many earlier conditions keep state.
+    conditions_with_state: u32,
+    /// Whether the function that is being bound has asked for a name.
+    keeps_state: Cell<bool>,
     pub(in crate::schedule) access: SystemAccess,
     /// The local data that is named.
     pub(in crate::schedule) locals: Vec<Name>,
@@ -39,10 +47,21 @@ impl<'a> ParamBuilder<'a> {
             purpose,
             memories: 0,
             is_condition: false,
+            conditions_with_state: 0,
+            keeps_state: Cell::new(false),
             access: SystemAccess::default(),
             locals: Vec::new(),
             has_steps: false,
         }
+    }
+
+    /// Goes on from the system, or from one of its run conditions, to the next condition.
+    pub(in crate::schedule) fn next_condition(&mut self) {
+        if self.keeps_state.take() && self.is_condition {
+            self.conditions_with_state += 1;
+        }
+        self.is_condition = true;
+        self.memories = 0;
     }
 
     pub(super) fn is_presentation(&self) -> bool {
@@ -51,10 +70,22 @@ impl<'a> ParamBuilder<'a> {
 
     /// The name under which a parameter of type `P` keeps its state.
     pub(super) fn system_name<P>(&self) -> Result<Name, Error> {
-        self.writes_local::<P>("its own state")?;
-        let param = bare_name::<P>();
-        let reason = format!("`{param}` keeps state under the system's name: add it as `system.named(\"..\")`");
-        self.name.ok_or(Error::Parameter { reason })
+        let Some(name) = self.name else {
+            let param = bare_name::<P>();
+            let place = if self.is_condition { " in a run condition" } else { "" };
+            let reason =
+                format!("`{param}`{place} keeps state under the system's name: add it as `system.named(\"..\")`");
+            return Err(Error::Parameter { reason });
+        };
+        self.keeps_state.set(true);
+        if !self.is_condition {
+            return Ok(name);
+        }
+        let condition = StoredCondition {
+            system: name.as_str(),
+            number: self.conditions_with_state + 1,
+        };
+        Ok(condition.intern())
     }
 
     /// Enters in the world's roster that the system keeps `data` under its name.

@@ -148,6 +148,11 @@ impl<T: Event> Param for EventReader<'_, T> {
         })
     }
 
+    fn drop_events(kept: &mut Reading<T>, world: &mut World) {
+        Self::start(kept, world);
+        Self::after(kept, world);
+    }
+
     fn after(kept: &mut Reading<T>, world: &mut World) -> bool {
         match kept {
             Reading::Logged { log, reader } => readers::catch_up::<T>(world, *log, *reader),

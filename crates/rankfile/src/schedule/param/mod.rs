@@ -6,11 +6,13 @@ mod builder;
 mod events;
 mod query;
 mod spawner;
+mod tick;
 mod values;
 
-pub(super) use builder::ParamBuilder;
+pub use builder::ParamBuilder;
 pub use events::{EventReader, EventWriter};
 pub use spawner::Spawner;
+pub use tick::Tick;
 pub use values::{Memory, Res, ResMut};
 
 use super::sharing::WorldAccess;
@@ -26,17 +28,38 @@ use crate::{Commands, Error, World};
 /// | [`Spawner`] | spawns whose handle is known at once |
 /// | [`EventReader<T>`], [`EventWriter<T>`] | events |
 /// | [`Memory<T>`] | a value of the system's own |
+/// | [`Tick`] | the number of the tick |
 /// | `&World` | everything, for reading |
-/// | a tuple of parameters | all of them |
+/// | a tuple of parameters, or a struct that derives `SystemParam` | all of them |
+///
+/// A derived struct has one lifetime. The references in its queries' views are written `&'static`:
+///
+/// ```
+/// # use rankfile::{SystemParam, Tick, prelude::*};
+/// # #[derive(Component, Clone, serde::Serialize, serde::Deserialize)] struct Gun { ready_at: u64 }
+/// #[derive(SystemParam)]
+/// struct Armoury<'w> {
+///     guns: Query<'w, &'static mut Gun>,
+///     tick: Tick,
+/// }
+///
+/// fn reload(Armoury { guns, tick }: Armoury) {
+///     guns.for_each(|gun| gun.ready_at = *tick + 30);
+/// }
+/// # Schedule::new().add(&mut World::new(), reload)?;
+/// # Ok::<(), rankfile::Error>(())
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a system parameter",
-    note = "a system takes `Query`, `Res`, `ResMut`, `&mut Commands`, `Spawner`, `EventReader`, `EventWriter`, `Memory` or `&World`, or else only `&mut World`"
+    note = "a system takes `Query`, `Res`, `ResMut`, `&mut Commands`, `Spawner`, `EventReader`, `EventWriter`, `Memory`, `Tick`, `&World` or a struct that derives `SystemParam`, or else only `&mut World`"
 )]
 pub trait SystemParam: Param {}
 
 impl<P: Param> SystemParam for P {}
 
-#[allow(unused_variables)]
+/// Tuples and `#[derive(SystemParam)]` forward every method.
+#[allow(unused_variables, clippy::missing_errors_doc)]
+#[doc(hidden)]
 pub trait Param {
     type Kept: Send + Sync + 'static;
     type Item<'w>;
@@ -52,6 +75,8 @@ pub trait Param {
         Ok(())
     }
     fn fetch<'w>(kept: &'w mut Self::Kept, share: &mut WorldAccess<'w>) -> Self::Item<'w>;
+    /// Drops the events that wait for a system which does not run this time.
+    fn drop_events(kept: &mut Self::Kept, world: &mut World) {}
     /// Runs after the system's wave. Returns whether commands wait.
     fn after(kept: &mut Self::Kept, world: &mut World) -> bool {
         false
@@ -130,6 +155,10 @@ macro_rules! tuple {
             #[inline(always)]
             fn fetch<'w>(kept: &'w mut Self::Kept, share: &mut WorldAccess<'w>) -> Self::Item<'w> {
                 ($($part::fetch(&mut kept.$at, share),)*)
+            }
+
+            fn drop_events(kept: &mut Self::Kept, world: &mut World) {
+                $($part::drop_events(&mut kept.$at, world);)*
             }
 
             fn after(kept: &mut Self::Kept, world: &mut World) -> bool {

@@ -2,6 +2,7 @@
 
 use super::{Envelope, Parse, SavedSlots, below, ensure};
 use crate::base::bits::BLOCK;
+use crate::base::stored_name::{PLUGIN_MIGRATIONS, StoredName};
 use crate::value::Decoder;
 use crate::{Save, ValueError};
 
@@ -79,8 +80,11 @@ impl<'a> Framed<'a> {
         })
     }
 
-    pub fn with_slots(self, slots: SavedSlots<'a>) -> Parsed<'a> {
+    pub fn with_slots(mut self, slots: SavedSlots<'a>) -> Parsed<'a> {
+        let is_counts = |section: &SavedSection<'_>| StoredName::parse(section.name) == PLUGIN_MIGRATIONS;
+        let counts = self.resources.iter().position(is_counts);
         Parsed {
+            plugin_migrations: counts.map(|index| self.resources.remove(index)),
             tick: self.tick,
             migrations: self.migrations,
             slots,
@@ -96,6 +100,8 @@ pub(crate) struct Parsed<'a> {
     pub tick: u64,
     /// How many migrations the program that wrote it had.
     pub migrations: u64,
+    /// How many each of its plugins had. It is stored as a resource, but is not among `resources`.
+    pub plugin_migrations: Option<SavedSection<'a>>,
     pub slots: SavedSlots<'a>,
     /// Sorted by name, each name once.
     pub columns: Vec<SavedSection<'a>>,

@@ -8,7 +8,7 @@ use super::{Fragment, FragmentParts, Header, columns};
 use crate::change::placed_in;
 use crate::plan::placement_key;
 use crate::state::format::{Envelope, FRAGMENT};
-use crate::state::{Sections, unsavable};
+use crate::state::{Sections, save_plugin_counts, unsavable};
 use crate::storage::{Role, Store};
 use crate::value::Encoder;
 use crate::{Entity, Error, World};
@@ -24,6 +24,7 @@ pub(crate) fn extract(world: &World, parts: &FragmentParts, mut entities: Vec<En
     for part in parts.beside_columns {
         part.extract(world, &entities, &mut sections);
     }
+    save_plugin_counts(world, &mut sections);
     sections.write_named(&mut written)?;
 
     let mut header = placed(world.store(), &entities);

@@ -8,7 +8,7 @@ use crate::base::name::Name;
 use crate::change;
 use crate::state::format::{FRAGMENT, Parse};
 use crate::state::parts::ColumnImage;
-use crate::state::{Kind, Loading, Migrations, check_migrations};
+use crate::state::{Kind, Loading, StepsDue};
 use crate::storage::{ColumnId, CursorId, Forecast, PlacementKey, Store};
 use crate::{Entity, Error, World};
 
@@ -72,9 +72,9 @@ impl Decoded {
         outside: &mut dyn FnMut(Entity) -> Option<Entity>,
     ) -> Result<Self, Error> {
         let mut parsed = fragment.parsed().map_err(|cause| FRAGMENT.refuse(cause))?;
-        check_migrations(world, &parsed, FRAGMENT)?;
+        let steps = StepsDue::of(world, &parsed, FRAGMENT)?;
         let (mut forecast, header) = (Forecast::default(), &fragment.header);
-        let keys = header.keys.iter().map(|key| migrated(world, parsed.migrations, key));
+        let keys = header.keys.iter().map(|key| migrated(&steps, key));
         let keys: Vec<_> = keys.map(|key| forecast.cursor(&key)).collect();
         let cursors: Vec<_> = header.key_of.iter().map(|&key| keys[key as usize]).collect();
         let foresee = |&cursor| forecast.next(world.store().slots(), cursor);
@@ -94,6 +94,7 @@ impl Decoded {
             parsed: &parsed,
             declared: world.descriptor_table().declared(),
             parts: parts.state,
+            steps,
         };
         let read = || -> Parse<_> {
             let columns = columns::read(fragment, &loading)?;
@@ -150,13 +151,8 @@ impl Decoded {
 }
 
 /// A key under the names that its components have come to have.
-fn migrated(world: &World, version: u64, key: &PlacementKey) -> Arc<PlacementKey> {
-    let migrations = world.extension::<Migrations>();
-    let renamed = |name: &Name| {
-        Some(Name::new(
-            migrations.follow(version, Kind::Component, name.as_str())?.name,
-        ))
-    };
+fn migrated(steps: &StepsDue<'_>, key: &PlacementKey) -> Arc<PlacementKey> {
+    let renamed = |name: &Name| Some(Name::new(steps.follow(Kind::Component, name.as_str())?.name));
     let components = key.components.iter().filter_map(renamed).collect();
     Arc::new(PlacementKey::new(components, key.cluster))
 }
