@@ -18,6 +18,7 @@ page!(guarantees, "docs/guarantees.md");
 page!(queries, "docs/queries.md");
 page!(descriptors, "docs/descriptors.md");
 page!(links, "docs/links.md");
+page!(space, "docs/space.md");
 page!(choosing, "docs/choosing.md");
 page!(observers_and_commands, "docs/observers-and-commands.md");
 page!(systems, "docs/systems.md");

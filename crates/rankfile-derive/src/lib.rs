@@ -4,6 +4,7 @@
 mod descriptor;
 mod link;
 mod options;
+mod space;
 mod stored;
 mod system_param;
 mod view;

@@ -12,6 +12,8 @@ pub struct Options {
     /// The name itself, unless the type is generic.
     pub plain_name: Option<String>,
     pub link: LinkOptions,
+    /// The coordinates of `space(..)`.
+    pub space: Vec<TokenStream>,
     flags: Vec<&'static str>,
 }
 
@@ -21,6 +23,7 @@ impl Options {
         let mut name = input.ident.unraw().to_string();
         let mut flags = Vec::new();
         let mut link = LinkOptions::default();
+        let mut space = Vec::new();
         for attr in input.attrs.iter().filter(|attr| attr.path().is_ident(attribute)) {
             attr.parse_nested_meta(|meta| {
                 if meta.path.is_ident("name") {
@@ -29,6 +32,9 @@ impl Options {
                     flags.push(*flag);
                     if *flag == "link" && meta.input.peek(syn::token::Paren) {
                         meta.parse_nested_meta(|option| link.parse(&option))?;
+                    }
+                    if *flag == "space" {
+                        space = crate::space::coordinates(&meta)?;
                     }
                     if *flag == "index" && meta.input.peek(syn::token::Paren) {
                         meta.parse_nested_meta(|kind| {
@@ -58,6 +64,7 @@ impl Options {
             name,
             plain_name,
             link,
+            space,
             flags,
         })
     }

@@ -63,7 +63,11 @@ fn spec(input: &DeriveInput, options: &Options, spec: TokenStream) -> TokenStrea
 }
 
 pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
-    let options = Options::parse(&input, "component", &["local", "index", "track", "link"])?;
+    let options = Options::parse(&input, "component", &["local", "index", "track", "link", "space"])?;
+    if options.has("space") && options.has("local") {
+        let message = "a component cannot be both `space` and `local`: an index decides what the simulation finds, so it must be state";
+        return Err(syn::Error::new_spanned(&input.ident, message));
+    }
     for (other, fix) in [
         (
             "track",
@@ -87,6 +91,9 @@ pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
     if options.has("local") {
         body.extend(quote!(let spec = spec.cloned_by((&probe).clone_fn());));
     }
+    if options.has("space") {
+        body.extend(quote!(let spec = spec.spatial();));
+    }
     let (marker, finish) = if options.has("hash") {
         (quote!(Indexed), quote!(spec.indexed_by_hash()))
     } else if options.has("index") {
@@ -99,6 +106,9 @@ pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let body = quote!(fn spec() -> ::rankfile::ComponentSpec<Self> { #body #finish });
     let mut output = implement(&input, quote!(Component), body);
     output.extend(implement(&input, marker, quote!()));
+    if options.has("space") {
+        output.extend(implement(&input, quote!(Spatial), crate::space::items(&options.space)));
+    }
     let is_state = !options.has("local");
     output.extend(list(&input, &options, quote!(component), quote!(#is_state)));
     Ok(output)
@@ -107,6 +117,7 @@ pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
 fn link_component(input: &DeriveInput, options: &Options) -> syn::Result<TokenStream> {
     for (other, fix) in [
         ("index", "`World::linked` finds the holders of a link"),
+        ("space", "keep the point in a component of its own"),
         (
             "track",
             "watch it with an observer, which fires when a link is replaced",

@@ -77,12 +77,13 @@ mod derived;
 
 mod registry;
 pub use registry::{
-    Base, Component, ComponentSpec, DescriptorId, Indexed, Link, OrderedLink, Resource, ResourceSpec, Tracked, Writable,
+    Base, Component, ComponentSpec, DescriptorId, Indexed, Link, OrderedLink, Resource, ResourceSpec, Spatial, Tracked,
+    Writable,
 };
 
 mod query;
 pub use query::{
-    Changed, Filter, IsA, Item, Iter, Mut, Or, ParentsFirst, Query, ReadView, SliceView, View, With, Without,
+    Changed, Filter, IsA, Item, Iter, Mut, Or, ParentsFirst, Query, ReadView, SliceView, Space, View, With, Without,
 };
 
 mod plan;

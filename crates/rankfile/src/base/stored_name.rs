@@ -13,6 +13,7 @@ const SCRIPTS: &str = "$scripts";
 const ANCESTOR: &str = "$is:";
 const UNSEEN_CHANGES: &str = "$changed:";
 const LINK_ORDER: &str = "$order:";
+const TORUS: &str = "$torus:";
 const EVENT_LOG: &str = "$events:";
 const MEMORY: &str = "$memory:";
 const CLUSTERED: &str = "$clustered:";
@@ -40,6 +41,8 @@ pub(crate) enum StoredName<'a> {
     UnseenChanges { system: &'a str, component: &'a str },
     /// The column of each holder's rank among those of an ordered link.
     LinkOrder(&'a str),
+    /// The resource that holds the size of a spatial component's torus.
+    Torus(&'a str),
     /// The resource that holds an event's log.
     EventLog(&'a str),
     /// The resource that holds a system's memory. A second memory of one system has the number 2, and so on.
@@ -61,6 +64,9 @@ impl<'a> StoredName<'a> {
         }
         if let Some(link) = text.strip_prefix(LINK_ORDER) {
             return Self::LinkOrder(link);
+        }
+        if let Some(component) = text.strip_prefix(TORUS) {
+            return Self::Torus(component);
         }
         if let Some(event) = text.strip_prefix(EVENT_LOG) {
             return Self::EventLog(event);
@@ -124,6 +130,7 @@ impl fmt::Display for StoredName<'_> {
             Self::Ancestor(descriptor) => write!(f, "{ANCESTOR}{descriptor}"),
             Self::UnseenChanges { system, component } => write!(f, "{UNSEEN_CHANGES}{system}:{component}"),
             Self::LinkOrder(link) => write!(f, "{LINK_ORDER}{link}"),
+            Self::Torus(component) => write!(f, "{TORUS}{component}"),
             Self::EventLog(event) => write!(f, "{EVENT_LOG}{event}"),
             Self::Memory { system, number: None } => write!(f, "{MEMORY}{system}"),
             Self::Memory {

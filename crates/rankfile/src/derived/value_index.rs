@@ -169,6 +169,22 @@ pub(crate) fn find_range<'s, T: Key>(store: &'s Store, range: &impl RangeBounds<
     Found::unite(entries.flat_map(|(_, holders)| holders.words()))
 }
 
+/// The slots that hold the values in `range`: by value, then ascending.
+pub(crate) fn list_range<T: Key>(store: &Store, range: &impl RangeBounds<T>) -> Vec<usize> {
+    let Some(index) = index_of::<T>(store) else {
+        let column = store.column_of::<T>().map_or(Column::empty(), |it| store.column(it));
+        let Found::United(found) = search(store, range) else {
+            return Vec::new();
+        };
+        let mut slots: Vec<_> = found.slots().collect();
+        slots.sort_by_key(|&slot| column.get::<T>(slot));
+        return slots;
+    };
+    let mut entries: Vec<_> = index.within((range.start_bound(), range.end_bound())).collect();
+    entries.sort_by_key(|&(value, _)| value);
+    entries.iter().flat_map(|(_, holders)| holders.slots()).collect()
+}
+
 #[cold]
 fn search<'s, T: Key>(store: &'s Store, range: &impl RangeBounds<T>) -> Found<'s> {
     let Some(column) = store.column_of::<T>() else {

@@ -208,6 +208,14 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         self.among(found)
     }
 
+    /// The matching entities whose indexed component lies in `range`: by value, then ascending. The list does not
+    /// borrow the query, so [`get_mut`](Self::get_mut) can give each one's item.
+    pub fn list_by_value<T: Indexed>(&self, range: impl RangeBounds<T>) -> Vec<Entity> {
+        let slots = value_index::list_range(self.store(), &range).into_iter();
+        let holders = slots.map(|slot| self.store().slots().entity(slot));
+        holders.filter(|&holder| self.contains(holder)).collect()
+    }
+
     #[inline(always)]
     pub(crate) fn among(self, found: Found<'w>) -> Self {
         self.narrow(Set::Found(found))
@@ -378,6 +386,16 @@ impl<'w, V: View, F: Filter> Query<'w, V, F> {
         }
         // SAFETY: distinct live handles have distinct slots, and the items borrow the query exclusively.
         Ok(entities.map(|entity| unsafe { self.item(entity) }.expect("it was just matched")))
+    }
+}
+
+/// A read-only query is cheap to clone, so one that is shared, as in a parallel pass, can still be narrowed:
+/// `query.clone().find(&value)`.
+impl<V: ReadView, F: Filter> Clone for Query<'_, V, F> {
+    #[inline]
+    fn clone(&self) -> Self {
+        // SAFETY: reads can be shared.
+        unsafe { Self::new(self.matcher.source, self.matcher.scope.clone()) }
     }
 }
 

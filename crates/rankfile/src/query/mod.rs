@@ -22,6 +22,7 @@ mod runs;
 mod scan;
 mod scope;
 mod single;
+mod space;
 mod view;
 mod walk;
 
@@ -30,4 +31,5 @@ pub(crate) use fetch::{Fetch, Source, UnseenChanges};
 pub use handle::Query;
 pub use iter::Iter;
 pub use parents_first::ParentsFirst;
+pub use space::Space;
 pub use view::{Changed, Filter, IsA, Item, Mut, Or, Raw, ReadView, SliceView, View, With, Without};

@@ -19,6 +19,7 @@ use crate::{Error, State};
 /// | `track` | written through [`Mut`](crate::Mut), so systems can filter by [`Changed`](crate::Changed) |
 /// | `index` | needs `Ord`; replaced, never mutated; found by [`World::find`](crate::World::find) |
 /// | `index(hash)` | the same with a hash table, which finds one value sooner and a range later; needs `Hash` too |
+/// | `space(x, y)`, `space(x, y, z)` | these fields are a point; found by [`World::space`](crate::World::space); see [`Spatial`](crate::Spatial) |
 /// | `link`, `link(..)` | points at entities, and never at a dead one; replaced, never mutated; see [`Link`](crate::Link) |
 ///
 /// If the type implements `Default`, that fills in the fields which a file or an older save lacks.

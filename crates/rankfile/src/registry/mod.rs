@@ -11,6 +11,7 @@ pub(crate) mod listed;
 mod record;
 mod resource;
 pub(crate) mod schema;
+mod spatial;
 
 pub(crate) use ancestry::{Ancestor, ancestor_name, register_base};
 pub use ancestry::{Base, DescriptorId};
@@ -22,3 +23,5 @@ pub(crate) use record::Record;
 pub use resource::{Resource, ResourceSpec};
 pub(crate) use resource::{resource_for, resource_info_of};
 pub(crate) use schema::Schema;
+pub(crate) use spatial::Point;
+pub use spatial::Spatial;

@@ -76,12 +76,17 @@ pub(crate) struct SystemAccess {
 
 impl SystemAccess {
     pub fn add_query<V: View, F: Filter>(&mut self) -> Result<(), Error> {
+        self.add_query_as::<V, F, Query<'_, V, F>>()
+    }
+
+    /// Adds the query that a parameter of type `P` stands for.
+    pub fn add_query_as<V: View, F: Filter, P>(&mut self) -> Result<(), Error> {
         query::check::<V::Fetch, V>()?;
         let (fetch, access) = (
             TypeId::of::<(V::Fetch, F::Fetch)>(),
             Access::of::<(V::Fetch, F::Fetch)>(),
         );
-        self.add(Reach::Query { fetch, access }, bare_name::<Query<'_, V, F>>())
+        self.add(Reach::Query { fetch, access }, bare_name::<P>())
     }
 
     /// Adds the resource, memory or event log that a parameter of type `P` reaches.

@@ -5,7 +5,7 @@
 use std::any::{Any, TypeId};
 use std::ops::{Deref, DerefMut};
 
-use super::Derived;
+use super::{Derived, LazyDerived};
 
 pub(crate) struct AnyBox<T: ?Sized> {
     type_id: TypeId,
@@ -14,6 +14,15 @@ pub(crate) struct AnyBox<T: ?Sized> {
 
 impl AnyBox<dyn Derived> {
     pub fn derived<V: Derived>(value: V) -> Self {
+        Self {
+            type_id: TypeId::of::<V>(),
+            value: Box::new(value),
+        }
+    }
+}
+
+impl AnyBox<dyn LazyDerived> {
+    pub fn lazy<V: LazyDerived>(value: V) -> Self {
         Self {
             type_id: TypeId::of::<V>(),
             value: Box::new(value),

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use super::column::Typed;
 use super::kept_places::KeptPlaces;
-use super::{AnyBox, Column, ComponentInfo, Derived, PendingWrites, ReadyPlaces};
+use super::{AnyBox, Column, ComponentInfo, Derived, LazyDerived, PendingWrites, ReadyPlaces};
 use crate::Error;
 use crate::base::bits::{IdMap, Journal, type_key};
 use crate::base::name::Name;
@@ -40,6 +40,7 @@ pub(super) struct ColumnSlot {
     pub column: Column,
     pub info: Arc<ComponentInfo>,
     pub derived: Box<[AnyBox<dyn Derived>]>,
+    pub lazy_derived: Option<AnyBox<dyn LazyDerived>>,
     pub pending_writes: PendingWrites,
     pub owner: Option<NameOwner>,
 }
@@ -174,6 +175,7 @@ impl Columns {
             column: Column::new(info.element),
             info: info.clone(),
             derived: info.derived.iter().map(|new| new()).collect(),
+            lazy_derived: None,
             pending_writes: PendingWrites::default(),
             owner: None,
         };
@@ -279,7 +281,10 @@ impl Columns {
             let place = self.get_mut(column)?.column.place(block, None)?;
             self.kept.add_marks(place);
         }
-        self.kept.keep_for(plan, block);
+        // Lazy derived data takes the journal's marks with no column lent, so each spawn must set them again.
+        if values.iter().all(|&column| self[column].lazy_derived.is_none()) {
+            self.kept.keep_for(plan, block);
+        }
         Some(())
     }
 
@@ -313,6 +318,9 @@ impl Columns {
             slot.column.shrink_to_fit();
             for derived in &mut slot.derived {
                 derived.shrink_to_fit();
+            }
+            if let Some(lazy) = &mut slot.lazy_derived {
+                lazy.shrink_to_fit();
             }
         }
     }

@@ -8,7 +8,8 @@ use super::{Column, Interest};
 /// loads all make the same two calls.
 ///
 /// A type lists its derived data in its [`ComponentInfo`](super::ComponentInfo), and readers get it back from
-/// [`Store::derived`](super::Store::derived). Writes through `&mut T` make no call, so the type must not be `Writable`.
+/// [`Store::derived`](super::Store::derived). Writes through `&mut T` make no call, so the type must not be `Writable`:
+/// for one that is, there is [`LazyDerived`].
 pub(crate) trait Derived: Any + Send + Sync {
     /// The column has gained the values of `slots` in `block`. No value is entered twice.
     fn enter(&mut self, column: &Column, block: usize, slots: u64, interest: &mut Interest);
@@ -30,4 +31,16 @@ pub(crate) trait Derived: Any + Send + Sync {
     }
 
     fn shrink_to_fit(&mut self) {}
+}
+
+/// Data that is a function of one column's values, and that hears of no change. When it is read, it asks the column's
+/// journal which blocks to [catch up](crate::base::bits::Journal::catch_up) with. So the type may be written in place,
+/// and a write costs nothing more.
+///
+/// Readers get it from [`Store::lazy_derived`](super::Store::lazy_derived), and need access to all of the column's values.
+pub(crate) trait LazyDerived: Any + Send + Sync {
+    /// Panics unless it holds just what the column implies, in the blocks that it has caught up with.
+    fn check(&self, column: &Column);
+
+    fn shrink_to_fit(&mut self);
 }

@@ -4,7 +4,9 @@ use std::any::{Any, TypeId, type_name};
 use std::sync::Arc;
 
 use super::codec::{ColumnCodec, HashAsList, Serde};
-use super::{AnyBox, Audience, Boxed, Column, ColumnId, Derived, Element, ResourceCodec, Rules, State, Store};
+use super::{
+    AnyBox, Audience, Boxed, Column, ColumnId, Derived, Element, LazyDerived, ResourceCodec, Rules, State, Store,
+};
 use crate::base::bits::Found;
 use crate::base::name::Name;
 
@@ -39,6 +41,8 @@ pub(crate) struct ComponentInfo {
     pub value_at: fn(&Column, usize) -> Option<&dyn Any>,
     /// Makes each structure that follows the column, empty.
     pub derived: Vec<Box<dyn Fn() -> AnyBox<dyn Derived> + Send + Sync>>,
+    /// Makes the structure that catches up with the column, if there is one, from the column's name.
+    pub lazy_derived: Option<Box<dyn Fn(Name) -> AnyBox<dyn LazyDerived> + Send + Sync>>,
     /// For an indexed type: the holders of a value.
     pub find: Option<for<'s> fn(&'s Store, &dyn Any) -> Found<'s>>,
     pub rules: Option<Box<dyn Rules>>,
@@ -60,6 +64,7 @@ impl ComponentInfo {
             duplicate: None,
             value_at: |column, slot| Some(column.get::<T>(slot)?),
             derived: Vec::new(),
+            lazy_derived: None,
             find: None,
             rules: None,
             follow_up: None,

@@ -36,7 +36,7 @@ pub use codec::State;
 pub(crate) use codec::{Boxed, ResourceCodec, decode_filling};
 pub(crate) use column::{Column, Element};
 pub(crate) use columns::{ColumnId, LayoutId, NameOwner};
-pub(crate) use derived::Derived;
+pub(crate) use derived::{Derived, LazyDerived};
 pub(crate) use info::{ComponentInfo, ResourceInfo, Role};
 pub(crate) use interest::{Audience, Interest};
 pub(crate) use kept_places::ReadyPlaces;

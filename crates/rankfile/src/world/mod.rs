@@ -20,6 +20,7 @@ mod queries;
 mod resources;
 mod scripts;
 mod setup;
+mod space;
 mod spawn;
 mod state;
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! Which blocks changed, and when. It may name a block that did not change, but never misses one.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use super::{BLOCK, bit, ones, word_of};
 use crate::base::Version;
@@ -65,13 +66,22 @@ struct Page {
     changed_at: Option<Box<[Version; BLOCK]>>,
 }
 
-/// Off, and so free, until the first snapshot or checksum starts it.
+/// Commits and a follower both take a page's marks. Whoever is first leaves them here for the other.
+#[derive(Clone, Copy, Default)]
+struct LeftMarks {
+    for_commit: u64,
+    for_follower: u64,
+}
+
+/// Off, and so free, until the first snapshot or checksum starts it, or it gets a follower.
 #[derive(Default)]
 pub struct Journal {
     /// The blocks changed since the last commit.
     marks: SharedBits,
     pages: Vec<Page>,
     on: bool,
+    /// By page, if there is a follower.
+    left: Option<Mutex<Vec<LeftMarks>>>,
 }
 
 impl Journal {
@@ -80,6 +90,7 @@ impl Journal {
             marks: SharedBits::new(),
             pages: Vec::new(),
             on: false,
+            left: None,
         }
     }
 
@@ -115,6 +126,14 @@ impl Journal {
     /// Records that the blocks marked since the last call changed at `version`.
     pub fn commit(&mut self, version: Version) {
         self.pages.resize_with(self.marks.words(), Page::default);
+        if let Some(left) = &mut self.left {
+            let left = left.get_mut().unwrap_or_else(PoisonError::into_inner);
+            left.resize(self.marks.words(), LeftMarks::default());
+            for (left, marks) in left.iter_mut().zip(&mut self.marks.0) {
+                left.for_follower |= *marks.get_mut();
+                *marks.get_mut() |= std::mem::take(&mut left.for_commit);
+            }
+        }
         for (position, page) in self.pages.iter_mut().enumerate() {
             let marks = self.marks.take(position, !0);
             if marks == 0 {
@@ -159,5 +178,43 @@ impl Journal {
     /// Whether a mark on this block would be kept, as it must for every block in use.
     pub fn covers(&self, block: usize) -> bool {
         !self.on || block / BLOCK < self.marks.words()
+    }
+}
+
+/// A follower asks which blocks have changed since it last asked, whatever was committed in between.
+impl Journal {
+    pub fn add_follower(&mut self, pages: usize) {
+        self.start(pages);
+        self.left.get_or_insert_default();
+    }
+
+    pub fn has_follower(&self) -> bool {
+        self.left.is_some()
+    }
+
+    /// Lists the blocks marked since the last call in `changed`, ascending. Nobody may be writing the values.
+    pub fn catch_up(&self, changed: &mut Vec<usize>) {
+        changed.clear();
+        let Some(left) = &self.left else { return };
+        let mut left = left.lock().unwrap_or_else(PoisonError::into_inner);
+        left.resize(self.marks.words(), LeftMarks::default());
+        for (page, (left, marks)) in left.iter_mut().zip(&self.marks.0).enumerate() {
+            if marks.load(Relaxed) | left.for_follower != 0 {
+                let marks = marks.swap(0, Relaxed);
+                left.for_commit |= marks;
+                changed.extend(ones(page, marks | std::mem::take(&mut left.for_follower)));
+            }
+        }
+    }
+
+    /// The blocks that `catch_up` would list.
+    pub fn ahead_of_follower(&self) -> Vec<usize> {
+        let Some(left) = &self.left else { return Vec::new() };
+        let left = left.lock().unwrap_or_else(PoisonError::into_inner);
+        let marked = self.marks.0.iter().enumerate().flat_map(|(page, marks)| {
+            let committed = left.get(page).map_or(0, |left| left.for_follower);
+            ones(page, marks.load(Relaxed) | committed)
+        });
+        marked.collect()
     }
 }

@@ -5,6 +5,7 @@
 mod builder;
 mod events;
 mod query;
+mod space;
 mod spawner;
 mod tick;
 mod values;
@@ -23,6 +24,7 @@ use crate::{Commands, Error, World};
 /// | Parameter | Gives |
 /// |---|---|
 /// | [`Query<V, F>`](crate::Query) | entities |
+/// | [`Space<P>`](crate::Space) | entities by place |
 /// | [`Res<T>`], [`ResMut<T>`], or an `Option` of either | a resource |
 /// | `&mut` [`Commands`] | structural changes, applied at the end of the stage |
 /// | [`Spawner`] | spawns whose handle is known at once |

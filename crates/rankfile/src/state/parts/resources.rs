@@ -9,10 +9,12 @@ use super::take_once;
 use crate::base::Version;
 use crate::base::name::Name;
 use crate::base::stored_name::StoredName;
+use crate::derived::space::torus;
+use crate::error::checked_name;
 use crate::registry::listed;
 use crate::state::format::{Parse, SavedSection};
 use crate::state::{
-    Kind, Loading, Place, Section, Sections, StatePart, Summary, unknown_name, unsavable, unusable_name,
+    Kind, Loading, MigratedName, Place, Section, Sections, StatePart, Summary, unknown_name, unsavable, unusable_name,
 };
 use crate::storage::{Boxed, ResourceCodec, ResourceInfo, ResourceSlot, Resources};
 use crate::value::{Decoder, Encoder, HashEncoder, ListHasher, ReadBack};
@@ -227,6 +229,15 @@ impl Section for ResourceSection<'_> {
 }
 
 fn load_resource(save: &Loading<'_>, section: &SavedSection<'_>) -> Parse<Option<(Arc<ResourceInfo>, Boxed)>> {
+    if let StoredName::Torus(component) = StoredName::parse(section.name) {
+        let Some(component) = save.follow(Kind::Component, component) else {
+            return Ok(None);
+        };
+        let info = torus::info(checked_name(component.name).map_err(unusable_name)?.as_str());
+        let codec = info.codec.as_ref().expect("a torus is state");
+        let size = MigratedName::unchanged(section.name).read(&mut section.body.clone(), |it| codec.decode(it))?;
+        return Ok(Some((info, size)));
+    }
     let store = save.world.store();
     let known = store
         .resources()

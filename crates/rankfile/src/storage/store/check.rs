@@ -55,7 +55,7 @@ impl Store {
         );
         assert_eq!(
             slot.column.journal().is_on(),
-            self.slots.journal().is_on(),
+            self.slots.journal().is_on() || slot.column.journal().has_follower(),
             "`{name}` keeps no journal"
         );
 
@@ -89,6 +89,9 @@ impl Store {
             if !(self.derived_is_stale && derived.runs_user_code()) {
                 derived.check(&slot.column);
             }
+        }
+        if let Some(lazy) = &slot.lazy_derived {
+            lazy.check(&slot.column);
         }
         listed
     }

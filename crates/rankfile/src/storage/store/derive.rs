@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::Store;
 use crate::base::bits::{BLOCK, bit};
 use crate::storage::columns::ColumnSlot;
-use crate::storage::{Audience, Column, ColumnId, Derived};
+use crate::storage::{Audience, Column, ColumnId, Derived, LazyDerived};
 
 impl Store {
     /// A column's derived data of the type `D`, unless it has none or a panic has left that stale.
@@ -22,6 +22,23 @@ impl Store {
             return None;
         }
         Some(derived)
+    }
+
+    /// A column's lazy derived data, if that is of the type `D`.
+    #[inline]
+    pub(crate) fn lazy_derived<D: LazyDerived>(&self, column: ColumnId) -> Option<&D> {
+        self.columns[column].lazy_derived.as_ref()?.downcast()
+    }
+
+    /// Makes a column's lazy derived data anew, and has the journal keep marks for it.
+    pub(super) fn start_lazy_derived(&mut self, column: ColumnId) {
+        let slot = &mut self.columns[column];
+        slot.lazy_derived = slot.info.lazy_derived.as_ref().map(|new| new(slot.info.name));
+        if slot.lazy_derived.is_some() {
+            let pages = slot.column.table().pages();
+            slot.column.journal_mut().add_follower(pages);
+            self.keeps_journals = true;
+        }
     }
 
     /// A column with its only derived data, for the owner of both, which may update the two faster than `rewrite`.

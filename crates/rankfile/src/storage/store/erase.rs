@@ -21,7 +21,7 @@ impl Store {
     /// Clears a slot in the columns of its block. It stops at the first for which that is not enough.
     #[inline(always)]
     fn try_forget_values(&mut self, slot: usize) -> bool {
-        let journal_is_on = self.slots.journal().is_on();
+        let journal_is_on = self.keeps_journals;
         let mut columns = self.block_columns.of(slot / BLOCK).iter();
         columns.all(|&column| self.columns[column].column.try_forget(slot, journal_is_on))
     }

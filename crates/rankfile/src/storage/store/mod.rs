@@ -36,6 +36,8 @@ pub struct Store {
     interest: Interest,
     /// Whether a panic has left the derived data that runs users' code out of step.
     derived_is_stale: bool,
+    /// Whether the journal of any column is on.
+    keeps_journals: bool,
     resources: Resources,
     threads: Threads,
     run_cache: RunCache,
@@ -52,6 +54,7 @@ impl Store {
             with_targets: Vec::new(),
             interest: Interest::new(),
             derived_is_stale: false,
+            keeps_journals: false,
             resources: Resources::default(),
             threads: Threads::default(),
             run_cache: RunCache::default(),
@@ -163,6 +166,7 @@ impl Store {
         if self.slots.journal().is_on() {
             self.columns.journal_mut(column).start(0);
         }
+        self.start_lazy_derived(column);
         self.block_columns.add_column(info.name.id());
         self.interest.add_column(info.audience());
         if info.role == Role::UnseenChanges {
@@ -181,6 +185,7 @@ impl Store {
         let audience = (self.interest.in_column(column) - slot.info.audience()) | info.audience();
         slot.info = info.clone();
         slot.derived = info.derived.iter().map(|new| new()).collect();
+        self.start_lazy_derived(column);
         self.interest.set_in_column(&mut self.columns, column, audience);
         self.list_columns_with_targets();
         let blocks: Vec<_> = self.column(column).table().entries().map(|(block, _)| block).collect();

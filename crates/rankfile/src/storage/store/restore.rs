@@ -9,6 +9,7 @@ use crate::storage::{Column, ColumnId};
 impl Store {
     /// Records that the blocks changed since the last call did so at `version`. The first call starts the journals.
     pub(crate) fn commit_columns(&mut self, version: Version) {
+        self.keeps_journals = true;
         for column in self.columns.ids() {
             let pages = self.column(column).table().pages();
             let journal = self.columns.journal_mut(column);
