@@ -27,5 +27,6 @@ page!(scripts, "docs/scripts.md");
 page!(rhai, "docs/rhai.md");
 page!(coming_from, "docs/coming-from.md");
 page!(rollback, "docs/rollback.md");
+page!(drawing, "docs/drawing.md");
 page!(files, "docs/files.md");
 page!(cli, "docs/cli.md");

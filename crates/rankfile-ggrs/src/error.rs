@@ -80,6 +80,15 @@ impl fmt::Debug for Error {
     }
 }
 
+impl From<rankfile_timeline::Error> for Error {
+    fn from(error: rankfile_timeline::Error) -> Self {
+        match error {
+            rankfile_timeline::Error::World(error) => Self::World(error),
+            misuse => Self::usage(misuse),
+        }
+    }
+}
+
 impl Error {
     pub(crate) fn usage(reason: impl ToString) -> Self {
         Self::Usage {

@@ -31,29 +31,26 @@
 #![forbid(unsafe_code)]
 #![warn(missing_debug_implementations, clippy::missing_errors_doc)]
 
-mod confirmed;
 mod error;
-mod inputs;
+mod frames;
 mod link;
 mod notice;
 mod outbox;
 mod packet;
-mod ring;
 mod session;
 mod settings;
 mod spectator;
-mod timeline;
 mod transport;
 mod udp;
 mod wire;
 
-pub use confirmed::Confirmed;
 pub use error::Error;
 #[doc(no_inline)]
 pub use ggrs::{Message, NonBlockingSocket};
-pub use inputs::{Input, Inputs};
 pub use link::{Address, Seat};
-pub use notice::{Notice, Stats, Status};
+pub use notice::{Notice, Status};
+#[doc(inline)]
+pub use rankfile_timeline::{Confirmed, Input, Inputs, Outlook, Predicted, Prediction, Stats};
 pub use session::Session;
 pub use settings::Settings;
 pub use udp::UdpSocket;

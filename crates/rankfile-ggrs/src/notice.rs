@@ -53,15 +53,3 @@ pub enum Status {
     /// The match is over, and no tick will run again.
     Ended,
 }
-
-/// Counts since the start of a session.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stats {
-    /// The times that the world was taken back.
-    pub rollbacks: u64,
-    /// The ticks that were run again.
-    pub rerun_ticks: u64,
-    /// The ticks that were run again with other inputs than before.
-    pub mispredictions: u64,
-}

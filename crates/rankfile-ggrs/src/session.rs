@@ -8,10 +8,10 @@ use ggrs::{GgrsError, GgrsEvent, NonBlockingSocket};
 use rankfile::{Event, Replay, Schedule, World};
 use web_time::Instant;
 
+use crate::frames::{Frames, Role};
 use crate::link::{Link, Step};
-use crate::timeline::{Role, Timeline};
 use crate::transport::Transport;
-use crate::{Address, Confirmed, Error, Input, Notice, Seat, Settings, Stats, Status};
+use crate::{Address, Confirmed, Error, Input, Notice, Predicted, Seat, Settings, Stats, Status};
 
 /// A session that is ahead runs this many ticks for each that it sits out, which shows less than one long pause.
 const TICKS_PER_YIELD: u32 = 3;
@@ -24,7 +24,7 @@ const TICKS_PER_YIELD: u32 = 3;
 pub struct Session<I: Input, A: Address = SocketAddr> {
     /// `None` once the match has ended, which closes the socket.
     link: Option<Link<I, A>>,
-    timeline: Timeline<I>,
+    frames: Frames,
     local_players: Vec<usize>,
     /// The machines that supply inputs, each once.
     input_sources: Vec<A>,
@@ -53,8 +53,8 @@ impl<I: Input> Session<I> {
     /// If a setting is out of range, or the input type cannot be sent.
     pub fn sync_test(world: &mut World, players: usize, settings: Settings) -> Result<Self, Error> {
         let link = Link::sync_test(players, &settings)?;
-        let timeline = Timeline::new(world, Role::SyncTest, players, &settings)?;
-        Ok(Self::new(link, timeline, (0..players).collect(), Vec::new(), &settings))
+        let frames = Frames::new::<I>(world, Role::SyncTest, players, &settings)?;
+        Ok(Self::new(link, frames, (0..players).collect(), Vec::new(), &settings))
     }
 }
 
@@ -72,7 +72,7 @@ impl<I: Input, A: Address> Session<I, A> {
         let mut seats: Vec<_> = seats.into_iter().collect();
         let link = Link::player(&seats, socket, &settings)?;
         seats.retain(|seat| !matches!(seat, Seat::Spectator(_)));
-        let timeline = Timeline::new(world, Role::Player, seats.len(), &settings)?;
+        let frames = Frames::new::<I>(world, Role::Player, seats.len(), &settings)?;
         let mut local_players = Vec::new();
         let mut input_sources = Vec::new();
         for (player, seat) in seats.into_iter().enumerate() {
@@ -82,7 +82,7 @@ impl<I: Input, A: Address> Session<I, A> {
                 _ => {}
             }
         }
-        Ok(Self::new(link, timeline, local_players, input_sources, &settings))
+        Ok(Self::new(link, frames, local_players, input_sources, &settings))
     }
 
     /// Starts to watch a match through a `host` that lists this machine as a [`Seat::Spectator`].
@@ -98,20 +98,20 @@ impl<I: Input, A: Address> Session<I, A> {
         settings: Settings,
     ) -> Result<Self, Error> {
         let link = Link::spectator(players, host.clone(), socket, &settings)?;
-        let timeline = Timeline::new(world, Role::Spectator, players, &settings)?;
-        Ok(Self::new(link, timeline, Vec::new(), vec![host], &settings))
+        let frames = Frames::new::<I>(world, Role::Spectator, players, &settings)?;
+        Ok(Self::new(link, frames, Vec::new(), vec![host], &settings))
     }
 
     fn new(
         link: Link<I, A>,
-        timeline: Timeline<I>,
+        frames: Frames,
         local_players: Vec<usize>,
         input_sources: Vec<A>,
         settings: &Settings,
     ) -> Self {
         Self {
             link: Some(link),
-            timeline,
+            frames,
             local_players,
             input_sources,
             peers: Vec::new(),
@@ -146,12 +146,13 @@ impl<I: Input, A: Address> Session<I, A> {
             return Ok(Vec::new());
         }
         self.check_inputs(inputs)?;
-        self.timeline.check_untouched(world)?;
+        self.frames.timeline.check_untouched(world)?;
 
         let result = self.play(world, schedule, inputs);
         if let Err(error) = &result {
             self.status = Status::Ended;
             self.failure = Some(error.clone());
+            self.frames.timeline.abandon();
         }
         result
     }
@@ -238,11 +239,11 @@ impl<I: Input, A: Address> Session<I, A> {
         let Some(link) = &mut self.link else {
             return Ok(Status::Ended);
         };
-        let wire_inputs = inputs.iter().map(|&input| self.timeline.wire_input(input));
+        let wire_inputs = inputs.iter().map(|&input| self.frames.wire_input(input));
         match link.advance(self.local_players.iter().copied().zip(wire_inputs)) {
             Ok(Step { requests, confirmed }) => {
-                self.timeline.apply(requests, confirmed, world, schedule)?;
-                self.timeline.confirm(confirmed, notices)?;
+                self.frames.apply(requests, confirmed, world, schedule)?;
+                self.frames.confirm(confirmed, notices)?;
                 Ok(Status::Running)
             }
             Err(GgrsError::NotSynchronized) => Ok(Status::Connecting),
@@ -269,7 +270,7 @@ impl<I: Input, A: Address> Session<I, A> {
                     self.yield_countdown = skip_frames.saturating_mul(TICKS_PER_YIELD);
                     notices.push(Notice::Ahead { ticks: skip_frames });
                 }
-                GgrsEvent::DesyncDetected { frame, .. } => self.timeline.note_desync(frame),
+                GgrsEvent::DesyncDetected { frame, .. } => self.frames.note_desync(frame),
                 GgrsEvent::Synchronizing { .. }
                 | GgrsEvent::NetworkInterrupted { .. }
                 | GgrsEvent::NetworkResumed { .. } => {}
@@ -338,8 +339,8 @@ impl<I: Input, A: Address> Session<I, A> {
         }
         self.status = Status::Ended;
         // A failure may have cut a rollback short, and left no state to go back to.
-        if self.failure.is_none() && self.timeline.frame > self.timeline.confirmed {
-            self.timeline.rewind(self.timeline.confirmed, world)?;
+        if self.failure.is_none() {
+            self.frames.timeline.end(world)?;
         }
         Ok(())
     }
@@ -351,15 +352,23 @@ impl<I: Input, A: Address> Session<I, A> {
     /// Where [`World::listen`] does.
     #[track_caller]
     pub fn listen<T: Event>(&mut self, world: &mut World) -> Confirmed<T> {
-        let (feed, confirmed) = crate::confirmed::listen(world);
-        self.timeline.feeds.push(feed);
-        confirmed
+        self.frames.timeline.listen(world)
+    }
+
+    /// Starts to collect one type of event for effects that must be prompt. Each arrives once, from the
+    /// [`advance`](Self::advance) that first sends it, and is later confirmed or cancelled once.
+    ///
+    /// # Panics
+    /// Where [`World::listen`] does.
+    #[track_caller]
+    pub fn predict<T: Event>(&mut self, world: &mut World) -> Predicted<T> {
+        self.frames.timeline.predict(world)
     }
 
     /// The confirmed ticks so far, if [`Settings::record`] is on. It can be taken at any time, also
     /// after a peer has dropped or the match has failed.
     pub fn replay(&self) -> Option<Replay> {
-        self.timeline.replay()
+        self.frames.timeline.replay()
     }
 
     /// What the last [`advance`](Self::advance) did.
@@ -369,7 +378,7 @@ impl<I: Input, A: Address> Session<I, A> {
 
     /// The ticks before this one ran with every player's real input, and will not be taken back.
     pub fn confirmed_tick(&self) -> u64 {
-        self.timeline.tick(self.timeline.confirmed)
+        self.frames.timeline.confirmed_tick()
     }
 
     /// The numbers of the players at this machine, ascending.
@@ -385,7 +394,7 @@ impl<I: Input, A: Address> Session<I, A> {
 
     /// How much has been rolled back.
     pub fn stats(&self) -> Stats {
-        self.timeline.stats
+        self.frames.timeline.stats()
     }
 }
 

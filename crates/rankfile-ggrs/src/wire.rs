@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use rankfile::World;
 use serde::{Deserialize, Serialize};
 
-use crate::timeline::Role;
+use crate::frames::Role;
 use crate::{Address, Error, Input};
 
 const MAX_INPUT_BYTES: usize = 256;
@@ -38,7 +38,7 @@ impl<I: Input> PartialEq for WireInput<I> {
 }
 
 /// Equal bit for bit. By `==` alone, a prediction of 0.0 would stand for an input of -0.0.
-pub(crate) fn identical<T: PartialEq + Serialize>(a: &T, b: &T) -> bool {
+fn identical<T: PartialEq + Serialize>(a: &T, b: &T) -> bool {
     a == b && bincode::serialize(a).ok() == bincode::serialize(b).ok()
 }
 

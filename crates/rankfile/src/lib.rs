@@ -101,7 +101,10 @@ mod state;
 pub use state::{Checksum, Dump, Fragment, Kind, Migrations, Save, Snapshot};
 
 mod features;
-pub use features::{Event, Listener, Parent, Rng, Script, ScriptContext, ScriptWorld, TypeName, Uniform};
+pub use features::{
+    Event, Interpolated, Listener, Parent, Rng, Script, ScriptContext, ScriptWorld, Teleported, TypeName, Uniform,
+    ViewId, Views,
+};
 
 mod content;
 #[cfg(feature = "watch")]
@@ -114,11 +117,11 @@ mod world;
 pub use world::{EntityCommands, EntityMut, Observer};
 
 mod schedule;
-pub use schedule::{EndsWith, Mode, Phase, Plugin, Tick, every, in_mode, on_event, run_once};
 pub use schedule::{
-    EventReader, EventWriter, FixedTimestep, IntoCondition, IntoSystem, Memory, Res, ResMut, Schedule, Spawner, System,
-    SystemParam, SystemResult, script_pass,
+    Appeared, EventReader, EventWriter, FixedTimestep, IntoCondition, IntoSystem, LocalCommands, Memory, Res, ResMut,
+    Schedule, Spawner, System, SystemParam, SystemResult, Vanished, script_pass,
 };
+pub use schedule::{EndsWith, Mode, Phase, Plugin, Tick, every, in_mode, on_event, run_once};
 
 mod replay;
 pub use replay::{Playback, Recorder, Replay, Verify};

@@ -7,6 +7,7 @@ mod inputs;
 mod leaving;
 mod matches;
 mod network;
+mod predicted;
 mod refusals;
 mod spectators;
 mod sync_test;

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub(crate) mod child_names;
+pub(crate) mod drawing;
 pub(crate) mod events;
 pub(crate) mod links;
 pub(crate) mod plugins;
@@ -10,6 +11,7 @@ mod rng;
 pub(crate) mod scripts;
 mod type_name;
 
+pub use drawing::{Interpolated, Teleported, ViewId, Views};
 pub use events::{Event, Listener};
 pub use links::Parent;
 pub use rng::{Rng, Uniform};

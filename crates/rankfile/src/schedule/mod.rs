@@ -24,6 +24,7 @@ use std::time::Duration;
 
 pub use conditions::{every, on_event, run_once};
 pub use mode::{EndsWith, Mode, in_mode};
+pub use param::{Appeared, LocalCommands, Vanished};
 pub use param::{EventReader, EventWriter, Memory, Res, ResMut, Spawner, SystemParam};
 pub use param::{Param, ParamBuilder, Tick};
 pub use phases::Phase;

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::stage::{Stage, Wave};
 use super::{Purpose, Schedule, ScheduledSystem};
 use crate::descriptor::reserve::reserving;
+use crate::features::drawing::locals;
 use crate::{Error, World};
 
 /// How often systems too cheap to matter are timed, in runs.
@@ -35,7 +36,9 @@ impl Schedule {
         self.bind(world)?;
         let tick = world.tick();
         let errors = if self.purpose == Purpose::Presentation {
-            self.run_stages(world)
+            let mut errors = self.run_stages(world);
+            errors.extend(locals::take_refusal(world));
+            errors
         } else {
             world.run_tick(|world| {
                 let mut errors = self.run_stages(world);

@@ -19,6 +19,15 @@ use crate::value::HashEncoder;
 #[serde(transparent)]
 pub struct Checksum(u128);
 
+impl Checksum {
+    /// The checksum of one value. Two values of a type have the same one if a world's checksum cannot tell them apart.
+    pub fn of(value: &impl Serialize) -> Self {
+        let mut hasher = HashEncoder::small();
+        hasher.value(value);
+        Self(hasher.finish())
+    }
+}
+
 impl From<Checksum> for u128 {
     fn from(checksum: Checksum) -> Self {
         checksum.0

@@ -8,6 +8,7 @@ mod commands;
 mod components;
 mod content;
 mod descriptors;
+mod drawing;
 mod entities;
 mod entity_handle;
 mod events;

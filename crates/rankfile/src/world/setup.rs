@@ -6,6 +6,7 @@ use crate::content::{ContentPart, catch_up_on_reloads};
 use crate::descriptor::reserve;
 use crate::error::or_panic;
 use crate::features::child_names;
+use crate::features::drawing::{interpolation, locals};
 use crate::features::events::EventsPart;
 use crate::features::links::LinkHooks;
 use crate::features::plugins;
@@ -44,6 +45,7 @@ impl World {
         or_panic(world.register::<(Parent, TypeName)>());
         child_names::install(&mut world);
         plugins::install(&mut world);
+        locals::install(&mut world);
         world.insert_resource(Rng::new(0));
         world
     }
@@ -52,6 +54,7 @@ impl World {
     /// program with no schedule, if it wants ticks counted and reloads replayed.
     pub fn run_tick<R>(&mut self, step: impl FnOnce(&mut Self) -> R) -> R {
         catch_up_on_reloads(self);
+        interpolation::before_tick(self);
         let result = step(self);
         self.set_tick(self.tick().wrapping_add(1));
         result

@@ -32,6 +32,11 @@ use crate::{Error, State, Value, ValueError, World};
 pub trait Event: State {
     /// The stable name.
     fn name() -> String;
+
+    /// Lets a feature act on an event of its own.
+    #[doc(hidden)]
+    #[inline]
+    fn on_send(_event: &Self, _world: &mut World) {}
 }
 
 /// Sends an event that is given as a value.
@@ -65,6 +70,7 @@ pub(crate) fn register<T: Event>(world: &mut World) -> Result<ResourceId, Error>
 }
 
 pub(crate) fn send<T: Event>(world: &mut World, event: T) {
+    <T as Event>::on_send(&event, world);
     listener::deliver(world, &event);
     if world.extension::<Events>().lacks_readers {
         readers::start_missing::<T>(world);

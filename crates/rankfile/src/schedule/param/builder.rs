@@ -95,7 +95,7 @@ impl<'a> ParamBuilder<'a> {
     }
 
     /// Refuses a parameter of type `P`, which writes `data`, in a run condition.
-    fn writes_local<P>(&self, data: &str) -> Result<(), Error> {
+    pub(super) fn writes_local<P>(&self, data: &str) -> Result<(), Error> {
         if self.is_condition {
             Err(refusal::<P>(data, "a run condition may only read"))
         } else {
@@ -110,6 +110,16 @@ impl<'a> ParamBuilder<'a> {
             return Err(refusal::<P>(data, "a presentation system may write only local data"));
         }
         Ok(())
+    }
+
+    /// Refuses a parameter of type `P` in a simulation system, which should do as `instead` says.
+    pub(super) fn only_in_presentation<P>(&self, instead: &str) -> Result<(), Error> {
+        if self.is_presentation() {
+            return Ok(());
+        }
+        let param = bare_name::<P>();
+        let reason = format!("`{param}` is for a `Schedule::presentation()`: in the simulation, {instead}");
+        Err(Error::Parameter { reason })
     }
 
     /// Declares that a parameter of type `P` names a component or a resource, and writes it if `mode` says so.

@@ -3,7 +3,9 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+mod drawing;
 mod events;
+mod local_commands;
 mod query;
 mod space;
 mod spawner;
@@ -11,7 +13,9 @@ mod tick;
 mod values;
 
 pub use builder::ParamBuilder;
+pub use drawing::{Appeared, Vanished};
 pub use events::{EventReader, EventWriter};
+pub use local_commands::LocalCommands;
 pub use spawner::Spawner;
 pub use tick::Tick;
 pub use values::{Memory, Res, ResMut};
@@ -25,6 +29,7 @@ use crate::{Commands, Error, World};
 /// |---|---|
 /// | [`Query<V, F>`](crate::Query) | entities |
 /// | [`Space<P>`](crate::Space) | entities by place |
+/// | [`Appeared<F>`], [`Vanished<F>`], [`Interpolated<T>`](crate::Interpolated), [`LocalCommands`] | what a presentation system draws with |
 /// | [`Res<T>`], [`ResMut<T>`], or an `Option` of either | a resource |
 /// | `&mut` [`Commands`] | structural changes, applied at the end of the stage |
 /// | [`Spawner`] | spawns whose handle is known at once |

@@ -41,6 +41,14 @@ pub(crate) struct HashEncoder {
 }
 
 impl HashEncoder {
+    /// For use once, on a value that is probably small.
+    pub(crate) fn small() -> Self {
+        Self {
+            buffer: vec![0; 256],
+            len: 0,
+        }
+    }
+
     #[inline]
     pub(crate) fn value<T: Serialize + ?Sized>(&mut self, value: &T) {
         if let Err(Stop(message)) = self.try_value(value) {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// What one player does in one tick. Implemented for every type that qualifies.
 ///
-/// Every value must serialise to the same size, of at most 256 bytes. Numbers, `bool`s, enums
+/// In a ggrs match, every value must serialise to the same size, of at most 256 bytes. Numbers, `bool`s, enums
 /// without fields, and arrays and structs of these do; `Option` does not.
 pub trait Input: State + Copy + PartialEq + Default {}
 
@@ -14,10 +14,10 @@ impl<T: State + Copy + PartialEq + Default> Input for T {}
 
 /// The resource that holds every player's input for the tick being run.
 ///
-/// A [`Session`](crate::Session) inserts it. To run the same systems without one, insert it yourself:
+/// A session inserts it. To run the same systems without one, insert it yourself:
 ///
 /// ```
-/// # use rankfile_ggrs::Inputs;
+/// # use rankfile_timeline::Inputs;
 /// let mut world = rankfile::World::new();
 /// world.insert_resource(Inputs::new([1u8, 4]));
 /// assert_eq!(world.resource::<Inputs<u8>>()?.get(1), 4);
@@ -26,7 +26,7 @@ impl<T: State + Copy + PartialEq + Default> Input for T {}
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Inputs<I> {
     /// `None` for a player who has left.
-    pub(crate) players: Vec<Option<I>>,
+    players: Vec<Option<I>>,
 }
 
 impl<I: Input> Resource for Inputs<I> {
@@ -39,8 +39,13 @@ impl<I: Input> Resource for Inputs<I> {
 impl<I: Input> Inputs<I> {
     /// One input per player, from player 0 up.
     pub fn new(inputs: impl IntoIterator<Item = I>) -> Self {
+        Self::with_leavers(inputs.into_iter().map(Some))
+    }
+
+    /// As [`new`](Self::new), with `None` for a player who has left.
+    pub fn with_leavers(inputs: impl IntoIterator<Item = Option<I>>) -> Self {
         Self {
-            players: inputs.into_iter().map(Some).collect(),
+            players: inputs.into_iter().collect(),
         }
     }
 
