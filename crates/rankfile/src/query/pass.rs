@@ -139,7 +139,7 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
             if is_wide() {
                 return self.for_each_run_wide::<WHOLE>(visit);
             }
-            self.pass_of_runs::<WHOLE>(visit);
+            self.pass_of_runs::<WHOLE, false>(visit);
         }
     }
 
@@ -147,16 +147,16 @@ impl<V: Fetch, F: Fetch> Walker<'_, '_, V, F> {
     #[target_feature(enable = "avx2,bmi1,popcnt")]
     unsafe fn for_each_run_wide<'a, const WHOLE: bool>(self, visit: impl FnMut(V::Run<'a>)) {
         // SAFETY: the same contract.
-        unsafe { self.pass_of_runs::<WHOLE>(visit) }
+        unsafe { self.pass_of_runs::<WHOLE, true>(visit) }
     }
 
     #[inline(always)]
-    unsafe fn pass_of_runs<'a, const WHOLE: bool>(self, mut visit: impl FnMut(V::Run<'a>)) {
+    unsafe fn pass_of_runs<'a, const WHOLE: bool, const WIDE: bool>(self, mut visit: impl FnMut(V::Run<'a>)) {
         let scan = Scan::new(&self, Position::default(), usize::MAX);
         // SAFETY: the same contract.
         unsafe {
             if WHOLE {
-                scan.whole_runs(|cell, slots| visit(V::run(cell, slots.len())));
+                scan.whole_runs(|cell, slots| V::visit_run::<WIDE>(cell, slots.len(), &mut visit));
             } else {
                 visit_runs_by_block(scan, visit);
             }

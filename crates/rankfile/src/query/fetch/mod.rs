@@ -100,6 +100,16 @@ pub unsafe trait Fetch: 'static {
         // SAFETY: the same contract.
         unsafe { <(Self,)>::kernel::<N, WIDE>((cell,), &mut |(item,)| visit(item)) }
     }
+
+    /// Visits a run so that the compiler knows that its slices do not overlap, and can vectorise a loop over them.
+    ///
+    /// # Safety
+    /// As for `kernel`, for `len` slots.
+    #[inline(always)]
+    unsafe fn visit_run<'a, const WIDE: bool>(cell: Self::Cell, len: usize, visit: &mut impl FnMut(Self::Run<'a>)) {
+        // SAFETY: the same contract.
+        visit(unsafe { Self::run(cell, len) });
+    }
 }
 
 /// # Safety

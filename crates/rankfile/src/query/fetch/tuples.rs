@@ -131,6 +131,30 @@ macro_rules! tuple {
                     plain::<N, $($part),*>($($part::run(cell.$at, N),)* visit)
                 }
             }
+
+            #[inline(always)]
+            unsafe fn visit_run<'a, const WIDE: bool>(cell: Self::Cell, len: usize, visit: &mut impl FnMut(Self::Run<'a>)) {
+                #[inline(never)]
+                fn plain<$($part),*>($($run: $part,)* visit: &mut impl FnMut(($($part,)*))) {
+                    visit(($($run,)*));
+                }
+
+                #[cfg(target_arch = "x86_64")]
+                #[target_feature(enable = "avx2")]
+                #[inline(never)]
+                fn wide<$($part),*>($($run: $part,)* visit: &mut impl FnMut(($($part,)*))) {
+                    visit(($($run,)*));
+                }
+
+                // SAFETY: the same contract.
+                unsafe {
+                    #[cfg(target_arch = "x86_64")]
+                    if WIDE {
+                        return wide($($part::run(cell.$at, len),)* visit);
+                    }
+                    plain($($part::run(cell.$at, len),)* visit)
+                }
+            }
         }
 
         #[allow(unused_variables, clippy::unused_unit)]
