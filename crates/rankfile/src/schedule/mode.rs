@@ -90,6 +90,7 @@ impl<M: State> Component for EndsWith<M> {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<M: State> Writable for EndsWith<M> {}
 
 /// A run condition that holds in one [`Mode`].
