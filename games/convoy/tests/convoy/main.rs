@@ -4,12 +4,51 @@ mod determinism;
 mod mechanics;
 mod program;
 
-use rankfile::prelude::*;
+use convoy::rules::rounds::Stage;
+use convoy::rules::tanks::Input;
+use convoy::rules::{self, Setup};
+use rankfile::{Mode, prelude::*};
+use rankfile_ggrs::Inputs;
 
-/// Lets the bots play on.
-fn play(world: &mut World, schedule: &mut Schedule, ticks: u64) {
-    for _ in 0..ticks {
-        convoy::bot::play(world).unwrap();
-        schedule.run(world).unwrap();
+const IDLE: Input = Input {
+    drive: 0,
+    turn: 0,
+    fire: false,
+    start: false,
+};
+const START: Input = Input { start: true, ..IDLE };
+
+struct Match {
+    world: World,
+    schedule: Schedule,
+}
+
+impl Match {
+    /// A round after its first tick.
+    fn begun(setup: Setup) -> Self {
+        let (world, schedule) = rules::start(setup).unwrap();
+        let mut game = Self { world, schedule };
+        game.play(&[START], 2);
+        game
+    }
+
+    /// The first seats hold these inputs, and bots play the others.
+    fn play(&mut self, inputs: &[Input], ticks: u64) {
+        self.world.insert_resource(Inputs::new(inputs.iter().copied()));
+        for _ in 0..ticks {
+            self.schedule.run(&mut self.world).unwrap();
+        }
+    }
+
+    fn stage(&self) -> Stage {
+        *self.world.resource::<Mode<Stage>>().unwrap().get()
+    }
+}
+
+/// A map on which a round takes half a minute, and still has a camp.
+fn small() -> Setup {
+    Setup {
+        side: 128,
+        ..Setup::default()
     }
 }

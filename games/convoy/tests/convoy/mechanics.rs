@@ -1,173 +1,183 @@
-//! Each mechanic happens in a match between bots, and is right each time that it does.
+//! Each rule, in a scene that is set up for it.
 
-use std::collections::BTreeSet;
-
-use convoy::camps::{Guards, SITES, Tent};
-use convoy::combat::{Chases, Gun, Side, Targets};
-use convoy::motion::{Position, ROAD_LENGTH};
-use convoy::raiders::Follows;
-use convoy::score::Score;
-use convoy::tanks::{Input, Player};
-use convoy::trucks::Passenger;
+use convoy::rules::camps::Guards;
+use convoy::rules::combat::{Health, Shot, Side};
+use convoy::rules::map::{Map, Road, Tile};
+use convoy::rules::motion::{Heading, Position};
+use convoy::rules::raiders::{Chief, Follows};
+use convoy::rules::rounds::{RESULT_TICKS, Score, Stage};
+use convoy::rules::tanks::{Fired, Input, Seat, tank_of};
+use convoy::rules::trucks::{Passenger, TRUCKS, Truck};
+use convoy::rules::{self, Setup};
+use glam::Vec2;
 use rankfile::prelude::*;
-use rankfile_ggrs::Inputs;
 
-use crate::play;
+use crate::{IDLE, Match, START, small};
 
-/// Plays a match, and shows each tick to `check`: what `note` took down before it, and the world after it.
-fn watch<T>(note: impl Fn(&World) -> Vec<T>, mut check: impl FnMut(T, &World)) -> World {
-    let (mut world, mut schedule) = convoy::start(4, 0).unwrap();
-    for _ in 0..1500 {
-        let notes = note(&world);
-        play(&mut world, &mut schedule, 1);
-        for note in notes {
-            check(note, &world);
-        }
+const FIRE: Input = Input { fire: true, ..IDLE };
+
+impl Match {
+    /// One tank on the full map, far from any camp.
+    fn alone() -> (Self, Entity) {
+        let game = Self::begun(Setup {
+            tanks: 1,
+            ..Setup::default()
+        });
+        let tank = tank_of(&game.world, Seat(0)).unwrap();
+        (game, tank)
     }
-    world
-}
 
-/// Each holder of the link `L`, with its target.
-fn links<L: Component>(world: &World, target: fn(&L) -> Entity) -> Vec<(Entity, Entity)> {
-    world
-        .read::<(Entity, &L)>()
-        .iter()
-        .map(|(holder, link)| (holder, target(link)))
-        .collect()
-}
+    fn all<T: Component>(&self) -> Vec<Entity> {
+        self.world
+            .read::<(Entity, &T)>()
+            .iter()
+            .map(|(entity, _)| entity)
+            .collect()
+    }
 
-fn position(world: &World, entity: Entity) -> Position {
-    *world.get(entity).unwrap()
+    fn position(&self, entity: Entity) -> Vec2 {
+        self.world.get::<Position>(entity).unwrap().0
+    }
+
+    fn place(&mut self, entity: Entity, at: Vec2, heading: Vec2) {
+        self.world.get_mut::<Position>(entity).unwrap().0 = at;
+        self.world.get_mut::<Heading>(entity).unwrap().0 = heading;
+    }
+
+    fn score(&self) -> &Score {
+        self.world.resource().unwrap()
+    }
 }
 
 #[test]
 fn the_content_has_no_warnings() {
-    assert!(convoy::game().unwrap().0.warnings().is_empty());
+    assert!(rules::start(small()).unwrap().0.warnings().is_empty());
 }
 
 #[test]
-fn each_player_gets_a_tank_that_carries_its_turret_and_muzzle() {
-    let (mut world, mut schedule) = convoy::start(8, 0).unwrap();
-    play(&mut world, &mut schedule, 40);
-    assert_eq!(world.read::<&Player>().count(), 8);
-    for (tank, &Position { x, y }) in world.read::<(Entity, &Position)>().with::<Player>() {
-        assert!(x > 30.0);
-        let [turret, muzzle] = ["turret", "turret/muzzle"].map(|path| world.child(tank, path).unwrap());
-        assert!(world.has::<Gun>(turret));
-        assert_eq!(position(&world, turret), Position { x: x + 1.0, y });
-        assert_eq!(position(&world, muzzle), Position { x: x + 1.0 + 3.0, y });
+fn a_match_goes_from_the_lobby_to_a_win_and_a_rematch() {
+    let (world, schedule) = rules::start(small()).unwrap();
+    let mut game = Match { world, schedule };
+    game.play(&[IDLE], 10);
+    assert_eq!((game.stage(), game.world.len()), (Stage::Lobby, 0));
+    game.play(&[START], 2);
+    let (entities, road) = (game.world.len(), game.world.resource::<Road>().unwrap().0.clone());
+
+    while game.stage() == Stage::Play {
+        assert!(game.world.tick() < 4000);
+        game.play(&[], 1);
     }
+    assert!(game.score().won && game.score().saved > 0, "{:?}", game.score());
+
+    game.play(&[START], RESULT_TICKS);
+    assert_eq!(game.stage(), Stage::Result);
+    game.play(&[START], 1);
+    assert_eq!((game.stage(), game.score().won), (Stage::Play, false));
+    assert_eq!(game.all::<Truck>().len(), TRUCKS);
+    assert!(game.world.len().abs_diff(entities) < 15);
+    assert_ne!(game.world.resource::<Road>().unwrap().0, road);
 }
 
 #[test]
-fn a_player_steers_and_silences_only_their_own_tank() {
-    let (mut world, mut schedule) = convoy::start(2, 0).unwrap();
-    let drive = Input {
-        x: 1,
-        y: 0,
-        hold_fire: true,
-    };
-    world.insert_resource(Inputs::new([Input::default(), drive]));
-    for _ in 0..100 {
-        schedule.run(&mut world).unwrap();
+fn the_round_is_lost_with_the_last_truck() {
+    let mut game = Match::begun(small());
+    for truck in game.all::<Truck>() {
+        assert_eq!(game.stage(), Stage::Play);
+        game.world.despawn(truck).unwrap();
+        game.play(&[], 2);
     }
-    let [idle, driven] = [0, 1].map(|seat| world.find(&Player(seat)).into_iter().next().unwrap());
-    assert_eq!((position(&world, idle).x, position(&world, driven).x), (0.0, 200.0));
-
-    let target = world.get::<Targets>(world.child(driven, "turret").unwrap()).unwrap().0;
-    assert!(world.linked::<Chases>(target).is_empty());
-    world.insert_resource(Inputs::new([Input::default(); 2]));
-    schedule.run(&mut world).unwrap();
-    assert_eq!(world.linked::<Chases>(target).count(), 1);
+    assert_eq!((game.stage(), game.score().won), (Stage::Result, false));
 }
 
 #[test]
-fn turrets_hold_enemies_and_let_go_of_the_dead() {
-    let (mut held, mut freed) = (0, 0);
-    watch(
-        |world| links(world, |link: &Targets| link.0),
-        |(turret, target), world| {
-            let Some(hull) = world.get::<Parent>(turret) else {
-                return;
-            };
-            if world.contains(target) {
-                assert_ne!(world.get::<Side>(hull.0), world.get::<Side>(target));
-                held += 1;
-            } else {
-                assert!(!world.has::<Targets>(turret));
-                freed += 1;
-            }
-        },
-    );
-    assert!(held > 0 && freed > 0, "{held} held, {freed} freed");
+fn players_drive_their_own_tanks_and_bots_the_rest() {
+    let mut game = Match::begun(Setup::default());
+    let tanks = [0, 1, 2].map(|seat| tank_of(&game.world, Seat(seat)).unwrap());
+    let before = tanks.map(|tank| game.position(tank));
+    game.play(&[IDLE, Input { drive: 1, ..IDLE }], 100);
+    let moved = [0, 1, 2].map(|seat| game.position(tanks[seat]).distance(before[seat]));
+    assert!(moved[0] == 0.0 && moved[1] > 3.0 && moved[2] > 3.0, "{moved:?}");
+    let turret = game.world.child(tanks[1], "turret").unwrap();
+    assert!(game.position(turret).distance(game.position(tanks[1])) < 1.0);
 }
 
 #[test]
-fn passengers_get_out_of_a_wreck_and_others_arrive_by_truck() {
-    let mut got_out = 0;
-    let riders = |world: &World| {
-        let riders = world.read::<(Entity, &Parent)>().with::<Passenger>();
-        riders
-            .iter()
-            .map(|(rider, truck)| (rider, truck.0, position(world, truck.0)))
-            .collect()
-    };
-    let world = watch(riders, |(rider, truck, place), world| {
-        if !world.contains(truck) && place.x < ROAD_LENGTH - 5.0 {
-            assert!(!world.has::<Parent>(rider));
-            assert!(position(world, rider).distance(place) < 5.0);
-            got_out += 1;
-        }
-    });
-    let score = world.resource::<Score>().unwrap();
-    assert!(got_out > 0 && score.driven > 0, "{got_out} got out\n{score}");
-    assert!(score.walked <= got_out);
+fn a_cannon_fires_once_in_each_reload_and_breaks_rock() {
+    let (mut game, tank) = Match::alone();
+    let road = game.world.resource::<Road>().unwrap().clone();
+    let rockfall = road.0[75];
+    let tile = |game: &Match| game.world.resource::<Map>().unwrap().tile(rockfall);
+    assert_eq!(tile(&game), Some(Tile::Rock));
+
+    game.place(tank, road.0[70], (rockfall - road.0[70]).normalize());
+    let fired = game.world.listen::<Fired>();
+    game.play(&[FIRE], 180);
+    assert!(fired.take().iter().map(|(tick, _)| *tick).eq([2, 72, 142]));
+    assert_eq!(tile(&game), Some(Tile::Rubble));
+}
+
+#[test]
+fn a_turret_shoots_at_foes_in_range_and_earns_its_seat_the_kill() {
+    let (mut game, tank) = Match::alone();
+    game.play(&[IDLE], 30);
+    assert!(game.all::<Shot>().is_empty());
+
+    let road = game.world.resource::<Road>().unwrap().clone();
+    game.place(tank, road.0[20], Vec2::X);
+    let frail = Health { left: 5, full: 5 };
+    let foe = game.world.spawn((Position(road.0[25]), Side::Raiders, frail));
+    game.play(&[IDLE], 50);
+    assert!(!game.world.contains(foe));
+    assert_eq!(game.score().kills[0], 1);
+}
+
+#[test]
+fn a_tank_picks_up_passengers_and_a_lost_tank_is_replaced() {
+    let (mut game, tank) = Match::alone();
+    let truck = game.all::<Truck>()[0];
+    let wreck = game.position(truck);
+    game.world.despawn(truck).unwrap();
+    let stranded = |game: &Match| game.world.read::<&Passenger>().without::<Parent>().count();
+    assert_eq!(stranded(&game), 3);
+
+    game.place(tank, wreck, Vec2::X);
+    game.play(&[IDLE], 1);
+    assert_eq!(game.world.children(tank).with::<Passenger>().count(), 3);
+
+    game.world.despawn(tank).unwrap();
+    assert_eq!(stranded(&game), 3);
+    game.play(&[IDLE], 479);
+    assert!(tank_of(&game.world, Seat(0)).is_none());
+    game.play(&[IDLE], 1);
+    assert!(tank_of(&game.world, Seat(0)).is_some());
 }
 
 #[test]
 fn each_camp_has_bunkers_of_its_own_that_fall_with_its_tent() {
-    let (world, _) = convoy::start(4, 0).unwrap();
-    let tents = world.read::<(Entity, &Position)>().with::<Tent>();
-    assert!(tents.iter().map(|(_, site)| *site).eq(SITES));
-    for (tent, site) in tents {
-        assert_eq!(world.linked::<Guards>(tent).count(), 2);
-        for bunker in world.linked::<Guards>(tent) {
-            assert_eq!(position(&world, bunker).distance(*site), 15.0);
-            assert!(world.child(bunker, "turret/muzzle").is_some());
-        }
+    let (mut game, _) = Match::alone();
+    let bunkers = game.all::<Guards>();
+    assert!(bunkers.len() > 8);
+    for &bunker in &bunkers {
+        let tent = game.world.get::<Guards>(bunker).unwrap().0;
+        assert!(game.position(bunker).distance(game.position(tent)) < 25.0);
     }
-
-    let mut given_up = 0;
-    watch(
-        |world| links(world, |link: &Guards| link.0),
-        |(bunker, tent), world| {
-            if !world.contains(tent) {
-                assert!(!world.contains(bunker));
-                given_up += 1;
-            }
-        },
-    );
-    assert!(given_up > 0);
+    let tent = game.world.get::<Guards>(bunkers[0]).unwrap().0;
+    game.world.despawn(tent).unwrap();
+    assert_eq!(game.all::<Guards>().len(), bunkers.len() - 2);
 }
 
 #[test]
-fn each_wave_follows_its_own_chief_and_outlives_it() {
-    let (mut chiefs, mut leaderless) = (BTreeSet::new(), 0);
-    watch(
-        |world| links(world, |link: &Follows| link.0),
-        |(raider, chief), world| {
-            chiefs.insert(chief);
-            if world.contains(chief) {
-                assert!(world.is_built_from(chief, world.descriptor("Chief").unwrap()));
-            } else if world.contains(raider) {
-                assert!(!world.has::<Follows>(raider));
-                leaderless += 1;
-            }
-        },
-    );
-    assert!(
-        chiefs.len() > 5 && leaderless > 0,
-        "{} chiefs, {leaderless} leaderless",
-        chiefs.len()
-    );
+fn a_gang_closes_in_and_flees_when_its_chief_falls() {
+    let mut game = Match::begun(Setup::default());
+    let (chief, raider) = (game.all::<Chief>()[0], game.all::<Follows>()[0]);
+    let truck = game.all::<Truck>()[TRUCKS - 1];
+    let gap = |game: &Match| game.position(raider).distance(game.position(truck));
+    let at_first = gap(&game);
+    game.play(&[IDLE; 3], 200);
+    assert!(gap(&game) < at_first);
+
+    game.world.despawn(chief).unwrap();
+    game.play(&[IDLE; 3], 600);
+    assert!(!game.world.contains(raider));
+    assert_eq!(game.score().kills[..3], [0; 3]);
 }
