@@ -44,6 +44,11 @@ pub struct Gun {
 #[derive(Component, Clone, Serialize, Deserialize)]
 pub struct ReadyAt(pub u64);
 
+/// The foe that a turret follows. The link is removed when that foe dies.
+#[derive(Component, Clone, Serialize, Deserialize)]
+#[component(link)]
+pub struct Targets(pub Entity);
+
 /// Flies straight on. With a `blast`, it hurts all foes within that radius, and breaks rock.
 #[derive(Component, Clone, Serialize, Deserialize)]
 pub struct Shot {
@@ -90,6 +95,16 @@ impl Radar<'_> {
             (*side != of).then_some((entity, there.0))
         })
     }
+
+    fn nearest_foe(&self, of: Side, here: Position, range: f32) -> Option<(Entity, Vec2)> {
+        let distance = |&(_, there): &(Entity, Vec2)| there.distance_squared(here.0);
+        let foes = self.foes(of, here, range);
+        foes.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
+    fn locate(&self, foe: Entity) -> Option<(Entity, Vec2)> {
+        self.fighters.get(foe).map(|(there, _)| (foe, there.0))
+    }
 }
 
 /// The closest of some places, or the first of those that are equally close.
@@ -106,7 +121,11 @@ impl Plugin for Combat {
 
     fn add_systems(&self, world: &mut World, schedule: &mut Schedule) -> Result<(), Error> {
         schedule.add_in(world, "move", fly.run_if(in_mode(Stage::Play)))?;
-        schedule.add_in(world, "fight", (fire_turrets, strike).run_if(in_mode(Stage::Play)))?;
+        schedule.add_in(
+            world,
+            "fight",
+            (aim_turrets, fire_turrets, strike).run_if(in_mode(Stage::Play)),
+        )?;
         Ok(())
     }
 }
@@ -118,24 +137,41 @@ fn fly(shots: Query<(&mut Position, &Heading, &Shot, &mut Flight)>) {
     });
 }
 
-/// A turret looks for a foe only once in each reload, which keeps the searches few.
+fn aim_turrets(turrets: Query<(&Targets, &Position, &mut Heading)>, places: Query<&Position>) {
+    turrets.for_each(|(target, here, heading)| {
+        if let Some(there) = places.get(target.0) {
+            heading.0 = (there.0 - here.0).normalize_or(heading.0);
+        }
+    });
+}
+
+/// A turret stays on its target while that is in range. It looks for another only once in each reload.
 fn fire_turrets(
-    turrets: Query<(&Gun, &Position, &Parent, &mut ReadyAt, &mut Heading)>,
+    turrets: Query<(Entity, &Gun, &Position, &Parent, Option<&Targets>, &mut ReadyAt)>,
     hulls: Query<(&Side, Option<&Seat>)>,
     radar: Radar,
     tick: Tick,
     commands: &mut Commands,
 ) {
-    turrets.for_each(|(gun, &here, hull, ready_at, heading)| {
+    turrets.for_each(|(turret, gun, &here, hull, target, ready_at)| {
         if *tick < ready_at.0 {
             return;
         }
         ready_at.0 = *tick + gun.reload;
-        if let Some((&side, seat)) = hulls.get(hull.0)
-            && let Some(foe) = nearest(here.0, radar.foes(side, here, gun.range).map(|(_, there)| there))
-        {
-            heading.0 = (foe - here.0).normalize_or(heading.0);
-            gun.fire(here.0, heading.0, side, seat.copied(), commands);
+        let Some((&side, seat)) = hulls.get(hull.0) else { return };
+        let held = target.and_then(|target| radar.locate(target.0));
+        if let Some((_, there)) = held.filter(|(_, there)| there.distance(here.0) <= gun.range) {
+            gun.fire(
+                here.0,
+                (there - here.0).normalize_or(Vec2::X),
+                side,
+                seat.copied(),
+                commands,
+            );
+        } else if let Some((foe, _)) = radar.nearest_foe(side, here, gun.range) {
+            commands.entity(turret).insert(Targets(foe));
+        } else if target.is_some() {
+            commands.entity(turret).remove::<Targets>();
         }
     });
 }

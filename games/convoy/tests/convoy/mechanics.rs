@@ -1,7 +1,7 @@
 //! Each rule, in a scene that is set up for it.
 
 use convoy::rules::camps::Guards;
-use convoy::rules::combat::{Health, Shot, Side};
+use convoy::rules::combat::{Health, Shot, Side, Targets};
 use convoy::rules::map::{Map, Road, Tile};
 use convoy::rules::motion::{Heading, Position};
 use convoy::rules::raiders::{Chief, Follows};
@@ -117,7 +117,7 @@ fn a_cannon_fires_once_in_each_reload_and_breaks_rock() {
 }
 
 #[test]
-fn a_turret_shoots_at_foes_in_range_and_earns_its_seat_the_kill() {
+fn a_turret_holds_a_target_until_it_dies_and_earns_its_seat_the_kill() {
     let (mut game, tank) = Match::alone();
     game.play(&[IDLE], 30);
     assert!(game.all::<Shot>().is_empty());
@@ -126,8 +126,16 @@ fn a_turret_shoots_at_foes_in_range_and_earns_its_seat_the_kill() {
     game.place(tank, road.0[20], Vec2::X);
     let frail = Health { left: 5, full: 5 };
     let foe = game.world.spawn((Position(road.0[25]), Side::Raiders, frail));
-    game.play(&[IDLE], 50);
-    assert!(!game.world.contains(foe));
+    game.play(&[IDLE], 15);
+    let turret = game.world.child(tank, "turret").unwrap();
+    assert!(game.world.linked::<Targets>(foe).into_iter().eq([turret]));
+
+    let nearer = game.world.spawn((Position(road.0[17]), Side::Raiders));
+    while game.world.contains(foe) {
+        assert!(game.world.tick() < 150 && game.world.linked::<Targets>(nearer).count() == 0);
+        game.play(&[IDLE], 1);
+    }
+    assert!(!game.world.has::<Targets>(turret));
     assert_eq!(game.score().kills[0], 1);
 }
 
