@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use convoy::rules::combat::{Health, ReadyAt};
 use convoy::rules::map::Map;
-use convoy::rules::motion::{Heading, Position, Throttle};
+use convoy::rules::motion::{Heading, Position};
 use convoy::rules::raiders::Follows;
 use convoy::rules::tanks::Input;
 use convoy::rules::trucks::Truck;
@@ -80,8 +80,7 @@ fn memory() -> Result<(), Error> {
     let history = megabytes() - empty - alone;
 
     // Every tick borrows these mutably. The few pages of the map that it writes are not counted.
-    let written =
-        bytes::<Position>(&world) + bytes::<Heading>(&world) + bytes::<Throttle>(&world) + bytes::<ReadyAt>(&world);
+    let written = bytes::<Position>(&world) + bytes::<Heading>(&world) + bytes::<ReadyAt>(&world);
     let changed = (SNAPSHOTS * written) as f64 / 1e6;
     println!("a history of {SNAPSHOTS} snapshots:");
     println!("  {history:.2} MB, or {:.1} worlds of {alone:.2} MB", history / alone);

@@ -109,7 +109,14 @@ impl Radar<'_> {
 
 /// The closest of some places, or the first of those that are equally close.
 pub fn nearest(here: Vec2, places: impl Iterator<Item = Vec2>) -> Option<Vec2> {
-    places.min_by(|a, b| a.distance_squared(here).total_cmp(&b.distance_squared(here)))
+    let mut best = (None, f32::INFINITY);
+    for place in places {
+        let distance = place.distance_squared(here);
+        if distance < best.1 {
+            best = (Some(place), distance);
+        }
+    }
+    best.0
 }
 
 /// Turrets, shots and deaths.

@@ -48,7 +48,10 @@ impl Map {
 
     /// The tile under a point, if that is on the map.
     pub fn tile(&self, at: Vec2) -> Option<Tile> {
-        self.index(at.floor().as_ivec2()).map(|index| self.tiles[index])
+        if at.x < 0.0 || at.y < 0.0 {
+            return None;
+        }
+        self.index(at.as_ivec2()).map(|index| self.tiles[index])
     }
 
     /// Turns the rock in a circle to rubble.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::combat::nearest;
 use super::map::Map;
-use super::motion::{Engine, Heading, Position, Throttle};
+use super::motion::{Engine, Heading, Position};
 use super::rounds::{Score, Stage};
 use super::trucks::{Truck, Trucks};
 use super::{Setup, TICKS_PER_SECOND};
@@ -91,19 +91,18 @@ fn send_gang(
 }
 
 fn hunt(
-    raiders: Query<(Entity, &Position, &Engine, &mut Heading, &mut Throttle), With<Raider>>,
+    raiders: Query<(Entity, &Position, &Engine, &mut Heading), With<Raider>>,
     gangs: Query<Entity, Or<(Chief, Follows)>>,
     trucks: Query<&Position, With<Truck>>,
     map: Res<Map>,
     commands: &mut Commands,
 ) {
     let trucks: Vec<_> = trucks.iter().map(|truck| truck.0).collect();
-    raiders.for_each(|(raider, here, engine, heading, throttle)| {
+    raiders.for_each(|(raider, here, engine, heading)| {
         let Some(truck) = nearest(here.0, trucks.iter().copied()) else {
             return;
         };
         let (inward, distance) = (truck - here.0).normalize_and_length();
-        throttle.0 = 1.0;
         if gangs.contains(raider) {
             let round = inward.perp() * heading.0.dot(inward.perp()).signum();
             heading.turn_towards(inward * (distance - ORBIT) + round * 10.0, engine.turn);

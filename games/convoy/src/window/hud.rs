@@ -21,15 +21,16 @@ pub fn draw(canvas: &Canvas, game: &Game) -> Result<(), Error> {
     if *world.resource::<Mode<Stage>>()?.get() != Stage::Play {
         return Ok(());
     }
+    convoy(canvas.painter, world)?;
+    tank(canvas.painter, game)?;
+    map(canvas.painter, game)?;
     for chief in world.read::<&Position>().with::<Chief>() {
         point_at(canvas, chief.0, BAD);
     }
     for truck in world.read::<&Position>().with::<Truck>() {
         point_at(canvas, truck.0, TEXT);
     }
-    convoy(canvas.painter, world)?;
-    tank(canvas.painter, game)?;
-    map(canvas.painter, game)
+    Ok(())
 }
 
 pub fn message(painter: &Painter, message: &str) {
