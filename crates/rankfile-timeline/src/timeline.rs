@@ -103,7 +103,7 @@ impl Timeline {
         let checksum = Checksum::of(&value);
         match &mut self.recorder {
             Some(recorder) => recorder.input(world, value)?,
-            None => _ = world.insert_resource(value),
+            None => world.insert_resource(value),
         }
         self.given_inputs.push(checksum);
         Ok(())
