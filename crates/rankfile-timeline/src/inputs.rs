@@ -4,9 +4,9 @@
 use rankfile::{Resource, ResourceSpec, State};
 use serde::{Deserialize, Serialize};
 
-/// What one player does in one tick. Implemented for every type that qualifies.
+/// What one player does in one tick of a ggrs match. Implemented for every type that qualifies.
 ///
-/// In a ggrs match, every value must serialise to the same size, of at most 256 bytes. Numbers, `bool`s, enums
+/// Every value must serialise to the same size, of at most 256 bytes. Numbers, `bool`s, enums
 /// without fields, and arrays and structs of these do; `Option` does not.
 pub trait Input: State + Copy + PartialEq + Default {}
 
@@ -29,14 +29,14 @@ pub struct Inputs<I> {
     players: Vec<Option<I>>,
 }
 
-impl<I: Input> Resource for Inputs<I> {
+impl<I: State + Default> Resource for Inputs<I> {
     fn spec() -> ResourceSpec<Self> {
         // Free of the input type's name, so that renaming that type leaves replays playable.
         ResourceSpec::state("PlayerInputs", Some(Self::default))
     }
 }
 
-impl<I: Input> Inputs<I> {
+impl<I: State + Default> Inputs<I> {
     /// One input per player, from player 0 up.
     pub fn new(inputs: impl IntoIterator<Item = I>) -> Self {
         Self::with_leavers(inputs.into_iter().map(Some))
@@ -56,10 +56,11 @@ impl<I: Input> Inputs<I> {
 
     /// A player's input. It is the default if the player has left, or never existed.
     pub fn get(&self, player: usize) -> I {
-        self.players.get(player).copied().flatten().unwrap_or_default()
+        self.players.get(player).cloned().flatten().unwrap_or_default()
     }
 
-    /// Whether a player's machine dropped out of the match before this tick.
+    /// Whether a player's machine dropped out of the match before this tick. In a relay's match, it is true of every
+    /// seat in which nobody plays just now.
     pub fn has_left(&self, player: usize) -> bool {
         matches!(self.players.get(player), Some(None))
     }

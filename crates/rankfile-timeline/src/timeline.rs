@@ -1,7 +1,7 @@
 //! A world's recent ticks. The state of tick `n` is the one before its inputs apply, and all that a tick gives out waits
 //! here until the tick is confirmed.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt;
 
 use rankfile::{Checksum, Event, Recorder, Replay, Resource, Schedule, Snapshot, State, World};
@@ -32,12 +32,16 @@ pub struct Timeline {
     tick: u64,
     confirmed: u64,
     kept: SnapshotRing,
+    /// The unconfirmed ticks whose kept state no rollback has outdated.
+    rewindable: BTreeSet<u64>,
     /// The inputs of the coming tick.
     given_inputs: Vec<Checksum>,
     /// What each unconfirmed tick last ran with, from `confirmed` up.
     used_inputs: VecDeque<Vec<Checksum>>,
     failures: Tentative<rankfile::Error>,
     feeds: Vec<Box<dyn Feed>>,
+    /// The ticks before this one give out nothing.
+    muted_before: u64,
     recorder: Option<Recorder>,
     stats: Stats,
 }
@@ -50,10 +54,12 @@ impl Timeline {
             tick: world.tick(),
             confirmed: world.tick(),
             kept: SnapshotRing::new(depth + 1, 1),
+            rewindable: BTreeSet::new(),
             given_inputs: Vec::new(),
             used_inputs: VecDeque::new(),
             failures: Tentative::new(),
             feeds: Vec::new(),
+            muted_before: 0,
             recorder: None,
             stats: Stats::default(),
         }
@@ -88,6 +94,7 @@ impl Timeline {
     /// Keeps the present state, so that the coming tick can be taken back.
     pub fn keep(&mut self, world: &mut World) {
         self.kept.store(world);
+        self.rewindable.insert(self.tick);
     }
 
     /// The state that was last kept at `tick`, if that is within the depth.
@@ -131,9 +138,21 @@ impl Timeline {
             }
             None => self.used_inputs.push_back(inputs),
         }
-        self.failures.extend(result.err().map(|error| (self.tick, error)));
+        if self.tick < self.muted_before {
+            for feed in &mut self.feeds {
+                feed.rewind(self.tick);
+            }
+        } else {
+            self.failures.extend(result.err().map(|error| (self.tick, error)));
+        }
         self.tick += 1;
         Ok(())
+    }
+
+    /// From now on, the ticks before `tick` give out no event and no failure. It is for ticks that were confirmed once,
+    /// and run again after a load.
+    pub fn mute_before(&mut self, tick: u64) {
+        self.muted_before = tick;
     }
 
     /// Takes the world back to the state that was kept before `tick` ran.
@@ -147,10 +166,10 @@ impl Timeline {
     }
 
     fn go_back(&mut self, world: &mut World, tick: u64) -> Result<(), Error> {
-        let is_open = (self.confirmed..=self.tick).contains(&tick);
-        let state = self.kept.get(tick).filter(|_| is_open);
+        let state = self.kept.get(tick).filter(|_| self.rewindable.contains(&tick));
         world.restore(state.ok_or(Error::NotKept { tick })?)?;
         self.tick = tick;
+        self.rewindable.retain(|&kept| kept <= tick);
         self.given_inputs.clear();
         self.failures.rewind(tick);
         for feed in &mut self.feeds {
@@ -165,8 +184,31 @@ impl Timeline {
         let tick = tick.clamp(self.confirmed, self.tick);
         self.used_inputs.drain(..(tick - self.confirmed) as usize);
         self.confirmed = tick;
+        self.rewindable.retain(|&kept| kept >= tick);
         self.feeds.retain_mut(|feed| feed.confirm(tick));
         self.failures.take_before(tick).map(|(_, error)| error).collect()
+    }
+
+    /// Starts anew at the world's present state, as after a load, and keeps the listeners. The unconfirmed ticks count
+    /// as taken back, and a recording begins again.
+    ///
+    /// # Errors
+    /// Where [`Recorder::new`] fails. Nothing has changed.
+    pub fn restart(&mut self, world: &mut World) -> Result<(), Error> {
+        if self.recorder.is_some() {
+            self.recorder = Some(Recorder::new(world)?);
+        }
+        self.feeds.retain_mut(|feed| {
+            feed.rewind(self.confirmed);
+            feed.confirm(u64::MAX)
+        });
+        self.content = content_of(world);
+        (self.tick, self.confirmed) = (world.tick(), world.tick());
+        self.rewindable.clear();
+        self.given_inputs.clear();
+        self.used_inputs.clear();
+        self.failures = Tentative::new();
+        Ok(())
     }
 
     /// Does what [`abandon`](Self::abandon) does, and takes the world back to the confirmed tick.

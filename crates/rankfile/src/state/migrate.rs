@@ -128,6 +128,11 @@ impl Migrations {
         Self::default()
     }
 
+    /// A list as long as this one, for a world that only saves. A save records nothing else of it.
+    pub(crate) fn of_same_length(&self) -> Self {
+        (self.steps.iter()).fold(Self::new(), |list, step| list.step(step.kind, "", Action::Discard))
+    }
+
     fn step(mut self, kind: Kind, name: &str, action: Action) -> Self {
         self.steps.push(Step {
             kind,

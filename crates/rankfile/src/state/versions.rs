@@ -19,6 +19,12 @@ impl PluginMigrations {
     pub fn insert(&mut self, plugin: Name, migrations: Migrations) {
         self.0.insert(plugin.as_str(), migrations);
     }
+
+    /// See [`Migrations::of_same_length`].
+    pub fn of_same_lengths(&self) -> Self {
+        let lists = self.0.iter().map(|(&plugin, list)| (plugin, list.of_same_length()));
+        Self(lists.collect())
+    }
 }
 
 /// The lengths of the lists that are not empty.

@@ -3,7 +3,7 @@
 use super::PARTS;
 #[cfg(doc)]
 use crate::LoadFailure;
-use crate::state::{self, Written};
+use crate::state::{self, PluginMigrations, Written};
 use crate::value::Strictness;
 use crate::{Checksum, Dump, Error, Migrations, Save, Snapshot, World, content};
 
@@ -53,6 +53,28 @@ impl World {
         let written = Written::of(self, PARTS)?;
         written.read_back(Strictness::SameValue)?;
         Ok(written.into_save())
+    }
+
+    /// A job that gives the [`save`](Self::save) which this world would have given when `snapshot` was taken. It does
+    /// not need the world, so it can run later and on another thread.
+    ///
+    /// ```
+    /// let mut world = rankfile::World::new();
+    /// let snapshot = world.snapshot();
+    /// let saving = std::thread::spawn(world.saver(snapshot));
+    /// assert_eq!(saving.join().unwrap()?.as_bytes(), world.save()?.as_bytes());
+    /// # Ok::<(), rankfile::Error>(())
+    /// ```
+    pub fn saver(&self, snapshot: Snapshot) -> impl FnOnce() -> Result<Save, Error> + Send + use<> {
+        let migrations = self.extension::<Migrations>().of_same_length();
+        let of_plugins = self.extension::<PluginMigrations>().of_same_lengths();
+        move || {
+            let mut world = World::new();
+            *world.extension_mut() = migrations;
+            *world.extension_mut() = of_plugins;
+            world.restore(&snapshot)?;
+            world.save()
+        }
     }
 
     /// Replaces all state with a save's. No observer runs, and all local components are dropped.
