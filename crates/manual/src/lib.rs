@@ -30,3 +30,4 @@ page!(rollback, "docs/rollback.md");
 page!(drawing, "docs/drawing.md");
 page!(files, "docs/files.md");
 page!(cli, "docs/cli.md");
+page!(relay, "docs/relay.md");
