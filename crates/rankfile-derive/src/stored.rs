@@ -56,7 +56,7 @@ fn spec(input: &DeriveInput, options: &Options, spec: TokenStream) -> TokenStrea
     };
     quote! {
         #[allow(unused_imports)]
-        use ::rankfile::__private::{HasClone as _, HasDefault as _, Lacks as _};
+        use ::rankfile::__private::{HasClone as _, HasCopy as _, HasDefault as _, Lacks as _};
         let probe = ::rankfile::__private::Probe::<Self>(::core::marker::PhantomData);
         #start
     }
@@ -90,6 +90,8 @@ pub fn component(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let mut body = spec(&input, &options, quote!(ComponentSpec));
     if options.has("local") {
         body.extend(quote!(let spec = spec.cloned_by((&probe).clone_fn());));
+    } else {
+        body.extend(quote!(let spec = (&probe).note_copy(spec);));
     }
     if options.has("space") {
         body.extend(quote!(let spec = spec.spatial();));

@@ -368,3 +368,41 @@ fn spawning_a_tree_allocates_nothing() {
     };
     assert_eq!(steady_allocations(round), 0);
 }
+
+#[test]
+fn ten_seconds_of_a_resting_world_take_one_copy_and_the_changes() {
+    let mut world = World::new();
+    world.spawn_batch((0..100_000).map(|_| Pos(0.0, 0.0)));
+    world.spawn_batch((0..1000).map(|_| (Pos(0.0, 0.0), Burning)));
+    let before = BYTES.get();
+    let tick = |_| {
+        world.query::<&mut Pos>().with::<Burning>().for_each(|pos| pos.0 += 1.0);
+        world.snapshot()
+    };
+    let history = Vec::from_iter((0..600).map(tick));
+    let bytes = BYTES.get() - before;
+    assert!(bytes < 10_000_000, "{bytes} bytes");
+    assert_eq!(allocations(|| drop(history[7].clone())), 0);
+}
+
+#[test]
+fn a_ring_allocates_nothing_though_what_it_shares_keeps_changing() {
+    #[derive(Resource, Clone, Serialize, Deserialize)]
+    struct Clock(u32);
+
+    let mut world = World::new();
+    world.insert_resource(Clock(0));
+    let entities = world.spawn_batch((0..10_000).map(|_| Pos(0.0, 0.0)));
+    let (mut ring, mut slot) = ([(); 5].map(|()| Snapshot::default()), 0);
+    let round = || {
+        for tick in 0..12 {
+            if tick < 3 {
+                world.get_mut::<Pos>(entities[tick * 4500]).unwrap().0 += 1.0;
+                world.resource_mut::<Clock>().unwrap().0 += 1;
+            }
+            slot = (slot + 1) % ring.len();
+            world.snapshot_into(&mut ring[slot]);
+        }
+    };
+    assert_eq!(steady_allocations(round), 0);
+}

@@ -7,6 +7,7 @@ use std::marker::PhantomData;
 
 pub use inventory::submit;
 
+use crate::ComponentSpec;
 pub use crate::base::name::generic_name;
 pub use crate::derived::links::{LinkOptions, OnDead};
 pub use crate::features::events::event;
@@ -53,7 +54,21 @@ impl<T: Clone> HasClone<T> for Probe<T> {
     }
 }
 
+pub trait HasCopy<T> {
+    fn note_copy(&self, spec: ComponentSpec<T>) -> ComponentSpec<T>;
+}
+
+impl<T: Copy + Send + Sync + 'static> HasCopy<T> for Probe<T> {
+    fn note_copy(&self, spec: ComponentSpec<T>) -> ComponentSpec<T> {
+        spec.copied_in_one_piece()
+    }
+}
+
 pub trait Lacks<T> {
+    fn note_copy(&self, spec: ComponentSpec<T>) -> ComponentSpec<T> {
+        spec
+    }
+
     fn default_fn(&self) -> Option<fn() -> T> {
         None
     }

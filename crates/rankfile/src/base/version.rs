@@ -12,6 +12,8 @@ fn next_number() -> u64 {
 pub struct Version(u64);
 
 impl Version {
+    pub const FIRST: Self = Self(0);
+
     /// A version later than every one made so far.
     pub fn next() -> Self {
         Self(next_number())

@@ -5,6 +5,7 @@ use super::reload::{self, Current};
 use crate::base::Version;
 use crate::state::format::Parse;
 use crate::state::{Loading, Sections, StatePart, Summary};
+use crate::storage::Newer;
 use crate::{Error, World};
 
 pub(crate) struct ContentPart;
@@ -18,7 +19,13 @@ impl StatePart for ContentPart {
         world.add_extension(super::language::Languages::default());
     }
 
-    fn capture(&self, world: &mut World, image: &mut Option<Content>, _: Option<Version>) {
+    fn capture(
+        &self,
+        world: &mut World,
+        image: &mut Option<Content>,
+        _: Option<Version>,
+        _: Option<Newer<'_, Self::Image>>,
+    ) {
         *image = reload::content(world).cloned();
     }
 

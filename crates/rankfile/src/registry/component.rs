@@ -151,6 +151,14 @@ impl<T: Send + Sync + 'static> ComponentSpec<T> {
     }
 }
 
+impl<T: Copy + Send + Sync + 'static> ComponentSpec<T> {
+    /// Lets snapshots copy a block without regard to its holes.
+    pub(crate) fn copied_in_one_piece(mut self) -> Self {
+        self.info.blank_block = Some(crate::storage::blank_of_copy_type::<T>);
+        self
+    }
+}
+
 impl<T> std::fmt::Debug for ComponentSpec<T> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("ComponentSpec")

@@ -4,9 +4,11 @@ use std::any::Any;
 
 use super::checksum::ChecksumCache;
 use super::format::{Parse, Parsed};
+use super::snapshot::Recent;
 use super::{Dump, Loading, Migrations, Sections, Summary};
 use crate::base::Version;
 use crate::base::stored_name::StoredName;
+use crate::storage::Newer;
 use crate::{Error, World};
 
 /// A kind of state. The type is only a name: the data lies in the world's store or in an extension.
@@ -18,7 +20,7 @@ use crate::{Error, World};
 /// changes need work. With `None`, nothing is known.
 #[allow(unused_variables)]
 pub(crate) trait StatePart: Sync + 'static {
-    /// The state as a snapshot holds it.
+    /// The state as a snapshot holds it. A new snapshot starts as a clone of the last, so that should be cheap.
     type Image: Clone + Default + Send + Sync + 'static;
     /// What one checksum keeps for the next.
     type HashCache: Default + Send + Sync + 'static;
@@ -32,7 +34,15 @@ pub(crate) trait StatePart: Sync + 'static {
     /// Records that all changes since the last call happened at `version`.
     fn commit(&self, world: &mut World, version: Version) {}
 
-    fn capture(&self, world: &mut World, image: &mut Self::Image, since: Option<Version>);
+    /// Makes the image equal to the state. It may share with `newer` what has not changed since that was taken.
+    /// There is a `newer` only if there is a `since`, and it is the later of the two.
+    fn capture(
+        &self,
+        world: &mut World,
+        image: &mut Self::Image,
+        since: Option<Version>,
+        newer: Option<Newer<'_, Self::Image>>,
+    );
 
     /// Ahead of restoring an image from a save or from another world: refuses it if it does not fit this world.
     fn check_image(&self, world: &World, image: &Self::Image) -> Result<(), Error> {
@@ -94,7 +104,13 @@ pub(crate) trait AnyPart: Sync {
     fn install(&self, world: &mut World);
     fn flush(&self, world: &mut World);
     fn commit(&self, world: &mut World, version: Version);
-    fn capture(&self, world: &mut World, image: &mut dyn AnyImage, since: Option<Version>);
+    fn capture(
+        &self,
+        world: &mut World,
+        image: &mut dyn AnyImage,
+        since: Option<Version>,
+        newer: Option<Newer<'_, Box<dyn AnyImage>>>,
+    );
     fn check_image(&self, world: &World, image: &dyn AnyImage) -> Result<(), Error>;
     fn admit(&self, world: &mut World, image: &dyn AnyImage) -> Result<(), Error>;
     fn restore(&self, world: &mut World, image: &dyn AnyImage, since: Option<Version>);
@@ -139,8 +155,15 @@ impl<P: StatePart> AnyPart for P {
         StatePart::commit(self, world, version);
     }
 
-    fn capture(&self, world: &mut World, image: &mut dyn AnyImage, since: Option<Version>) {
-        StatePart::capture(self, world, typed_mut(image), since);
+    fn capture(
+        &self,
+        world: &mut World,
+        image: &mut dyn AnyImage,
+        since: Option<Version>,
+        newer: Option<Newer<'_, Box<dyn AnyImage>>>,
+    ) {
+        let newer = newer.map(|newer| newer.map(|image| typed(&**image)));
+        StatePart::capture(self, world, typed_mut(image), since, newer);
     }
 
     fn check_image(&self, world: &World, image: &dyn AnyImage) -> Result<(), Error> {
@@ -191,6 +214,7 @@ impl<P: StatePart> AnyPart for P {
 /// Gives a new world its parts, and what this layer keeps about them.
 pub(crate) fn install(world: &mut World, parts: Parts) {
     world.add_extension(ChecksumCache::default());
+    world.add_extension(Recent::default());
     world.add_extension(Migrations::new());
     world.add_extension(super::PluginMigrations::default());
     for part in parts {

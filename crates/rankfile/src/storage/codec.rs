@@ -1,11 +1,13 @@
 //! What snapshots, checksums, saves and access by name do with state whose type has been erased.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Cloned, Column, ColumnId, Prototype, Store};
+use super::block_copy::Values;
+use super::{BlockCopy, Cloned, Column, ColumnId, Prototype, Store, wide_hash};
 use crate::base::bits::has_long_runs;
 use crate::value::{Decoder, Defaults, Encoder, HashEncoder, ListHasher, ReadBack, Value, ValueError};
 
@@ -23,7 +25,8 @@ impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> State for 
 
 /// What snapshots, checksums, saves and access by name do with a column of state.
 pub(crate) trait ColumnCodec: Send + Sync {
-    fn copy_block(&self, from: &Column, to: &mut Column, block: usize);
+    /// Room for a copy of a block.
+    fn blank_block(&self) -> Arc<dyn BlockCopy>;
     fn hash_block(&self, column: &Column, block: usize, hasher: &mut HashEncoder);
     fn encode_block(&self, column: &Column, block: usize, encoder: &mut Encoder) -> Result<(), ValueError>;
     fn decode_block(
@@ -68,13 +71,15 @@ pub(super) struct Serde<T> {
 }
 
 impl<T: State> ColumnCodec for Serde<T> {
-    fn copy_block(&self, from: &Column, to: &mut Column, block: usize) {
-        to.copy_block::<T>(from, block);
+    fn blank_block(&self) -> Arc<dyn BlockCopy> {
+        Values::<T>::blank()
     }
 
     fn hash_block(&self, column: &Column, block: usize, hasher: &mut HashEncoder) {
         if has_long_runs(column.table().word(block)) {
-            column.runs::<T>(block).for_each(|run| hasher.values(run));
+            column
+                .runs::<T>(block)
+                .for_each(|run| wide_hash::write_values(hasher, run));
         } else {
             column.values::<T>(block).for_each(|value| hasher.value(value));
         }

@@ -10,9 +10,10 @@ use std::any::TypeId;
 use std::marker::PhantomData;
 use std::slice;
 
+use super::block_copy::{clone_into, clone_over};
 use super::buffer::{Buffer, prefetch};
 use super::cells::Cells;
-use crate::base::bits::{BLOCK, BlockEntry, BlockTable, Journal, bit, has_long_runs, is_one_of_several, ones, runs};
+use crate::base::bits::{BLOCK, BlockEntry, BlockTable, Journal, bit, is_one_of_several, ones, runs};
 
 /// From this size on, `shrink_to_fit` trims each cell to the span that it uses.
 const LARGE: usize = 256;
@@ -404,34 +405,59 @@ impl Column {
         Ok(())
     }
 
-    /// Makes a block equal to the same block of `source`, reusing the values already there.
+    /// Makes a block equal to the same block of `source`.
     pub(crate) fn copy_block<T: Clone + 'static>(&mut self, source: &Self, block: usize) {
-        let (theirs, ours) = (source.table.get(block), self.table.get(block));
-        self.journal.mark_mut(block);
-        if theirs.word != 0 {
-            let from = source.data::<T>().wrapping_add(theirs.value as usize);
-            let to = self.data::<T>().wrapping_add(ours.value as usize);
-            let both = theirs.word & ours.word;
-            // SAFETY: the slots of `both` are present in both columns, which are distinct allocations.
-            unsafe {
-                if has_long_runs(both) {
-                    for run in runs(both) {
-                        let from = slice::from_raw_parts(from.add(run.start), run.len());
-                        slice::from_raw_parts_mut(to.add(run.start), run.len()).clone_from_slice(from);
-                    }
-                } else {
-                    for index in ones(0, both) {
-                        (*to.add(index)).clone_from(&*from.add(index));
-                    }
-                }
-            }
-            let missing = theirs.word & !ours.word;
-            // SAFETY: these bits are set in `source`, which is borrowed throughout.
+        let theirs = source.table.get(block);
+        if theirs.word == 0 {
+            return self.discard(block, !0, || ());
+        }
+        // SAFETY: `source` is another column, and has these values.
+        unsafe {
+            self.set_block(
+                block,
+                theirs.word,
+                source.data::<T>().wrapping_add(theirs.value as usize),
+                false,
+            )
+        };
+    }
+
+    /// Gives a block clones of the values of `word`, which is not zero, and no others. It reuses those already there.
+    ///
+    /// # Safety
+    /// For each set bit `i` of `word`, `from.add(i)` must be a value, all in one allocation outside this column.
+    /// `is_copy` may be set only if `T` is `Copy`.
+    #[inline]
+    pub(super) unsafe fn set_block<T: Clone + 'static>(
+        &mut self,
+        block: usize,
+        word: u64,
+        from: *const T,
+        is_copy: bool,
+    ) {
+        let had = self.table.word(block);
+        if had != word {
+            let missing = word & !had;
+            // SAFETY: the caller's guarantee.
             let mut values = ones(0, missing).map(|index| unsafe { &*from.add(index) }.clone());
             let filled = self.fill(block, missing, || values.next().ok_or(()));
             debug_assert!(filled.is_ok());
+            self.discard(block, !word, || ());
         }
-        self.discard(block, !theirs.word, || ());
+        let both = word & had;
+        if both == 0 {
+            return;
+        }
+        self.journal.mark_mut(block);
+        let to = self.data::<T>().wrapping_add(self.table.get(block).value as usize);
+        // SAFETY: both cells have the values of `word` and no others, and room for all that lies between those.
+        unsafe {
+            if std::mem::needs_drop::<T>() {
+                clone_into(from, to, both);
+            } else {
+                clone_over(from, to, if is_copy { word } else { both }, is_copy);
+            }
+        }
     }
 
     pub(crate) fn reserve(&mut self, additional: usize) {
@@ -558,7 +584,8 @@ impl<T> Typed<'_, T> {
 }
 
 /// From the lowest set bit of a word that is not zero to just past the highest.
-fn span(word: u64) -> std::ops::Range<usize> {
+#[inline]
+pub(super) fn span(word: u64) -> std::ops::Range<usize> {
     word.trailing_zeros() as usize..BLOCK - word.leading_zeros() as usize
 }
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::codec::{ColumnCodec, HashAsList, Serde};
 use super::{
-    AnyBox, Audience, Boxed, Column, ColumnId, Derived, Element, LazyDerived, ResourceCodec, Rules, State, Store,
+    AnyBox, Audience, BlankBlock, Boxed, Column, ColumnId, Derived, Element, LazyDerived, ResourceCodec, Rules, State,
+    Store,
 };
 use crate::base::bits::Found;
 use crate::base::name::Name;
@@ -36,6 +37,8 @@ pub(crate) struct ComponentInfo {
     pub type_key: Option<u64>,
     /// `None` for local data.
     pub codec: Option<Box<dyn ColumnCodec>>,
+    /// Set if there is a faster form of copy than the codec's.
+    pub blank_block: Option<BlankBlock>,
     pub duplicate: Option<Duplicate>,
     /// The value in a slot.
     pub value_at: fn(&Column, usize) -> Option<&dyn Any>,
@@ -61,6 +64,7 @@ impl ComponentInfo {
             rust_name: type_name::<T>(),
             type_key: None,
             codec: None,
+            blank_block: None,
             duplicate: None,
             value_at: |column, slot| Some(column.get::<T>(slot)?),
             derived: Vec::new(),

@@ -10,6 +10,8 @@ mod any_box;
 mod batch;
 mod block_columns;
 #[allow(unsafe_code)]
+mod block_copy;
+#[allow(unsafe_code)]
 mod buffer;
 mod cells;
 mod codec;
@@ -27,11 +29,16 @@ mod prototype;
 mod resources;
 mod rules;
 mod run_cache;
+mod shelf;
 mod slots;
+mod spares;
 mod store;
+#[allow(unsafe_code)]
+mod wide_hash;
 
 pub(crate) use any_box::AnyBox;
 pub(crate) use batch::{Batch, MISMATCH, PendingRows, Places, Row};
+pub(crate) use block_copy::{BlankBlock, BlockCopy, StateColumn, blank_of_copy_type};
 pub use codec::State;
 pub(crate) use codec::{Boxed, ResourceCodec, decode_filling};
 pub(crate) use column::{Column, Element};
@@ -44,5 +51,7 @@ pub(crate) use prototype::{Cloned, Prototype};
 pub(crate) use resources::{Lent, ResourceId, ResourceSlot, Resources};
 pub(crate) use rules::Rules;
 pub(crate) use run_cache::{AnyRuns, CacheEntry, PassKey, RunCache};
+pub(crate) use shelf::{Newer, Original, Shelf, ShelfSpares};
 pub(crate) use slots::{BlockImage, CursorId, Forecast, MAX_SLOTS, PlacementKey, PoolId, Slots};
+pub(crate) use spares::{CommonSpares, Spares};
 pub(crate) use store::{PendingWrites, Store};

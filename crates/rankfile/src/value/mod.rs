@@ -25,6 +25,8 @@ pub(crate) use defaults::Defaults;
 pub(crate) use encode::Encoder;
 pub use error::ValueError;
 pub(crate) use format::{MAX_DEPTH, MAX_NAME_LEN};
+#[cfg(target_arch = "x86_64")]
+pub(crate) use hash_encoder::write_small_inline;
 pub(crate) use hash_encoder::{HashEncoder, ListHasher};
 pub use load_failure::LoadFailure;
 pub use paged::Paged;

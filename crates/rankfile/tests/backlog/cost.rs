@@ -50,7 +50,12 @@ fn send(world: &mut World, count: u64) {
 fn full_ring(world: &mut World) -> [Snapshot; 8] {
     WORK.set(0);
     world.checksum();
-    let ring = [(); 8].map(|()| world.snapshot());
+    // Snapshots between which nothing changes would share one copy.
+    let ring = [(); 8].map(|()| {
+        send(world, 1);
+        world.query::<Mut<Counted>>().for_each(|mut counted| counted.0 += 1);
+        world.snapshot()
+    });
     assert!(WORK.get() >= 9 * BACKLOG as usize);
     ring
 }

@@ -2,6 +2,7 @@
 
 mod paged;
 mod resources;
+mod scripts;
 
 use std::cell::Cell;
 

@@ -12,6 +12,7 @@ mod fast_paths;
 mod groups;
 mod hand_written;
 mod hierarchy;
+mod history;
 mod indexes;
 mod layout;
 mod model;

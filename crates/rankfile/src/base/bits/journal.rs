@@ -63,7 +63,21 @@ impl SharedBits {
 #[derive(Default)]
 struct Page {
     latest: Version,
+    /// The blocks that changed at `latest`, and the version of the change before that.
+    latest_blocks: u64,
+    previous: Version,
     changed_at: Option<Box<[Version; BLOCK]>>,
+}
+
+impl Page {
+    fn changed_since(&self, version: Version) -> u64 {
+        match &self.changed_at {
+            Some(changed_at) if self.previous > version && self.latest_blocks != !0 => {
+                word_of(|block| changed_at[block] > version)
+            }
+            _ => self.latest_blocks,
+        }
+    }
 }
 
 /// Commits and a follower both take a page's marks. Whoever is first leaves them here for the other.
@@ -79,6 +93,7 @@ pub struct Journal {
     /// The blocks changed since the last commit.
     marks: SharedBits,
     pages: Vec<Page>,
+    latest: Version,
     on: bool,
     /// By page, if there is a follower.
     left: Option<Mutex<Vec<LeftMarks>>>,
@@ -89,6 +104,7 @@ impl Journal {
         Self {
             marks: SharedBits::new(),
             pages: Vec::new(),
+            latest: Version::FIRST,
             on: false,
             left: None,
         }
@@ -139,7 +155,9 @@ impl Journal {
             if marks == 0 {
                 continue;
             }
-            page.latest = version;
+            self.latest = version;
+            page.previous = std::mem::replace(&mut page.latest, version);
+            page.latest_blocks = marks;
             let changed_at = page
                 .changed_at
                 .get_or_insert_with(|| Box::new([Version::default(); BLOCK]));
@@ -149,17 +167,20 @@ impl Journal {
         }
     }
 
+    /// The version of the last change that was committed.
+    pub fn latest(&self) -> Version {
+        self.latest
+    }
+
     pub fn pages(&self) -> usize {
         self.pages.len()
     }
 
     /// The blocks of a page whose change was committed after `version`.
+    #[inline]
     pub fn changed_in_page(&self, version: Version, page: usize) -> u64 {
         match self.pages.get(page) {
-            Some(Page {
-                latest,
-                changed_at: Some(changed_at),
-            }) if *latest > version => word_of(|block| changed_at[block] > version),
+            Some(page) if page.latest > version => page.changed_since(version),
             _ => 0,
         }
     }

@@ -8,7 +8,7 @@ use crate::base::stored_name::StoredName;
 use crate::state::format::{Parse, SavedSection, ensure, malformed};
 use crate::state::parts::ResourcesImage;
 use crate::state::{Kind, Loading, Sections, StatePart, Summary, unknown_name};
-use crate::storage::{Boxed, ResourceInfo};
+use crate::storage::{Boxed, Newer, ResourceInfo};
 use crate::value::recode;
 use crate::{Value, World};
 
@@ -23,7 +23,7 @@ impl StatePart for EventsPart {
         world.add_extension(Events::default());
     }
 
-    fn capture(&self, _: &mut World, _: &mut ResourcesImage, _: Option<Version>) {}
+    fn capture(&self, _: &mut World, _: &mut ResourcesImage, _: Option<Version>, _: Option<Newer<'_, Self::Image>>) {}
 
     fn restore(&self, world: &mut World, logs: &ResourcesImage, _: Option<Version>) {
         logs.store_by_name(world.store_mut().resources_mut());

@@ -1,6 +1,6 @@
 //! Scripts in a fragment. They are written as a save's are, under ids numbered from 0, and all have yet to start.
 
-use super::part::Image;
+use super::part::Decoded;
 use super::run::attach_boxed;
 use super::{AnyScript, Scripts, ScriptsPart};
 use crate::base::name::Name;
@@ -24,7 +24,7 @@ impl FragmentPart for ScriptsPart {
     }
 
     fn read(&self, fragment: &Loading<'_>) -> Parse<Box<dyn Arrival>> {
-        Ok(Box::new(self.load(fragment)?))
+        Ok(Box::new(Decoded::of(fragment)?))
     }
 }
 
@@ -73,13 +73,13 @@ impl Section for Vec<Extracted<'_>> {
     }
 }
 
-impl Arrival for Image {
+impl Arrival for Decoded {
     fn admit(&self, world: &mut World) -> Result<(), Error> {
-        ScriptsPart.admit(world, self)
+        ScriptsPart.admit(world, &self.image)
     }
 
     fn place(self: Box<Self>, world: &mut World, entities: &[Entity]) {
-        for script in self.scripts.scripts {
+        for script in self.scripts {
             attach_boxed(world, entities[script.entity.index()], script.attached);
         }
     }

@@ -1,10 +1,10 @@
-//! Scripts as state. They are copied and hashed whole if any has changed, and are the trailer of a save: the
+//! Scripts as state. They are copied by blocks of ids, hashed whole if any has changed, and are the trailer of a save: the
 //! generations of their ids, then each script's id, entity, started flag, type and value.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::array::{ScriptImage, ScriptsImage, VACANT};
+use super::array::{ScriptBlock, ScriptImage, ScriptsImage, VACANT};
 use super::types::{self, Decode, ListedType};
 use super::{Attached, ScriptTypes, Scripts};
 use crate::base::Version;
@@ -16,7 +16,7 @@ use crate::state::format::{Parse, Parsed, below, count, ensure, malformed, read_
 use crate::state::{
     Dump, Kind, Loading, Place, Section, Sections, StatePart, Summary, unknown_name, unsavable, unusable_name,
 };
-use crate::storage::MAX_SLOTS;
+use crate::storage::{CommonSpares, MAX_SLOTS, Newer, ShelfSpares};
 use crate::value::{Decoder, Encoder, ReadBack};
 use crate::{Entity, Error, Value, ValueError, World};
 
@@ -24,7 +24,8 @@ pub(crate) struct ScriptsPart;
 
 #[derive(Clone, Default)]
 pub(crate) struct Image {
-    pub(super) scripts: ScriptsImage,
+    scripts: ScriptsImage,
+    spares: CommonSpares<ShelfSpares<ScriptBlock>>,
     /// The types in a save that were found only in the program's list.
     listed: BTreeMap<&'static str, (Name, &'static ListedType)>,
 }
@@ -46,11 +47,10 @@ impl StatePart for ScriptsPart {
         world.extension_mut::<Scripts>().commit(version);
     }
 
-    fn capture(&self, world: &mut World, image: &mut Image, since: Option<Version>) {
-        let scripts = world.extension::<Scripts>();
-        if scripts.changed_at().is_after(since) {
-            scripts.export(&mut image.scripts);
-        }
+    fn capture(&self, world: &mut World, image: &mut Image, since: Option<Version>, newer: Option<Newer<'_, Image>>) {
+        let mut spares = image.spares.open(newer.map(|newer| &newer.image.spares));
+        let newer = newer.map(|newer| newer.map(|image| &image.scripts));
+        image.scripts.update(world.extension(), since, newer, &mut spares);
     }
 
     fn admit(&self, world: &mut World, image: &Image) -> Result<(), Error> {
@@ -65,10 +65,10 @@ impl StatePart for ScriptsPart {
         if !scripts.changed_at().is_after(since) {
             return;
         }
-        for script in &image.scripts.scripts {
-            store.watch(script.entity.index());
+        for entity in image.scripts.entities() {
+            store.watch(entity.index());
         }
-        scripts.import(&image.scripts, |entity| store.has(DISABLED, entity.index()));
+        scripts.import(&image.scripts, since, |entity| store.has(DISABLED, entity.index()));
     }
 
     fn repair(&self, world: &mut World) {
@@ -105,33 +105,12 @@ impl StatePart for ScriptsPart {
     }
 
     fn load(&self, save: &Loading<'_>) -> Parse<Image> {
-        let (saved, mut image) = (SavedScripts::of(save.parsed)?, Image::default());
-        image.scripts.generations.clone_from(&saved.generations);
-        saved.each(
-            |SavedScript {
-                 id_slot,
-                 entity,
-                 started,
-                 kind,
-             },
-             decoder| {
-                let Some(migrated) = save.follow(Kind::Script, kind) else {
-                    image.scripts.generations[id_slot as usize] |= VACANT;
-                    return decoder.value::<Value>().map(drop);
-                };
-                let (kind, decode) = image.decoder(save.world.extension(), migrated.name)?;
-                let script = migrated.read(decoder, decode).map_err(|cause| {
-                    ValueError::new(format_args!("script `{kind}` on {entity}: {cause}")).because(cause.failure())
-                })?;
-                image.scripts.scripts.push(ScriptImage {
-                    id_slot,
-                    entity,
-                    started,
-                    attached: Attached { kind, script },
-                });
-                Ok(())
-            },
-        )?;
+        let Decoded {
+            mut image,
+            generations,
+            scripts,
+        } = Decoded::of(save)?;
+        image.scripts = ScriptsImage::new(&generations, scripts);
         Ok(image)
     }
 
@@ -169,6 +148,51 @@ impl StatePart for ScriptsPart {
 
     fn shrink_to_fit(&self, world: &mut World) {
         world.extension_mut::<Scripts>().shrink_to_fit();
+    }
+}
+
+/// The scripts of a save or a fragment, in its order.
+pub(super) struct Decoded {
+    /// It has their types, and no script yet.
+    pub image: Image,
+    generations: Vec<u32>,
+    pub scripts: Vec<ScriptImage>,
+}
+
+impl Decoded {
+    pub fn of(save: &Loading<'_>) -> Parse<Self> {
+        let (saved, mut image) = (SavedScripts::of(save.parsed)?, Image::default());
+        let (mut generations, mut scripts) = (saved.generations.clone(), Vec::new());
+        saved.each(
+            |SavedScript {
+                 id_slot,
+                 entity,
+                 started,
+                 kind,
+             },
+             decoder| {
+                let Some(migrated) = save.follow(Kind::Script, kind) else {
+                    generations[id_slot as usize] |= VACANT;
+                    return decoder.value::<Value>().map(drop);
+                };
+                let (kind, decode) = image.decoder(save.world.extension(), migrated.name)?;
+                let script = migrated.read(decoder, decode).map_err(|cause| {
+                    ValueError::new(format_args!("script `{kind}` on {entity}: {cause}")).because(cause.failure())
+                })?;
+                scripts.push(ScriptImage {
+                    id_slot,
+                    entity,
+                    started,
+                    attached: Attached { kind, script },
+                });
+                Ok(())
+            },
+        )?;
+        Ok(Self {
+            image,
+            generations,
+            scripts,
+        })
     }
 }
 

@@ -20,9 +20,8 @@ impl Script for Numbered {
 
 #[test]
 fn an_id_whose_generations_run_out_stays_retired_through_restore_and_load() {
-    let (mut world, mut aged) = (World::new(), ScriptsImage::default());
-    aged.generations.push(VACANT - 2);
-    world.extension_mut::<Scripts>().import(&aged, |_| false);
+    let (mut world, aged) = (World::new(), ScriptsImage::new(&[VACANT - 2], Vec::new()));
+    world.extension_mut::<Scripts>().import(&aged, None, |_| false);
     let entity = world.spawn(());
     let attach = |world: &mut World| world.attach(entity, |_| Numbered(0)).unwrap();
     let last = attach(&mut world);

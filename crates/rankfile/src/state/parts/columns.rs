@@ -17,35 +17,45 @@ use crate::state::format::{Parse, SavedSection};
 use crate::state::{
     Kind, Loading, MigratedName, Place, Section, Sections, StatePart, Summary, unknown_name, unsavable, unusable_name,
 };
-use crate::storage::{Column, ColumnId, ComponentInfo, Role, Store};
+use crate::storage::{
+    BlockCopy, Column, ColumnId, CommonSpares, ComponentInfo, Newer, Role, Shelf, ShelfSpares, StateColumn, Store,
+};
 use crate::value::{Decoder, Encoder, HashEncoder, ReadBack};
 use crate::{DescriptorId, Entity, Error, LoadFailure, ValueError, World};
 
 pub(crate) struct ColumnsPart;
 
+/// A column that has been read from a save or a fragment.
 pub(crate) struct ColumnImage {
     pub info: Arc<ComponentInfo>,
     pub column: Column,
 }
 
-impl ColumnImage {
-    fn copy_of(info: &Arc<ComponentInfo>, source: &Column) -> Self {
-        let mut column = Column::new(info.element);
-        if let Some(codec) = &info.codec {
-            for (block, _) in source.table().entries() {
-                codec.copy_block(source, &mut column, block);
-            }
-        }
-        Self {
-            info: info.clone(),
-            column,
-        }
-    }
+#[derive(Clone)]
+struct ShelvedColumn {
+    info: Arc<ComponentInfo>,
+    /// Empty for a local column.
+    shelf: Shelf<dyn BlockCopy>,
 }
 
-impl Clone for ColumnImage {
-    fn clone(&self) -> Self {
-        Self::copy_of(&self.info, &self.column)
+#[derive(Clone, Default)]
+pub(crate) struct ColumnsImage {
+    /// In a snapshot, by the ids of the world that it was taken from.
+    columns: Vec<ShelvedColumn>,
+    spares: CommonSpares<Vec<ShelfSpares<dyn BlockCopy>>>,
+}
+
+const NO_BLOCKS: &Shelf<dyn BlockCopy> = &Shelf::EMPTY;
+
+impl ColumnsImage {
+    fn shelf(&self, column: ColumnId) -> &Shelf<dyn BlockCopy> {
+        self.columns.get(column.index()).map_or(NO_BLOCKS, |image| &image.shelf)
+    }
+
+    fn occupied(&self) -> impl Iterator<Item = &ShelvedColumn> {
+        self.columns
+            .iter()
+            .filter(|image| image.shelf.blocks().next().is_some())
     }
 }
 
@@ -57,8 +67,7 @@ fn occupied(store: &Store) -> impl Iterator<Item = ColumnId> {
 }
 
 impl StatePart for ColumnsPart {
-    /// In a snapshot, by the ids of the world that it was taken from.
-    type Image = Vec<ColumnImage>;
+    type Image = ColumnsImage;
     type HashCache = Vec<BlockSum>;
 
     fn flush(&self, world: &mut World) {
@@ -71,51 +80,60 @@ impl StatePart for ColumnsPart {
         world.store_mut().commit_columns(version);
     }
 
-    fn capture(&self, world: &mut World, images: &mut Self::Image, since: Option<Version>) {
+    fn capture(
+        &self,
+        world: &mut World,
+        image: &mut ColumnsImage,
+        since: Option<Version>,
+        newer: Option<Newer<'_, ColumnsImage>>,
+    ) {
         let store = world.store();
-        for column in store.column_ids() {
-            let (info, source) = (store.info(column), store.column(column));
-            let Some(image) = images.get_mut(column.index()) else {
-                images.push(ColumnImage::copy_of(info, source));
-                continue;
-            };
-            if let Some((codec, since)) = info.codec.as_ref().zip(since) {
-                for block in source.journal().changed_since(since) {
-                    codec.copy_block(source, &mut image.column, block);
-                }
+        let mut spares = image.spares.open(newer.map(|newer| &newer.image.spares));
+        spares.resize_with(store.column_ids().len(), ShelfSpares::default);
+        for (id, spares) in store.column_ids().zip(&mut *spares) {
+            let (info, column) = (store.info(id), store.column(id));
+            // A column that is younger than the image has all its blocks in its journal.
+            if id.index() == image.columns.len() {
+                image.columns.push(ShelvedColumn {
+                    info: info.clone(),
+                    shelf: Shelf::EMPTY,
+                });
+            }
+            if info.is_state() {
+                let newer = newer.map(|newer| newer.map(|image| image.shelf(id)));
+                image.columns[id.index()]
+                    .shelf
+                    .update(&StateColumn { column, info }, since, newer, spares);
             }
         }
     }
 
-    fn check_image(&self, world: &World, images: &Self::Image) -> Result<(), Error> {
-        for image in images.iter().filter(|image| !image.column.table().is_empty()) {
-            world.store().check_name(&image.info)?;
+    fn check_image(&self, world: &World, image: &ColumnsImage) -> Result<(), Error> {
+        for column in image.occupied() {
+            world.store().check_name(&column.info)?;
         }
         Ok(())
     }
 
-    fn admit(&self, world: &mut World, images: &Self::Image) -> Result<(), Error> {
-        for image in images.iter().filter(|image| !image.column.table().is_empty()) {
-            world.store_mut().register(&image.info)?;
+    fn admit(&self, world: &mut World, image: &ColumnsImage) -> Result<(), Error> {
+        for column in image.occupied() {
+            world.store_mut().register(&column.info)?;
         }
         Ok(())
     }
 
-    fn restore(&self, world: &mut World, images: &Self::Image, since: Option<Version>) {
+    fn restore(&self, world: &mut World, image: &ColumnsImage, since: Option<Version>) {
         let store = world.store_mut();
         if since.is_some() {
             for column in store.column_ids() {
-                let source = images
-                    .get(column.index())
-                    .map_or(Column::empty(), |image| &image.column);
-                store.restore_column(column, source, since);
+                store.restore_column(column, image.shelf(column), since);
             }
             return;
         }
-        let mut sources = vec![Column::empty(); store.column_ids().len()];
-        for image in images.iter().filter(|image| !image.column.table().is_empty()) {
+        let mut sources = vec![NO_BLOCKS; store.column_ids().len()];
+        for image in image.occupied() {
             let column = store.column_named(image.info.name).expect("its type was admitted");
-            sources[column.index()] = &image.column;
+            sources[column.index()] = &image.shelf;
         }
         for (column, source) in store.column_ids().zip(sources) {
             store.restore_column(column, source, None);
@@ -137,10 +155,14 @@ impl StatePart for ColumnsPart {
             if !info.is_state() {
                 continue;
             }
-            let update = |block| sum.set(block, hash_block(info, column, block, &mut summary.hasher));
+            let write = |block, hasher: &mut HashEncoder| write_block(info, column, block, hasher);
             match since {
-                Some(since) => column.journal().changed_since(since).for_each(update),
-                None => column.table().entries().map(|(block, _)| block).for_each(update),
+                Some(since) => sum.update(column.journal().changed_since(since), &mut summary.hasher, write),
+                None => sum.update(
+                    column.table().entries().map(|(block, _)| block),
+                    &mut summary.hasher,
+                    write,
+                ),
             }
         }
         for column in occupied(store) {
@@ -164,14 +186,20 @@ impl StatePart for ColumnsPart {
     }
 
     fn load(&self, save: &Loading<'_>) -> Parse<Self::Image> {
-        let (mut images, mut names) = (Vec::new(), BTreeSet::new());
+        let (mut image, mut names) = (ColumnsImage::default(), BTreeSet::new());
         for section in save.unowned(&save.parsed.columns) {
-            if let Some(image) = load_column(save, section).map_err(|cause| section.blame(cause))? {
-                take_once(&mut names, image.info.name).map_err(|cause| section.blame(cause))?;
-                images.push(image);
+            if let Some(ColumnImage { info, column }) =
+                load_column(save, section).map_err(|cause| section.blame(cause))?
+            {
+                take_once(&mut names, info.name).map_err(|cause| section.blame(cause))?;
+                let shelf = Shelf::copy_of(&StateColumn {
+                    column: &column,
+                    info: &info,
+                });
+                image.columns.push(ShelvedColumn { info, shelf });
             }
         }
-        Ok(images)
+        Ok(image)
     }
 
     fn check(&self, world: &World) {
@@ -179,15 +207,13 @@ impl StatePart for ColumnsPart {
     }
 }
 
-fn hash_block(info: &ComponentInfo, column: &Column, block: usize, hasher: &mut HashEncoder) -> u128 {
+#[inline]
+fn write_block(info: &ComponentInfo, column: &Column, block: usize, hasher: &mut HashEncoder) {
     let word = column.table().word(block);
-    if word == 0 {
-        return 0;
+    if word != 0 {
+        hasher.value(&(block as u64, word));
+        info.state_codec().hash_block(column, block, hasher);
     }
-    hasher.word(block as u64);
-    hasher.word(word);
-    info.state_codec().hash_block(column, block, hasher);
-    hasher.finish()
 }
 
 /// For each occupied block: its number, its word, and one value per set bit.

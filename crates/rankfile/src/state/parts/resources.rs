@@ -1,5 +1,5 @@
 //! The resources as state, and with them systems' memory and event logs. Each is copied with `clone_from`, and
-//! hashed again, if it was borrowed mutably. Local ones and those with no value leave no trace.
+//! hashed again, if it was written to. Local ones and those with no value leave no trace.
 
 use std::any::Any;
 use std::collections::BTreeSet;
@@ -16,7 +16,9 @@ use crate::state::format::{Parse, SavedSection};
 use crate::state::{
     Kind, Loading, MigratedName, Place, Section, Sections, StatePart, Summary, unknown_name, unsavable, unusable_name,
 };
-use crate::storage::{Boxed, ResourceCodec, ResourceInfo, ResourceSlot, Resources};
+use crate::storage::{
+    Boxed, CommonSpares, Newer, ResourceCodec, ResourceId, ResourceInfo, ResourceSlot, Resources, Spares,
+};
 use crate::value::{Decoder, Encoder, HashEncoder, ListHasher, ReadBack};
 use crate::{Error, ValueError, World};
 
@@ -35,20 +37,12 @@ fn copy(info: &ResourceInfo, from: Option<&(dyn Any + Send + Sync)>, to: &mut Op
     }
 }
 
-impl Clone for ResourceImage {
-    fn clone(&self) -> Self {
-        let mut value = None;
-        copy(&self.info, self.value.as_deref(), &mut value);
-        Self {
-            info: self.info.clone(),
-            value,
-        }
-    }
-}
-
-/// In a snapshot, by the ids of the world that it was taken from.
 #[derive(Clone, Default)]
-pub(crate) struct ResourcesImage(Vec<ResourceImage>);
+pub(crate) struct ResourcesImage {
+    /// In a snapshot, by the ids of the world that it was taken from. `None` where there is no value of state.
+    values: Vec<Option<Arc<ResourceImage>>>,
+    spares: CommonSpares<Vec<Spares<ResourceImage>>>,
+}
 
 impl ResourcesImage {
     /// Reads sections with `read`, which gives `None` for one that is discarded.
@@ -60,17 +54,24 @@ impl ResourcesImage {
         for section in sections {
             if let Some((info, value)) = read(section).map_err(|cause| section.blame(cause))? {
                 take_once(&mut names, info.name).map_err(|cause| section.blame(cause))?;
-                images.push(ResourceImage {
+                images.push(Some(Arc::new(ResourceImage {
                     info,
                     value: Some(value),
-                });
+                })));
             }
         }
-        Ok(Self(images))
+        Ok(Self {
+            values: images,
+            ..Self::default()
+        })
     }
 
     fn present(&self) -> impl Iterator<Item = &ResourceImage> {
-        self.0.iter().filter(|image| image.value.is_some())
+        self.values.iter().flatten().map(|image| &**image)
+    }
+
+    fn get(&self, resource: ResourceId) -> Option<&Arc<ResourceImage>> {
+        self.values.get(resource.index())?.as_ref()
     }
 
     /// Stores each value under its name, which must be registered.
@@ -109,18 +110,31 @@ impl StatePart for ResourcesPart {
         world.store_mut().resources_mut().commit(version);
     }
 
-    fn capture(&self, world: &mut World, ResourcesImage(images): &mut ResourcesImage, since: Option<Version>) {
+    fn capture(
+        &self,
+        world: &mut World,
+        image: &mut ResourcesImage,
+        since: Option<Version>,
+        newer: Option<Newer<'_, ResourcesImage>>,
+    ) {
         let resources = world.store().resources();
-        for resource in resources.ids() {
+        let mut spares = image.spares.open(newer.map(|newer| &newer.image.spares));
+        spares.resize_with(resources.ids().len(), Spares::default);
+        image.values.resize(resources.ids().len(), None);
+        for ((resource, place), spares) in resources.ids().zip(&mut image.values).zip(&mut *spares) {
             let slot = &resources[resource];
-            if resource.index() == images.len() {
-                images.push(ResourceImage {
-                    info: slot.info().clone(),
-                    value: None,
-                });
-            }
-            if slot.changed_at().is_after(since) {
-                copy(slot.info(), slot.value(), &mut images[resource.index()].value);
+            if !slot.info().is_state() || slot.value().is_none() {
+                spares.share(place, None);
+            } else if let Some(newer) = newer.filter(|newer| slot.changed_at() <= newer.version) {
+                spares.share(place, newer.image.get(resource));
+            } else if slot.changed_at().is_after(since) {
+                let blank = || {
+                    Arc::new(ResourceImage {
+                        info: slot.info().clone(),
+                        value: None,
+                    })
+                };
+                copy(slot.info(), slot.value(), &mut spares.own(place, blank).value);
             }
         }
     }
@@ -155,7 +169,7 @@ impl StatePart for ResourcesPart {
             let slot = &mut resources[resource];
             if slot.info().is_state() && slot.changed_at().is_after(since) {
                 match if since.is_some() {
-                    image.0.get(resource.index())
+                    image.get(resource).map(|image| &**image)
                 } else {
                     foreign[resource.index()]
                 } {

@@ -10,56 +10,64 @@ use crate::base::name::Name;
 use crate::base::{Unique, Version};
 use crate::state::format::{Parse, Parsed, write_slots};
 use crate::state::{Dump, Kind, Loading, Section, Sections, StatePart, Summary};
-use crate::storage::{BlockImage, PlacementKey, Slots};
+use crate::storage::{BlockImage, CommonSpares, Newer, PlacementKey, Shelf, ShelfSpares, Slots};
 use crate::value::{Encoder, HashEncoder};
 use crate::{Value, ValueError, World};
 
 pub(crate) struct SlotsPart;
 
+#[derive(Clone, Default)]
+pub(crate) struct SlotsImage {
+    /// How many blocks there are. The shelf has them all.
+    blocks: usize,
+    shelf: Shelf<BlockImage>,
+    spares: CommonSpares<ShelfSpares<BlockImage>>,
+}
+
 impl StatePart for SlotsPart {
-    type Image = Vec<BlockImage>;
+    type Image = SlotsImage;
     type HashCache = BlockSum;
 
     fn commit(&self, world: &mut World, version: Version) {
         world.store_mut().slots_mut().commit(version);
     }
 
-    fn capture(&self, world: &mut World, image: &mut Self::Image, since: Option<Version>) {
+    fn capture(
+        &self,
+        world: &mut World,
+        image: &mut SlotsImage,
+        since: Option<Version>,
+        newer: Option<Newer<'_, SlotsImage>>,
+    ) {
         let slots = world.store_mut().slots_mut();
         slots.record_spawns();
-        let known = image.len().min(slots.blocks());
-        image.resize(slots.blocks(), BlockImage::UNUSED);
-        if let Some(since) = since {
-            for block in slots.journal().changed_since(since).take_while(|&block| block < known) {
-                slots.export(block, &mut image[block]);
-            }
-        }
-        for (block, new) in image.iter_mut().enumerate().skip(known) {
-            slots.export(block, new);
-        }
+        image.blocks = slots.blocks();
+        let mut spares = image.spares.open(newer.map(|newer| &newer.image.spares));
+        let newer = newer.map(|newer| newer.map(|image| &image.shelf));
+        image.shelf.update(slots, since, newer, &mut spares);
     }
 
     fn restore(&self, world: &mut World, image: &Self::Image, since: Option<Version>) {
         world.store_mut().slots_mut().begin_restore();
-        let blocks = world.store().slots().blocks().max(image.len());
+        let blocks = world.store().slots().blocks().max(image.blocks);
         for page in 0..blocks.div_ceil(BLOCK) {
             let changed = since.map_or(!0, |since| world.store().slots().journal().changed_in_page(since, page));
             for block in ones(page, changed).take_while(|&block| block < blocks) {
-                match image.get(block) {
+                match image.shelf.get(block) {
                     Some(image) => restore_block(world, block, image),
                     None => world.store_mut().drop_locals(block, !0),
                 }
             }
         }
-        world.store_mut().slots_mut().truncate(image.len());
+        world.store_mut().slots_mut().truncate(image.blocks);
     }
 
     fn hash(&self, world: &World, sum: &mut BlockSum, since: Option<Version>, summary: &mut Summary) {
         let slots = world.store().slots();
-        let update = |block| sum.set(block, hash_block(slots, block, &mut summary.hasher));
+        let write = |block, hasher: &mut HashEncoder| write_block(slots, block, hasher);
         match since {
-            Some(since) => slots.journal().changed_since(since).for_each(update),
-            None => (0..slots.blocks()).for_each(update),
+            Some(since) => sum.update(slots.journal().changed_since(since), &mut summary.hasher, write),
+            None => sum.update(0..slots.blocks(), &mut summary.hasher, write),
         }
         summary.unnamed(sum.total());
     }
@@ -85,7 +93,12 @@ impl StatePart for SlotsPart {
             spawned_in,
             key: block.key.map(|key| keys[key].clone()),
         });
-        Ok(blocks.collect())
+        let mut image = SlotsImage::default();
+        for block in blocks {
+            image.shelf.put(image.blocks, Arc::new(block));
+            image.blocks += 1;
+        }
+        Ok(image)
     }
 
     fn dump(&self, save: &Parsed<'_>, dump: &mut Dump) -> Parse<()> {
@@ -127,14 +140,11 @@ fn restore_block(world: &mut World, block: usize, image: &BlockImage) {
     }
 }
 
-fn hash_block(slots: &Slots, block: usize, hasher: &mut HashEncoder) -> u128 {
-    let Some(generations) = slots.generations().get(block * BLOCK..(block + 1) * BLOCK) else {
-        return 0;
-    };
-    hasher.word(block as u64);
-    hasher.word(slots.key(block).map_or(0, |key| key.hash));
-    hasher.values(generations);
-    hasher.finish()
+fn write_block(slots: &Slots, block: usize, hasher: &mut HashEncoder) {
+    if let Some(generations) = slots.generations().get(block * BLOCK..(block + 1) * BLOCK) {
+        hasher.value(&(block as u64, slots.key(block).map_or(0, |key| key.hash)));
+        hasher.values(generations);
+    }
 }
 
 impl Section for &Slots {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::{Block, PlacementKey, RETIRED, Slots};
 use crate::base::Unique;
-use crate::base::bits::{BLOCK, ones, word_of};
+use crate::base::bits::{BLOCK, Journal, ones, word_of};
 use crate::base::entity::DEAD;
+use crate::storage::Original;
 
 /// One block's state. It has a key if and only if a slot is alive.
 #[derive(Clone)]
@@ -26,6 +27,35 @@ impl BlockImage {
 
     pub fn alive(&self) -> u64 {
         word_of(|i| self.generations[i] < DEAD)
+    }
+}
+
+/// Blocks are copied only after `record_spawns`.
+impl Original<BlockImage> for Slots {
+    fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    fn blocks(&self) -> impl Iterator<Item = usize> {
+        0..self.blocks.len()
+    }
+
+    fn has(&self, block: usize) -> bool {
+        block < self.blocks.len()
+    }
+
+    fn blank(&self) -> Arc<BlockImage> {
+        Arc::new(BlockImage::UNUSED)
+    }
+
+    fn copy(&self, block: usize, image: &mut BlockImage) {
+        let slots = block * BLOCK..(block + 1) * BLOCK;
+        image.generations.copy_from_slice(&self.generations[slots.clone()]);
+        image.spawned_in.copy_from_slice(&self.spawned_in[slots]);
+        let key = self.key(block);
+        if image.key.as_ref().map(|key| key.hash) != key.map(|key| key.hash) {
+            image.key = key.cloned();
+        }
     }
 }
 
@@ -50,17 +80,6 @@ impl Slots {
         self.restore_id = Unique::new();
     }
 
-    /// Copies a block out, after `record_spawns`.
-    pub(crate) fn export(&self, block: usize, image: &mut BlockImage) {
-        let slots = block * BLOCK..(block + 1) * BLOCK;
-        image.generations.copy_from_slice(&self.generations[slots.clone()]);
-        image.spawned_in.copy_from_slice(&self.spawned_in[slots]);
-        let key = self.key(block);
-        if image.key.as_ref().map(|key| key.hash) != key.map(|key| key.hash) {
-            image.key = key.cloned();
-        }
-    }
-
     /// The slots of a block that have the very same entity in `image`.
     pub(crate) fn kept(&self, block: usize, image: &BlockImage) -> u64 {
         if block >= self.blocks() {
@@ -68,7 +87,8 @@ impl Slots {
         }
         let generations = &self.generations[block * BLOCK..][..BLOCK];
         let spawned_in = &self.spawned_in[block * BLOCK..][..BLOCK];
-        self.alive(block) & word_of(|i| generations[i] == image.generations[i] && spawned_in[i] == image.spawned_in[i])
+        self.alive(block)
+            & word_of(|i| (generations[i] == image.generations[i]) & (spawned_in[i] == image.spawned_in[i]))
     }
 
     /// Replaces a block, after `begin_restore`. It adds unused blocks up to this one as needed.

@@ -4,7 +4,7 @@
 use super::Store;
 use crate::base::Version;
 use crate::base::bits::ones;
-use crate::storage::{Column, ColumnId};
+use crate::storage::{BlockCopy, ColumnId, Shelf};
 
 impl Store {
     /// Records that the blocks changed since the last call did so at `version`. The first call starts the journals.
@@ -21,37 +21,43 @@ impl Store {
     }
 
     /// Makes a column of state equal to `source`. The two are known to be equal as of the version `since`, if any.
-    pub(crate) fn restore_column(&mut self, column: ColumnId, source: &Column, since: Option<Version>) {
+    pub(crate) fn restore_column(&mut self, column: ColumnId, source: &Shelf<dyn BlockCopy>, since: Option<Version>) {
         self.columns[column].pending_writes.cover(self.slots.blocks());
         if !self.info(column).is_state() {
             return;
         }
-        let pages = match since {
-            Some(_) => self.column(column).journal().pages(),
-            None => self.column(column).table().pages().max(source.table().pages()),
-        };
         self.updating_derived(|store| {
-            for page in 0..pages {
-                let ours = store.column(column);
-                let blocks = match since {
-                    Some(since) => ours.journal().changed_in_page(since, page),
-                    None => ours.table().summary(page) | source.table().summary(page),
-                };
-                for block in ones(page, blocks) {
-                    store.restore_block(column, source, block);
+            let Some(since) = since else {
+                let ours = store.column(column).table().entries().map(|(block, _)| block);
+                let extra: Vec<_> = ours.filter(|&block| source.get(block).is_none()).collect();
+                for block in extra {
+                    store.restore_block(column, None, block);
+                }
+                for (block, copy) in source.blocks() {
+                    store.restore_block(column, Some(copy), block);
+                }
+                return;
+            };
+            for page in 0..store.column(column).journal().pages() {
+                for block in ones(page, store.column(column).journal().changed_in_page(since, page)) {
+                    store.restore_block(column, source.get(block), block);
                 }
             }
         });
     }
 
-    fn restore_block(&mut self, column: ColumnId, source: &Column, block: usize) {
+    fn restore_block(&mut self, column: ColumnId, source: Option<&dyn BlockCopy>, block: usize) {
         let has_derived = !self.columns[column].derived.is_empty();
         if has_derived {
             self.leave(column, block, !0);
         }
         let slot = &mut self.columns[column];
-        let (before, after) = (slot.column.table().word(block), source.table().word(block));
-        slot.info.state_codec().copy_block(source, &mut slot.column, block);
+        let before = slot.column.table().word(block);
+        match source {
+            Some(source) => source.copy_to(&mut slot.column, block),
+            None => slot.column.discard(block, !0, || ()),
+        }
+        let after = slot.column.table().word(block);
         if before == 0 && after != 0 {
             self.list(block, column);
         } else if before != 0 && after == 0 {

@@ -16,7 +16,7 @@ mod cursor;
 mod list;
 
 use serde::Serialize;
-use xxhash_rust::xxh3::xxh3_128;
+use twox_hash::XxHash3_128;
 
 use buffer::{Stop, WINDOW, Window};
 use cursor::Cursor;
@@ -76,7 +76,17 @@ impl HashEncoder {
 
     /// The same as [`value`](Self::value) on each, but faster for small values.
     pub(crate) fn values<T: Serialize>(&mut self, values: &[T]) {
-        let done = write_small(&mut self.buffer, &mut self.len, values);
+        self.values_by(values, write_small);
+    }
+
+    /// As `values`, with another copy of [`write_small_inline`].
+    #[inline]
+    pub(crate) fn values_by<T: Serialize>(
+        &mut self,
+        values: &[T],
+        write: impl Fn(&mut [u8], &mut usize, &[T]) -> usize,
+    ) {
+        let done = write(&mut self.buffer, &mut self.len, values);
         values[done..].iter().for_each(|value| self.value(value));
         // Room for a last window, so that a like slice is small throughout next time.
         if self.buffer.len() - self.len < size_of::<Window>() {
@@ -95,7 +105,20 @@ impl HashEncoder {
 
     /// Hashes what has been written, and starts afresh.
     pub(crate) fn finish(&mut self) -> u128 {
-        xxh3_128(&self.buffer[..std::mem::take(&mut self.len)])
+        XxHash3_128::oneshot(&self.buffer[..std::mem::take(&mut self.len)])
+    }
+
+    /// How many bytes have been written.
+    pub(crate) fn position(&self) -> usize {
+        self.len
+    }
+
+    /// Hashes what has been written in parts, which end at these positions, and starts afresh.
+    pub(crate) fn finish_parts(&mut self, ends: &[usize]) -> impl Iterator<Item = u128> {
+        self.len = 0;
+        let mut start = 0;
+        ends.iter()
+            .map(move |&end| XxHash3_128::oneshot(&self.buffer[std::mem::replace(&mut start, end)..end]))
     }
 
     #[cold]
@@ -114,6 +137,11 @@ impl HashEncoder {
 /// As a function of its own, its arguments are known not to overlap, which keeps the loop in registers.
 #[inline(never)]
 fn write_small<T: Serialize>(buffer: &mut [u8], len: &mut usize, values: &[T]) -> usize {
+    write_small_inline(buffer, len, values)
+}
+
+#[inline(always)]
+pub(crate) fn write_small_inline<T: Serialize>(buffer: &mut [u8], len: &mut usize, values: &[T]) -> usize {
     let Some(last_start) = buffer.len().checked_sub(size_of::<Window>()) else {
         return 0;
     };

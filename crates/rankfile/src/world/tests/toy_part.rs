@@ -4,6 +4,7 @@ use crate::base::Version;
 use crate::base::stored_name::StoredName;
 use crate::state::format::Parse;
 use crate::state::{Loading, Place, Section, Sections, StatePart, Summary};
+use crate::storage::Newer;
 use crate::value::Encoder;
 use crate::{ValueError, World};
 
@@ -22,7 +23,7 @@ impl StatePart for ScorePart {
         world.add_extension(Score::default());
     }
 
-    fn capture(&self, world: &mut World, image: &mut Score, _: Option<Version>) {
+    fn capture(&self, world: &mut World, image: &mut Score, _: Option<Version>, _: Option<Newer<'_, Self::Image>>) {
         *image = *world.extension();
     }
 

@@ -6,11 +6,11 @@ mod order;
 
 use std::mem;
 
-pub(crate) use image::{ScriptImage, ScriptsImage};
+pub(crate) use image::{ScriptBlock, ScriptImage, ScriptsImage};
 
 use super::{AnyScript, ScriptContext};
 use crate::base::Version;
-use crate::base::bits::SlotSet;
+use crate::base::bits::{BLOCK, Journal, SlotSet};
 use crate::base::name::Name;
 use crate::registry::builtin::DISABLED;
 use crate::storage::Store;
@@ -96,9 +96,13 @@ pub(crate) struct Scripts {
     /// Scratch space for `restore_order`: the loose entries, and each stretch with its new start.
     taken: Vec<ScriptEntry>,
     shifts: Vec<(std::ops::Range<usize>, usize)>,
-    spares: Vec<Option<Box<dyn AnyScript>>>,
-    changed: bool,
-    changed_at: Version,
+    import: image::Import,
+    /// By blocks of ids.
+    journal: Journal,
+    /// Whether the active scripts have been lent out since the last commit, which then marks them all.
+    were_lent: bool,
+    /// Whether a script has come, gone or moved since `put_all_in_order`.
+    moved: bool,
 }
 
 impl Scripts {
@@ -155,6 +159,11 @@ impl Scripts {
         &mut entries[(place & !PARKED) as usize]
     }
 
+    #[inline]
+    fn mark(&mut self, id_slot: u32) {
+        self.journal.mark_new(id_slot as usize / BLOCK);
+    }
+
     pub fn get(&self, id: ScriptId) -> Option<&dyn AnyScript> {
         if self.is_attached(id) {
             Some(&*self.entry(id.slot)?.script)
@@ -165,7 +174,7 @@ impl Scripts {
 
     pub fn get_mut(&mut self, id: ScriptId) -> Option<&mut dyn AnyScript> {
         self.get(id)?;
-        self.changed = true;
+        self.mark(id.slot);
         Some(&mut *self.entry_mut(id.slot).script)
     }
 
@@ -227,6 +236,7 @@ impl Scripts {
     fn renumber(&mut self, mut id_slot: u32) -> u32 {
         let mut rank = 0;
         while id_slot != NONE {
+            self.mark(id_slot);
             let entry = self.entry_mut(id_slot);
             entry.order = rank << 1 | entry.order & STARTED;
             rank += 1;
@@ -247,7 +257,13 @@ impl Scripts {
     }
 
     fn push(&mut self, entry: ScriptEntry, parked: bool) {
-        self.changed = true;
+        self.mark(entry.id_slot);
+        self.place(entry, parked);
+    }
+
+    /// As `push`, for an entry that does not count as changed.
+    fn place(&mut self, entry: ScriptEntry, parked: bool) {
+        self.moved = true;
         if parked {
             self.places[entry.id_slot as usize] = self.parked.len() as u32 | PARKED;
             return self.parked.push(entry);
@@ -260,7 +276,8 @@ impl Scripts {
     }
 
     fn swap_out(&mut self, id_slot: u32) -> ScriptEntry {
-        self.changed = true;
+        self.mark(id_slot);
+        self.moved = true;
         let place = self.places[id_slot as usize];
         let (parked, index) = (place & PARKED != 0, (place & !PARKED) as usize);
         let entries = if parked { &mut self.parked } else { &mut self.active };
@@ -302,7 +319,7 @@ impl Scripts {
     /// Takes the enabled entities' scripts out for a pass, in order.
     pub fn lend(&mut self) -> Vec<ScriptEntry> {
         self.restore_order();
-        self.changed |= !self.active.is_empty();
+        self.were_lent = true;
         mem::take(&mut self.active)
     }
 
@@ -312,7 +329,7 @@ impl Scripts {
 
     /// Puts every entry in order, the parked ones too.
     pub fn put_all_in_order(&mut self) {
-        if !self.changed {
+        if !mem::take(&mut self.moved) {
             return;
         }
         self.restore_order();
@@ -324,13 +341,17 @@ impl Scripts {
 
     /// Records that any change since the last call happened at `version`.
     pub fn commit(&mut self, version: Version) {
-        if mem::take(&mut self.changed) {
-            self.changed_at = version;
+        self.journal.start(self.records.len().div_ceil(BLOCK * BLOCK));
+        if mem::take(&mut self.were_lent) {
+            for entry in &self.active {
+                self.journal.mark_mut(entry.id_slot as usize / BLOCK);
+            }
         }
+        self.journal.commit(version);
     }
 
     pub fn changed_at(&self) -> Version {
-        self.changed_at
+        self.journal.latest()
     }
 
     /// The generation of each id slot.
@@ -345,7 +366,6 @@ impl Scripts {
 
     /// Removes every script without stopping it, and hands each to `sink`.
     fn remove_all(&mut self, mut sink: impl FnMut(ScriptEntry)) {
-        self.changed = true;
         self.loose.clear();
         for entry in self.active.drain(..).chain(self.parked.drain(..)) {
             self.heads[entry.entity.index()] = NONE;
@@ -366,7 +386,7 @@ impl Scripts {
     pub fn shrink_to_fit(&mut self) {
         self.taken = Vec::new();
         self.shifts = Vec::new();
-        self.spares = Vec::new();
+        self.import = image::Import::default();
         self.active.shrink_to_fit();
         self.parked.shrink_to_fit();
         self.records.shrink_to_fit();
