@@ -35,7 +35,7 @@ pub struct Timeline {
 
 impl Timeline {
     /// A running timeline that keeps the last `capacity` states, and at least two.
-    /// Each is a snapshot, which takes about as much memory as the world.
+    /// They are snapshots, which together take the memory of one world and of what changes in each tick.
     pub fn new(capacity: usize) -> Self {
         let capacity = capacity.max(2);
         Self {

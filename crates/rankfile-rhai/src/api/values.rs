@@ -34,30 +34,48 @@ fn with_other_fields(given: BTreeMap<String, Value>, present: Value) -> Value {
     }
 }
 
-/// What to write at `path`, given a way to read the present values.
+/// Splits a path into what counts as one value towards the limits, and the rest. That is the first field, or the item
+/// of a `Paged` array.
+fn split_at_value(path: &str, is_paged: impl Fn(&str) -> bool) -> Option<(&str, &str)> {
+    let mut start = 0;
+    for step in path.split('.') {
+        let end = start + step.len();
+        if step.parse::<usize>().is_ok() && is_paged(&format!("{}$len", &path[..start])) {
+            return Some((&path[..end], path.get(end + 1..)?));
+        }
+        start = end + 1;
+    }
+    path.split_once('.')
+}
+
+/// What to write at `path`, given a way to read the present values. `may_be_paged` saves looking for such an array.
 fn value_to_write<'w>(
     path: &str,
     value: &Dynamic,
+    may_be_paged: impl Fn() -> bool,
     read: impl Fn(&str) -> Result<Cow<'w, Value>, Error>,
 ) -> Fallible<Value> {
-    match (export(value)?, path.split_once('.')) {
-        (Value::Map(given), _) if path.is_empty() => {
-            Ok(with_other_fields(given, read("").map_err(refusal)?.into_owned()))
-        }
+    match export(value)? {
+        Value::Map(given) if path.is_empty() => Ok(with_other_fields(given, read("").map_err(refusal)?.into_owned())),
         // Writing part after part must not grow a field past what one value may hold.
-        (value @ (Value::Map(_) | Value::List(_) | Value::String(_)), Some((field, within))) => {
+        value @ (Value::Map(_) | Value::List(_) | Value::String(_)) => {
+            let Some((field, within)) = split_at_value(path, |length| may_be_paged() && read(length).is_ok()) else {
+                return Ok(value);
+            };
             let whole = read(field).map_err(refusal)?;
             let size = Size::after_replacing(&whole, whole.get(within), &value);
             meter::spend(size.map_err(|unfit| unfit.message("the value"))?.cost());
             Ok(value)
         }
-        (value, _) => Ok(value),
+        value => Ok(value),
     }
 }
 
 fn set(entity: Entity, component: &str, path: &str, value: Dynamic) -> Fallible<()> {
     call::with(|cx, _| {
-        let value = value_to_write(path, &value, |field| {
+        let first_field = path.split('.').next().unwrap_or_default();
+        let is_rust = || cx.world.declared_field(entity, component, first_field).is_none();
+        let value = value_to_write(path, &value, is_rust, |field| {
             match cx.world.declared_field(entity, component, field) {
                 Some(borrowed) => Ok(Cow::Borrowed(borrowed)),
                 None => cx.world.field(entity, component, field).map(Cow::Owned),
@@ -69,9 +87,12 @@ fn set(entity: Entity, component: &str, path: &str, value: Dynamic) -> Fallible<
 
 fn set_resource(name: &str, path: &str, value: Dynamic) -> Fallible<()> {
     call::with(|cx, _| {
-        let value = value_to_write(path, &value, |field| {
-            cx.world.resource_field(name, field).map(Cow::Owned)
-        })?;
+        let value = value_to_write(
+            path,
+            &value,
+            || true,
+            |field| cx.world.resource_field(name, field).map(Cow::Owned),
+        )?;
         cx.world.set_resource_field(name, path, value).map_err(refusal)
     })
 }

@@ -42,3 +42,29 @@ fn a_part_that_is_missing_or_too_deep_is_refused() {
     );
     set("items.0", nested(63)).unwrap();
 }
+
+#[test]
+fn a_script_reaches_the_items_of_a_paged_array_that_is_larger_than_any_value() {
+    #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+    struct Tile {
+        kind: String,
+        height: u32,
+    }
+    #[derive(rankfile::Resource, Clone, serde::Serialize, serde::Deserialize)]
+    struct Map {
+        tiles: rankfile::Paged<Tile>,
+    }
+    let mut stage = crate::Stage::updating(
+        r#"set_resource("Map", "tiles.7", resource("Map", "tiles.150000"));
+           set_resource("Map", "tiles.7.kind", "wall");
+           set_resource("Map", "tiles.8.height", resource("Map", "tiles.$len"));"#,
+    );
+    let tile = |kind: &str, height| Tile {
+        kind: kind.into(),
+        height,
+    };
+    let tiles = (0..200_000).map(|height| tile("", height)).collect();
+    stage.world.insert_resource(Map { tiles });
+    let tiles = &stage.tick().world.resource::<Map>().unwrap().tiles;
+    assert_eq!((&tiles[7], &tiles[8]), (&tile("wall", 150_000), &tile("", 200_000)));
+}

@@ -1,11 +1,12 @@
 //! One field of an entity's component. In a component that is declared in a file it costs that field alone; a Rust
-//! component is rebuilt from its serialised form.
+//! component that is written to is rebuilt from its serialised form, but for its `Paged` arrays.
 
-use super::{components, descend, misfit};
+use super::{components, descend, misfit, read_part};
 use crate::change::{self, Timing};
 use crate::registry::Record;
 use crate::registry::schema::{MAX_NESTING, nests_within};
 use crate::storage::{ColumnId, Store};
+use crate::value::Loan;
 use crate::{Entity, Error, Value, ValueError, World};
 
 /// Who is writing.
@@ -48,7 +49,13 @@ pub(crate) fn read(store: &Store, entity: Entity, component: &str, path: &str) -
     {
         return Ok(found);
     }
-    descend(&mut read_whole(store, column, entity)?, component, path).map(std::mem::take)
+    let pick = || {
+        store
+            .info(column)
+            .state_codec()
+            .pick(store.column(column), entity.index(), path)
+    };
+    read_part(component, path, pick, || read_whole(store, column, entity))
 }
 
 /// A field of a component that is declared in a file.
@@ -109,9 +116,11 @@ pub(crate) fn write(
             return Ok(());
         }
     }
+    let loan = Loan::open();
     let mut whole = read_whole(world.store(), column, entity)?;
-    *descend(&mut whole, component, path)? = value;
+    *descend(&loan, &mut whole, component, path)? = value;
     let rebuilt = components::make(world, world.store().info(column).clone(), whole)?;
+    drop(loan);
     change::insert_value(world, entity, column, &rebuilt, Timing::Immediate)
 }
 

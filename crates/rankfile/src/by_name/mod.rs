@@ -6,6 +6,7 @@ pub(crate) mod components;
 pub(crate) mod fields;
 pub(crate) mod resources;
 
+use crate::value::Loan;
 use crate::{Error, Value, ValueError};
 
 /// Says whose value was at fault.
@@ -16,8 +17,31 @@ pub(crate) fn misfit(kind: &str, name: &str) -> impl FnOnce(ValueError) -> Error
     }
 }
 
-/// The part of `whole` at a dotted path.
-fn descend<'v>(whole: &'v mut Value, name: &str, path: &str) -> Result<&'v mut Value, Error> {
+/// The part at a dotted path of a typed value, which is converted `whole` only if the part cannot be picked out.
+fn read_part(
+    name: &str,
+    path: &str,
+    pick: impl FnOnce() -> Option<Value>,
+    whole: impl FnOnce() -> Result<Value, Error>,
+) -> Result<Value, Error> {
+    let loan = Loan::open();
+    let part = match pick() {
+        Some(part) => part,
+        None => std::mem::take(descend(&loan, &mut whole()?, name, path)?),
+    };
+    loan.close(part).map_err(|cause| within(name, cause))
+}
+
+fn within(name: &str, cause: ValueError) -> Error {
+    Error::Value {
+        what: format!("`{name}`"),
+        cause,
+    }
+}
+
+/// The part of `whole` at a dotted path. `whole` was converted during the loan.
+fn descend<'v>(loan: &Loan, whole: &'v mut Value, name: &str, path: &str) -> Result<&'v mut Value, Error> {
+    loan.fetch_items(whole, path).map_err(|cause| within(name, cause))?;
     if whole.get(path).is_none() {
         let (parent, field) = path.rsplit_once('.').unwrap_or(("", path));
         let known = whole
@@ -27,10 +51,7 @@ fn descend<'v>(whole: &'v mut Value, name: &str, path: &str) -> Result<&'v mut V
             .flat_map(|map| map.keys());
         let hint = crate::text::suggestion(field, known.map(String::as_str));
         let cause = ValueError::new(format_args!("there is no field `{}`{hint}", path.escape_debug()));
-        return Err(Error::Value {
-            what: format!("`{name}`"),
-            cause,
-        });
+        return Err(within(name, cause));
     }
     Ok(whole.get_mut(path).expect("the path was just found"))
 }

@@ -1,9 +1,9 @@
 //! Resources by name. Those of the library's own, such as event logs, are out of reach.
 
-use super::{descend, misfit};
+use super::{descend, misfit, read_part};
 use crate::base::stored_name::is_reserved;
 use crate::storage::{ResourceId, Store};
-use crate::value::recode;
+use crate::value::{Loan, recode};
 use crate::{Error, Value};
 
 /// The users' resources that are state and have a value, sorted.
@@ -28,16 +28,21 @@ fn read_whole(store: &Store, name: &str) -> Result<(ResourceId, Value), Error> {
 }
 
 pub(crate) fn read(store: &Store, name: &str, path: &str) -> Result<Value, Error> {
-    let (_, mut whole) = read_whole(store, name)?;
-    descend(&mut whole, name, path).map(std::mem::take)
+    let pick = || {
+        let slot = &store.resources()[store.resources().named(name).filter(|_| !is_reserved(name))?];
+        slot.info().codec.as_ref()?.pick(slot.value()?, path)
+    };
+    read_part(name, path, pick, || Ok(read_whole(store, name)?.1))
 }
 
 pub(crate) fn write(store: &mut Store, name: &str, path: &str, value: Value) -> Result<(), Error> {
+    let loan = Loan::open();
     let (resource, mut whole) = read_whole(store, name)?;
-    *descend(&mut whole, name, path)? = value;
+    *descend(&loan, &mut whole, name, path)? = value;
     let slot = &mut store.resources_mut()[resource];
     let codec = slot.info().codec.as_ref().expect("the resource was just read");
     let rebuilt = recode(&whole, |decoder| codec.decode(decoder)).map_err(misfit("resource", name))?;
+    drop(loan);
     *slot.value_mut() = Some(rebuilt);
     Ok(())
 }

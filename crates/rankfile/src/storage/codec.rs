@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::block_copy::Values;
 use super::{BlockCopy, Cloned, Column, ColumnId, Prototype, Store, wide_hash};
 use crate::base::bits::has_long_runs;
-use crate::value::{Decoder, Defaults, Encoder, HashEncoder, ListHasher, ReadBack, Value, ValueError};
+use crate::value::{Decoder, Defaults, Encoder, HashEncoder, ListHasher, ReadBack, Value, ValueError, pick};
 
 /// Data that snapshots, checksums and saves can capture. Implemented for every type that qualifies.
 #[diagnostic::on_unimplemented(
@@ -58,6 +58,8 @@ pub(crate) trait ColumnCodec: Send + Sync {
     fn move_value(&self, from: &mut Column, from_slot: usize, store: &mut Store, column: ColumnId, slot: usize);
     /// The value in a slot, which must have one.
     fn read(&self, column: &Column, slot: usize) -> Result<Value, ValueError>;
+    /// The part of that value at a path, if it can be had without the rest.
+    fn pick(&self, column: &Column, slot: usize, path: &str) -> Option<Value>;
     /// The value of one of this type's prototypes.
     fn read_prototype(&self, prototype: &dyn Prototype) -> Result<Value, ValueError>;
     fn prototype(&self, value: &Value) -> Result<Box<dyn Prototype>, ValueError>;
@@ -135,6 +137,10 @@ impl<T: State> ColumnCodec for Serde<T> {
         Value::of(column.get::<T>(slot).expect("the caller checked the slot"))
     }
 
+    fn pick(&self, column: &Column, slot: usize, path: &str) -> Option<Value> {
+        pick(column.get::<T>(slot)?, path)
+    }
+
     fn read_prototype(&self, prototype: &dyn Prototype) -> Result<Value, ValueError> {
         Value::of(downcast::<T>(prototype.value()))
     }
@@ -183,6 +189,8 @@ pub(crate) trait ResourceCodec: Send + Sync {
     fn read_back(&self, value: &dyn Any, decoder: &mut Decoder<'_>, read_back: &mut ReadBack)
     -> Result<(), ValueError>;
     fn read(&self, value: &dyn Any) -> Result<Value, ValueError>;
+    /// The part of the value at a path, if it can be had without the rest.
+    fn pick(&self, value: &dyn Any, path: &str) -> Option<Value>;
 }
 
 fn downcast<T: 'static>(value: &dyn Any) -> &T {
@@ -222,5 +230,9 @@ impl<T: State> ResourceCodec for Serde<T> {
 
     fn read(&self, value: &dyn Any) -> Result<Value, ValueError> {
         Value::of(downcast::<T>(value))
+    }
+
+    fn pick(&self, value: &dyn Any, path: &str) -> Option<Value> {
+        pick(downcast::<T>(value), path)
     }
 }

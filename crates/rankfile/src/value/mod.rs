@@ -14,6 +14,7 @@ mod format;
 mod hash_encoder;
 mod load_failure;
 mod paged;
+mod pick;
 mod read_back;
 mod shapes;
 #[cfg(test)]
@@ -30,7 +31,8 @@ pub(crate) use hash_encoder::write_small_inline;
 pub(crate) use hash_encoder::{HashEncoder, ListHasher};
 pub use load_failure::LoadFailure;
 pub use paged::Paged;
-pub(crate) use paged::runs_in;
+pub(crate) use paged::{Loan, runs_in};
+pub(crate) use pick::pick;
 pub(crate) use read_back::{ReadBack, Strictness};
 pub use tree::Value;
 

@@ -64,7 +64,7 @@ impl World {
     }
 
     /// A field of an entity's component. The path is dotted, like `pos.x` or `items.2`; the empty
-    /// path is the whole component.
+    /// path is the whole component. In a [`Paged`](crate::Paged), a step is an index, or `$len` for its length.
     ///
     /// ```
     /// # use rankfile::{prelude::*, Value};

@@ -8,7 +8,7 @@ use crate::value::Strictness;
 use crate::{Checksum, Dump, Error, Migrations, Save, Snapshot, World, content};
 
 impl World {
-    /// Captures all state. Call it between ticks.
+    /// Captures all state. Call it between ticks. It shares with the last snapshot what has not changed since.
     pub fn snapshot(&mut self) -> Snapshot {
         let mut snapshot = Snapshot::default();
         self.snapshot_into(&mut snapshot);
@@ -18,7 +18,7 @@ impl World {
     /// Captures all state in place of what `snapshot` held.
     ///
     /// If that came from this world, only the blocks changed since are copied, and with plain-data
-    /// components nothing is allocated. A rollback loop keeps a ring of snapshots for this.
+    /// components nothing is allocated once all have been reused. A rollback loop keeps a ring of snapshots for this.
     pub fn snapshot_into(&mut self, snapshot: &mut Snapshot) {
         snapshot.capture(self, PARTS);
     }

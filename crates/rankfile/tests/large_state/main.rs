@@ -1,5 +1,6 @@
 //! Snapshots and checksums cost what has changed, however large the state is.
 
+mod by_name;
 mod paged;
 mod resources;
 mod scripts;

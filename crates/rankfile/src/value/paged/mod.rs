@@ -1,11 +1,13 @@
 //! An array whose copies share the pages that neither has written to.
 
+mod loan;
 mod runs;
 mod shared;
 
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
+pub(crate) use loan::Loan;
 pub(crate) use runs::runs_in;
 use shared::Shared;
 

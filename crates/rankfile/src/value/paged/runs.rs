@@ -12,6 +12,7 @@ use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::ser::{self, SerializeMap, SerializeSeq};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::loan::{self, TICKET};
 use super::{PAGE, Paged};
 use crate::value::hash_encoder::is_hashing;
 use crate::value::{Encoder, Value, ValueError};
@@ -61,7 +62,7 @@ fn groups<T: Serialize>(paged: &Paged<T>) -> Result<Vec<Group<'_, T>>, ValueErro
     Ok(groups)
 }
 
-impl<T: Serialize> Serialize for Paged<T> {
+impl<T: Serialize + 'static> Serialize for Paged<T> {
     #[inline]
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if is_hashing::<S>() {
@@ -71,6 +72,9 @@ impl<T: Serialize> Serialize for Paged<T> {
             let mut list = serializer.serialize_seq(Some(self.len()))?;
             self.iter().try_for_each(|item| list.serialize_element(item))?;
             return list.end();
+        }
+        if let Some(number) = loan::put_aside(self) {
+            return serializer.collect_map([(TICKET, number)]);
         }
         let groups = groups(self).map_err(ser::Error::custom)?;
         let mut map = serializer.serialize_map(Some(1))?;
@@ -111,7 +115,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for ReadGroup<T> {
 
 struct PagedVisitor<T>(PhantomData<T>);
 
-impl<'de, T: Clone + Deserialize<'de>> Visitor<'de> for PagedVisitor<T> {
+impl<'de, T: Clone + Deserialize<'de> + 'static> Visitor<'de> for PagedVisitor<T> {
     type Value = Paged<T>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -124,8 +128,17 @@ impl<'de, T: Clone + Deserialize<'de>> Visitor<'de> for PagedVisitor<T> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Paged<T>, A::Error> {
         let other_key = || de::Error::invalid_value(de::Unexpected::Map, &self);
-        if access.next_key::<String>()?.as_deref() != Some(KEY) {
-            return Err(other_key());
+        match access.next_key::<String>()?.as_deref() {
+            Some(KEY) => {}
+            Some(TICKET) => {
+                let mut paged = loan::redeem(access.next_value()?).ok_or_else(other_key)?;
+                while let Some((index, item)) = access.next_entry::<String, T>()? {
+                    let place = index.parse().ok().and_then(|index| paged.get_mut(index));
+                    *place.ok_or_else(other_key)? = item;
+                }
+                return Ok(paged);
+            }
+            _ => return Err(other_key()),
         }
         let groups: Vec<ReadGroup<T>> = access.next_value()?;
         if access.next_key::<String>()?.is_some() {
@@ -137,7 +150,7 @@ impl<'de, T: Clone + Deserialize<'de>> Visitor<'de> for PagedVisitor<T> {
     }
 }
 
-impl<'de, T: Clone + Deserialize<'de>> Deserialize<'de> for Paged<T> {
+impl<'de, T: Clone + Deserialize<'de> + 'static> Deserialize<'de> for Paged<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         if deserializer.is_human_readable() {
             deserializer.deserialize_any(PagedVisitor(PhantomData))
