@@ -44,6 +44,8 @@ fn suite() -> Suite {
     ours_timed::enter(&mut suite);
     ours_memory::enter(&mut suite);
     peer_bevy::enter(&mut suite);
+    #[cfg(feature = "bevy_ggrs")]
+    peer_bevy_ggrs::enter(&mut suite);
     peer_hecs::enter(&mut suite);
     peer_flecs::enter(&mut suite);
     peer_sparsey::enter(&mut suite);

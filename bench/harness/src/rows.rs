@@ -3,7 +3,7 @@
 use crate::workload::frame::Frames;
 use crate::workload::lives::Lives;
 use crate::workload::scripts::{RhaiScripts, Scripts};
-use crate::workload::state::Quiet;
+use crate::workload::state::{Quiet, TileMap};
 use crate::workload::systems::{Changes, Idle, Matrices, Swaps};
 use crate::workload::trees::{Forest, Pursuit};
 use crate::workload::{Census, Churn, Crowd, Lookups, Motion, Rare, Shuffled, Tagged};
@@ -92,9 +92,11 @@ rows! {
     State {
         SNAPSHOT_100K: Frames = "snapshot-100k", size 100_000, batch 5, target 0.6 => |plan| Frames::new(plan, 0);
         SNAPSHOT_QUIET_1M: Quiet = "snapshot-quiet-1m", size 1_000_000, batch 2, target 100.0 => Quiet::new;
+        SNAPSHOT_RANDOM_1M: Quiet = "snapshot-random-1m", size 1_000_000, batch 2, target 1.5 => Quiet::random;
         CHECKSUM_100K: Frames = "checksum-100k", size 100_000, batch 5, target 0.4 => |plan| Frames::new(plan, 0);
         ROLLBACK_10K: Frames = "rollback-10k", size 10_000, batch 3, target 3.0, v3 3.0 => |plan| Frames::new(plan, 1);
         SAVE_100K: Frames = "save-100k", size 100_000, batch 2, target 0.7 => |plan| Frames::new(plan, 0);
+        PAGED_MAP: TileMap = "paged-map", size 1_048_576, batch 20, target 30.0 => TileMap::new;
     }
     Memory {
         MEMORY_DENSE: Motion = "memory-dense", size 1_000_000, target 1.0 => Motion::dense;
@@ -102,6 +104,7 @@ rows! {
         MEMORY_TAIL: Census<10> = "memory-tail", size 30_000, target 0.8 => Census::tail;
         MEMORY_GROUPS: Census<10> = "memory-groups", size 50_000, target 0.9 => Census::groups;
         MEMORY_RARE: Rare = "memory-rare", size 1_000_000, target 1.0 => Rare::new;
+        MEMORY_HISTORY: Quiet = "memory-history", size 101_000, target 0.33 => Quiet::with_movers_last;
     }
     Growth {
         INSERT_DESCENDING_100K: Crowd = "insert-descending-100k", size 100_000 => Crowd::new;

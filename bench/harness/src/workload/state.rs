@@ -1,10 +1,14 @@
 //! The state rows. Each function here is a row's job, for any world that can do what it asks.
 
 use super::frame::{FrameWorld, Frames, HEAT};
+use crate::rng::Rng;
 use crate::{Digest, Job, Plan, Seed};
 
 /// The ticks that a rollback simulates again.
 pub const ROLLBACK_TICKS: usize = 8;
+
+/// The snapshots that `memory-history` keeps, which are as many as a default match does.
+pub const HISTORY_TICKS: usize = 43;
 
 /// Changes one component's value.
 #[inline]
@@ -85,13 +89,63 @@ pub fn checksum<W: 'static>(
 /// snapshot and a checksum. The row has no peers: it sets a reused snapshot and checksum against a full pass.
 pub struct Quiet {
     pub seeds: Vec<Seed>,
+    /// In `snapshot-random-1m`, where none has `Heat`: the seeds whose `Pos` changes.
+    pub picks: Vec<usize>,
 }
 
 impl Quiet {
     pub(crate) fn new(plan: Plan) -> Self {
         Self {
             seeds: Seed::many(plan.size, |index| if index % 100 == 0 { HEAT } else { 0 }),
+            picks: Vec::new(),
         }
+    }
+
+    pub(crate) fn random(plan: Plan) -> Self {
+        Self {
+            seeds: Seed::many(plan.size, |_| 0),
+            picks: Rng::new("quiet").pick(plan.size, plan.size / 100),
+        }
+    }
+
+    /// For `memory-history`, in which the change happens [`HISTORY_TICKS`] times.
+    pub(crate) fn with_movers_last(plan: Plan) -> Self {
+        let resting = plan.size / 101 * 100;
+        Self {
+            seeds: Seed::many(plan.size, |index| if index < resting { 0 } else { HEAT }),
+            picks: Vec::new(),
+        }
+    }
+}
+
+/// A map of random tiles, and the tile to which each run adds one.
+pub struct TileMap {
+    pub tiles: Vec<u16>,
+    writes: Vec<usize>,
+}
+
+impl TileMap {
+    pub(crate) fn new(plan: Plan) -> Self {
+        let mut rng = Rng::new("tiles");
+        Self {
+            tiles: (0..plan.size).map(|_| rng.below(16) as u16).collect(),
+            writes: (0..plan.runs()).map(|_| rng.below(plan.size)).collect(),
+        }
+    }
+
+    /// The job of `paged-map`. `tick` adds one to a tile, takes a snapshot in place of an older one, and returns a checksum.
+    pub fn job<W: 'static>(&self, world: W, tick: fn(&mut W, usize) -> u128, tiles: fn(&W) -> Vec<u16>) -> Job<'_> {
+        Job::new(
+            (world, Checksums::default()),
+            move |(world, checksums), run| checksums.record(run.tick, tick(world, self.writes[run.tick])),
+            move |(world, checksums)| {
+                checksums.add_to(Digest::of(|digest| {
+                    for (index, tile) in (0..).zip(tiles(world)) {
+                        digest.number("tile", index << 16 | u64::from(tile));
+                    }
+                }))
+            },
+        )
     }
 }
 

@@ -58,8 +58,16 @@ pub fn enter(suite: &mut Suite) {
     ours.row(TREE_LINKS, trees::links);
     ours.row(SNAPSHOT_100K, state::snapshot);
     ours.row(SNAPSHOT_QUIET_1M, state::quiet::<false>);
+    ours.row(SNAPSHOT_RANDOM_1M, state::quiet::<false>);
+    ours.row(PAGED_MAP, state::tile_map);
+    ours.row(MEMORY_HISTORY, state::history::<true>);
     ours.row(CHECKSUM_100K, state::checksum);
     ours.row(ROLLBACK_10K, state::rollback);
     ours.row(SAVE_100K, state::save);
-    suite.library("full-pass").row(SNAPSHOT_QUIET_1M, state::quiet::<true>);
+    for row in [SNAPSHOT_QUIET_1M, SNAPSHOT_RANDOM_1M] {
+        suite.library("full-pass").row(row, state::quiet::<true>);
+    }
+    suite
+        .library("world-alone")
+        .row(MEMORY_HISTORY, state::history::<false>);
 }

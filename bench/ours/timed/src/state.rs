@@ -3,10 +3,11 @@
 use crate::components::*;
 use crate::frame::Game;
 use harness::workload::frame::{FrameWorld, Frames};
-use harness::workload::state::{self, Quiet, RollbackWorld, nudge};
+use harness::workload::state::{self, HISTORY_TICKS, Quiet, RollbackWorld, TileMap, nudge};
 use harness::{Job, Seed};
 use rankfile::prelude::*;
-use rankfile::{Save, Writable};
+use rankfile::{Paged, Save, Writable};
+use serde::{Deserialize, Serialize};
 use std::slice::from_mut;
 
 fn world_of(seeds: &[Seed]) -> World {
@@ -49,26 +50,69 @@ pub fn checksum(frames: &Frames) -> Job<'_> {
     )
 }
 
+fn nudge_heated(world: &mut World) {
+    world
+        .query::<&mut Pos>()
+        .with::<Heat>()
+        .for_each(|pos| nudge(&mut pos.0));
+}
+
+/// The world with a snapshot of each tick, or alone.
+pub fn history<const KEPT: bool>(quiet: &Quiet) -> Job<'_> {
+    let (mut world, mut history) = (world_of(&quiet.seeds), Vec::new());
+    world.shrink_to_fit();
+    for _ in 0..HISTORY_TICKS {
+        nudge_heated(&mut world);
+        if KEPT {
+            history.push(world.snapshot());
+        }
+    }
+    world.shrink_to_fit();
+    Job::held((world, history), |(world, _)| digest(world))
+}
+
+#[derive(Resource, Clone, Serialize, Deserialize)]
+struct Map(Paged<u16>);
+
+/// With two snapshots in turn, as in the shortest ring.
+pub fn tile_map(map: &TileMap) -> Job<'_> {
+    let mut world = World::new();
+    world.insert_resource(Map(map.tiles.clone().into()));
+    map.job(
+        (world, <[Snapshot; 2]>::default()),
+        |(world, ring), index| {
+            world.resource_mut::<Map>().unwrap().0[index] += 1;
+            ring.swap(0, 1);
+            world.snapshot_into(&mut ring[0]);
+            world.checksum().into()
+        },
+        |(world, _)| world.resource::<Map>().unwrap().0.iter().copied().collect(),
+    )
+}
+
 /// The full pass is the same calls on the same reused snapshot, after every component was borrowed mutably.
 pub fn quiet<const FULL: bool>(quiet: &Quiet) -> Job<'_> {
+    let mut game = Game::default();
+    let handles = game.populate(&quiet.seeds);
+    let picks = Vec::from_iter(quiet.picks.iter().map(|&index| handles[index]));
     state::checksum(
-        (world_of(&quiet.seeds), Snapshot::default()),
-        |(world, _)| {
-            world
-                .query::<&mut Pos>()
-                .with::<Heat>()
-                .for_each(|pos| nudge(&mut pos.0));
+        (game.0, Snapshot::default(), picks),
+        |(world, _, picks)| {
+            nudge_heated(world);
+            for &entity in &*picks {
+                nudge(&mut world.get_mut::<Pos>(entity).unwrap().0);
+            }
             if FULL {
                 world
                     .query::<(&mut Pos, &mut Vel, Option<&mut Heat>)>()
                     .for_each(|_| {});
             }
         },
-        |(world, snapshot)| {
+        |(world, snapshot, _)| {
             world.snapshot_into(snapshot);
             world.checksum().into()
         },
-        |(world, _)| digest(world),
+        |(world, ..)| digest(world),
     )
 }
 

@@ -1,7 +1,7 @@
 //! The values of the frame's world in one flat array: no handles, no presence bits, no gaps.
 
 use harness::workload::frame::{self, Frames};
-use harness::workload::state::{self, nudge};
+use harness::workload::state::{self, TileMap, nudge};
 use harness::{Digest, Job};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -67,4 +67,18 @@ pub fn snapshot(frames: &Frames) -> Job<'_> {
 /// One call of the 128-bit XXH3.
 pub fn checksum(frames: &Frames) -> Job<'_> {
     state::checksum(Flat::new(frames), Flat::nudge, Flat::checksum, Flat::digest)
+}
+
+/// The whole map is copied and hashed.
+pub fn tile_map(map: &TileMap) -> Job<'_> {
+    map.job(
+        (map.tiles.clone(), Vec::new()),
+        |(tiles, copy), index| {
+            tiles[index] += 1;
+            copy.clone_from(tiles);
+            // SAFETY: integers have no padding.
+            xxh3_128(unsafe { std::slice::from_raw_parts(tiles.as_ptr().cast(), size_of_val(&tiles[..])) })
+        },
+        |(tiles, _)| tiles.clone(),
+    )
 }

@@ -18,5 +18,6 @@ pub fn enter(suite: &mut Suite) {
     suite.library("swap-remove").row(SCRIPTS_CHURN, scripts::churn);
     suite.library("rhai").row(RHAI_10K, engine::updates);
     suite.library("memcpy").row(SNAPSHOT_100K, bytes::snapshot);
+    suite.library("plain-vec").row(PAGED_MAP, bytes::tile_map);
     suite.library("xxh3").row(CHECKSUM_100K, bytes::checksum);
 }
