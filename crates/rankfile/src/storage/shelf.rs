@@ -17,6 +17,9 @@ pub(crate) struct Shelf<B: ?Sized>(Option<Arc<Root<B>>>);
 
 /// The live data of which a shelf holds copies.
 pub(crate) trait Original<B: ?Sized> {
+    /// Whether a spare copy of one block would allocate to hold another, so that each needs spares of its own.
+    const BLOCKS_ARE_UNLIKE: bool = false;
+
     fn journal(&self) -> &Journal;
     /// The blocks that exist, ascending.
     fn blocks(&self) -> impl Iterator<Item = usize>;
@@ -53,7 +56,24 @@ impl<'a, T> Newer<'a, T> {
 pub(crate) struct ShelfSpares<B: ?Sized> {
     roots: Vec<Arc<Root<B>>>,
     pages: Vec<Arc<Page<B>>>,
-    blocks: Spares<B>,
+    blocks: BlockSpares<B>,
+}
+
+struct BlockSpares<B: ?Sized> {
+    /// Without it, the first list serves all blocks.
+    by_block: bool,
+    lists: Vec<Spares<B>>,
+}
+
+impl<B: ?Sized> BlockSpares<B> {
+    #[inline]
+    fn of(&mut self, block: usize) -> &mut Spares<B> {
+        let list = if self.by_block { block } else { 0 };
+        if self.lists.len() <= list {
+            self.lists.resize_with(list + 1, Spares::default);
+        }
+        &mut self.lists[list]
+    }
 }
 
 impl<B: ?Sized> Shelf<B> {
@@ -103,14 +123,15 @@ impl<B: ?Sized> Shelf<B> {
 
     /// Makes the shelf equal to the original again, as it was at `since`. It shares with `newer` what has not changed
     /// since that, and copies the rest.
-    pub fn update(
+    pub fn update<O: Original<B>>(
         &mut self,
-        original: &impl Original<B>,
+        original: &O,
         since: Option<Version>,
         newer: Option<Newer<'_, Self>>,
         spares: &mut ShelfSpares<B>,
     ) {
         let journal = original.journal();
+        spares.blocks.by_block = O::BLOCKS_ARE_UNLIKE;
         let Some(since) = since else {
             return *self = Self::copy_of(original);
         };
@@ -126,7 +147,7 @@ impl<B: ?Sized> Shelf<B> {
             let newer_page = newer.map(|newer| newer.image.page(page));
             if to_copy == 0 {
                 if let Some(newer_page) = newer_page {
-                    spares.share_page(place, newer_page);
+                    spares.share_page(page, place, newer_page);
                 }
                 continue;
             }
@@ -134,7 +155,9 @@ impl<B: ?Sized> Shelf<B> {
             if let Some(newer_page) = newer_page {
                 for index in ones(0, !to_copy) {
                     let block = newer_page.and_then(|blocks| blocks[index].as_ref());
-                    spares.blocks.share(&mut blocks[index], block);
+                    if !is_same(&blocks[index], block) {
+                        spares.blocks.of(page * BLOCK + index).share(&mut blocks[index], block);
+                    }
                 }
             }
             copy_blocks(original, page, to_copy, blocks, &mut spares.blocks);
@@ -148,7 +171,7 @@ fn copy_blocks<B: ?Sized>(
     page: usize,
     mask: u64,
     blocks: &mut Page<B>,
-    spares: &mut Spares<B>,
+    spares: &mut BlockSpares<B>,
 ) {
     for block in ones(0, mask).filter_map(|index| blocks[index].as_ref()) {
         // The counts lie just before the value.
@@ -165,9 +188,9 @@ fn copy_blocks<B: ?Sized>(
         let place = places.nth(block - next).expect("the blocks ascend within the page");
         next = block + 1;
         if original.has(block) {
-            claimed.push((block, spares.own(place, || original.blank())));
+            claimed.push((block, spares.of(block).own(place, || original.blank())));
         } else {
-            spares.share(place, None);
+            spares.of(block).share(place, None);
         }
     }
     for (block, copy) in &mut claimed {
@@ -195,21 +218,21 @@ impl<B: ?Sized> ShelfSpares<B> {
             && let Some(mut old) = std::mem::replace(place, root.cloned())
             && let Some(pages) = Arc::get_mut(&mut old)
         {
-            for mut page in pages.drain(..) {
-                self.share_page(&mut page, None);
+            for (number, mut page) in pages.drain(..).enumerate() {
+                self.share_page(number, &mut page, None);
             }
             self.roots.push(old);
         }
     }
 
     #[inline]
-    fn share_page(&mut self, place: &mut Option<Arc<Page<B>>>, page: Option<&Arc<Page<B>>>) {
+    fn share_page(&mut self, number: usize, place: &mut Option<Arc<Page<B>>>, page: Option<&Arc<Page<B>>>) {
         if !is_same(place, page)
             && let Some(mut old) = std::mem::replace(place, page.cloned())
             && let Some(blocks) = Arc::get_mut(&mut old)
         {
-            for block in blocks {
-                self.blocks.share(block, None);
+            for (block, place) in (number * BLOCK..).zip(blocks) {
+                self.blocks.of(block).share(place, None);
             }
             self.pages.push(old);
         }
@@ -244,7 +267,10 @@ impl<B: ?Sized> Default for ShelfSpares<B> {
         Self {
             roots: Vec::new(),
             pages: Vec::new(),
-            blocks: Spares::default(),
+            blocks: BlockSpares {
+                by_block: false,
+                lists: Vec::new(),
+            },
         }
     }
 }

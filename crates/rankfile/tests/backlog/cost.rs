@@ -50,13 +50,12 @@ fn send(world: &mut World, count: u64) {
 fn full_ring(world: &mut World) -> [Snapshot; 8] {
     WORK.set(0);
     world.checksum();
-    // Snapshots between which nothing changes would share one copy.
+    // Snapshots between which nothing changes would share one copy of the log.
     let ring = [(); 8].map(|()| {
         send(world, 1);
-        world.query::<Mut<Counted>>().for_each(|mut counted| counted.0 += 1);
         world.snapshot()
     });
-    assert!(WORK.get() >= 9 * BACKLOG as usize);
+    assert!(WORK.get() >= 2 * BACKLOG as usize);
     ring
 }
 

@@ -101,6 +101,9 @@ impl ScriptsImage {
 }
 
 impl Original<ScriptBlock> for Scripts {
+    /// A box can be reused only for a script of its type.
+    const BLOCKS_ARE_UNLIKE: bool = true;
+
     fn journal(&self) -> &Journal {
         &self.journal
     }
