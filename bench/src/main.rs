@@ -52,6 +52,7 @@ fn suite() -> Suite {
     peer_shipyard::enter(&mut suite);
     peer_specs::enter(&mut suite);
     peer_bones::enter(&mut suite);
+    peer_space::enter(&mut suite);
     baselines::enter(&mut suite);
     suite
 }

@@ -4,6 +4,7 @@ use crate::workload::frame::Frames;
 use crate::workload::lives::Lives;
 use crate::workload::scripts::{RhaiScripts, Scripts};
 use crate::workload::state::{Quiet, TileMap};
+use crate::workload::space::Swarm;
 use crate::workload::systems::{Changes, Idle, Matrices, Swaps};
 use crate::workload::trees::{Forest, Pursuit};
 use crate::workload::{Census, Churn, Crowd, Lookups, Motion, Rare, Shuffled, Tagged};
@@ -97,6 +98,8 @@ rows! {
         ROLLBACK_10K: Frames = "rollback-10k", size 10_000, batch 3, target 3.0, v3 3.0 => |plan| Frames::new(plan, 1);
         SAVE_100K: Frames = "save-100k", size 100_000, batch 2, target 0.7 => |plan| Frames::new(plan, 0);
         PAGED_MAP: TileMap = "paged-map", size 1_048_576, batch 20, target 30.0 => TileMap::new;
+        SPACE_RADIUS: Swarm = "space-radius", size 10_000, batch 2, target 0.8 => Swarm::even;
+        SPACE_NEAREST: Swarm = "space-nearest", size 10_000, batch 2, target 1.0 => Swarm::clumped;
     }
     Memory {
         MEMORY_DENSE: Motion = "memory-dense", size 1_000_000, target 1.0 => Motion::dense;
@@ -112,7 +115,7 @@ rows! {
 }
 
 /// The rows that are also run at ten times their size.
-pub const GROWTH: [&str; 13] = [
+pub const GROWTH: [&str; 15] = [
     SPAWN_100K.spec.name,
     CHURN_100K.spec.name,
     ADD_REMOVE_10K.spec.name,
@@ -125,5 +128,7 @@ pub const GROWTH: [&str; 13] = [
     TREE_LINKS.spec.name,
     SNAPSHOT_100K.spec.name,
     SAVE_100K.spec.name,
+    SPACE_RADIUS.spec.name,
+    SPACE_NEAREST.spec.name,
     INSERT_DESCENDING_100K.spec.name,
 ];

@@ -10,6 +10,7 @@ mod index;
 pub mod lives;
 mod memory;
 pub mod scripts;
+pub mod space;
 pub mod state;
 mod storage;
 pub mod systems;

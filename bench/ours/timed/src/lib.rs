@@ -6,6 +6,7 @@ mod index;
 mod lives;
 mod queries;
 mod scripts;
+mod space;
 mod state;
 mod structure;
 mod systems;
@@ -70,4 +71,6 @@ pub fn enter(suite: &mut Suite) {
     suite
         .library("world-alone")
         .row(MEMORY_HISTORY, state::history::<false>);
+    ours.row(SPACE_RADIUS, space::radius);
+    ours.row(SPACE_NEAREST, space::nearest);
 }
