@@ -46,7 +46,10 @@ pub fn kiddo_radius(swarm: &Swarm) -> Job<'_> {
 
 pub fn kiddo_nearest(swarm: &Swarm) -> Job<'_> {
     swarm.job(|points, sum| {
-        let (tree, two) = (ImmutableKdTree::new_from_slice(points).unwrap(), NonZero::new(2).unwrap());
+        let (tree, two) = (
+            ImmutableKdTree::new_from_slice(points).unwrap(),
+            NonZero::new(2).unwrap(),
+        );
         for (index, point) in (0..).zip(points) {
             let found = tree.query(point).nearest_n::<SquaredEuclidean<f64>>(two).execute();
             Swarm::fold(sum, index, found[1].item);

@@ -3,9 +3,8 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::sync::Arc;
-
-use smallvec::SmallVec;
 
 use super::{Filter, Query, View};
 use crate::base::name::bare_name;
@@ -62,7 +61,49 @@ impl<V: View, F: Filter> Matches for Query<'_, V, F> {
     }
 }
 
-type Entities = SmallVec<[Entity; 24]>;
+/// A result. Up to `N` entities need no allocation. A `SmallVec` would be copied whole on its way to the loop.
+struct Entities<const N: usize> {
+    few: [Option<Entity>; N],
+    many: Vec<Entity>,
+    left: Range<usize>,
+}
+
+impl<const N: usize> Entities<N> {
+    #[inline(always)]
+    fn new(entities: impl Iterator<Item = Entity>, at_most: usize) -> Self {
+        let mut all = Self {
+            few: [None; N],
+            many: Vec::new(),
+            left: 0..0,
+        };
+        if at_most > N {
+            all.many = entities.collect();
+            all.left.end = all.many.len();
+            return all;
+        }
+        for (place, entity) in all.few.iter_mut().zip(entities) {
+            *place = Some(entity);
+            all.left.end += 1;
+        }
+        all
+    }
+}
+
+impl<const N: usize> Iterator for Entities<N> {
+    type Item = Entity;
+
+    #[inline]
+    fn next(&mut self) -> Option<Entity> {
+        let position = self.left.next()?;
+        self.many.get(position).copied().or(self.few[position % N])
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.left.size_hint()
+    }
+}
+
+impl<const N: usize> ExactSizeIterator for Entities<N> {}
 
 impl<'w, P: Spatial + Component> Space<'w, P> {
     /// Nobody may write `P` during `'w`.
@@ -142,32 +183,33 @@ impl<'w, P: Spatial> Space<'w, P> {
         }
     }
 
-    #[inline]
-    fn matching(&self, hits: &mut Hits) -> Entities {
-        let slots = hits.sorted().iter().map(|&slot| slot as usize);
-        let entity = |slot| self.store.slots().entity(slot);
-        if self.query.is_none() && self.store.column(DISABLED).table().is_empty() {
-            slots.map(entity).collect()
-        } else {
-            slots.filter(|&slot| self.matches(slot)).map(entity).collect()
-        }
+    #[inline(always)]
+    fn matches_all(&self) -> bool {
+        self.query.is_none() && self.store.column(DISABLED).table().is_empty()
+    }
+
+    /// The entities that `search` finds, and that match.
+    #[inline(always)]
+    fn matching(&self, search: impl FnOnce(&Index, &mut Hits)) -> Entities<32> {
+        let mut hits = Hits::new();
+        search(self.index(), &mut hits);
+        let (slots, matches_all) = (hits.sorted(), self.matches_all());
+        let found = slots.iter().map(|&slot| slot as usize);
+        let found = found.filter(|&slot| matches_all || self.matches(slot));
+        Entities::new(found.map(|slot| self.store.slots().entity(slot)), slots.len())
     }
 
     /// The entities whose [squared distance](Self::distance_squared) from `centre` is at most `radius * radius`,
     /// ascending. There are none if the radius is negative or NaN, or the centre is not finite.
     #[inline]
     pub fn within(&self, centre: P::Point, radius: f64) -> impl ExactSizeIterator<Item = Entity> + use<P> {
-        let mut hits = Hits::new();
-        self.index().within(centre.solid(), radius, &mut hits);
-        self.matching(&mut hits).into_iter()
+        self.matching(|index, hits| index.within(centre.solid(), radius, hits))
     }
 
     /// The entities from `min` to `max` on every axis, both included, ascending. On a torus the box may reach over an
     /// edge. There are none if a coordinate of `min` is above that of `max`, or either is NaN.
     pub fn in_box(&self, min: P::Point, max: P::Point) -> impl ExactSizeIterator<Item = Entity> + use<P> {
-        let mut hits = Hits::new();
-        self.index().in_box(min.solid(), max.solid(), &mut hits);
-        self.matching(&mut hits).into_iter()
+        self.matching(|index, hits| index.in_box(min.solid(), max.solid(), hits))
     }
 
     /// The `count` entities nearest to `centre`, or all if there are fewer: by distance, then ascending.
@@ -186,10 +228,10 @@ impl<'w, P: Spatial> Space<'w, P> {
         count: usize,
     ) -> impl ExactSizeIterator<Item = Entity> + use<P> {
         let matches = |slot| self.matches(slot);
-        let mut nearest = Nearest::new(count, radius, &matches);
+        let mut nearest = Nearest::new(count, radius, (!self.matches_all()).then_some(&matches));
         self.index().nearest(centre.solid(), &mut nearest);
-        let entities = nearest.into_slots().map(|slot| self.store.slots().entity(slot));
-        entities.collect::<Entities>().into_iter()
+        let entities = nearest.slots().map(|slot| self.store.slots().entity(slot));
+        Entities::<8>::new(entities, count)
     }
 
     /// Every two entities that lie within `radius` of each other, once, the lower first. The pairs ascend, and are

@@ -44,6 +44,8 @@ pub(super) struct Node<const D: usize> {
     /// Cells for each unit of length.
     scale: [f64; D],
     counts: [u32; D],
+    /// About how far a point is from its nearest, were they spread evenly.
+    pub spacing: f64,
     /// Its entries. If they all lie on one point, they ascend by slot.
     pub span: Range<usize>,
     /// Where its cells begin in `Grid::starts`.
@@ -66,6 +68,7 @@ impl<const D: usize> Node<D> {
             bounds,
             scale: from_fn(|axis| f64::from(counts[axis]) / extents[axis]),
             counts,
+            spacing: extents[1] / f64::from(counts[1]) * 0.5,
             span: start..start + entries.len(),
             first_cell: 0,
             children: 0..0,
@@ -231,10 +234,18 @@ impl<const D: usize> Grid<D> {
         }
     }
 
+    /// The node of a cell, if that is crowded.
+    #[inline]
+    pub fn crowd_in(&self, node: &Node<D>, cell: [usize; D]) -> Option<&Node<D>> {
+        let cell = node.first_cell + node.number(cell);
+        let span = self.starts[cell] as usize..self.starts[cell + 1] as usize;
+        (span.len() > CROWD).then(|| self.children_in(node, &span).first())?
+    }
+
     fn children_in(&self, node: &Node<D>, span: &Range<usize>) -> &[Node<D>] {
         let children = &self.nodes[node.children.clone()];
-        let before = |entry| children.partition_point(|child| child.span.start < entry);
-        &children[before(span.start)..before(span.end)]
+        let children = &children[children.partition_point(|child| child.span.start < span.start)..];
+        &children[..children.iter().take_while(|child| child.span.start < span.end).count()]
     }
 
     /// Adds to `hits` the entries that pass a test, which none outside `bounds` does.

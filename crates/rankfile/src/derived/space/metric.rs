@@ -158,6 +158,12 @@ pub(super) fn reach(limit: f64, spent: f64) -> f64 {
     greater(limit * (1.0 + MARGIN) - spent, 0.0).sqrt() + TINY
 }
 
+/// Whether `distance` is at least the `reach` of a limit, without taking a root.
+#[inline]
+pub(super) fn lies_within(limit: f64, distance: f64) -> bool {
+    limit * (1.0 + MARGIN) + TINY * TINY < distance * distance
+}
+
 /// A centre, from which a search looks across the nearer edges of some axes. Each point is seen by just one choice of
 /// those axes: that of its shortest way.
 #[derive(Clone, Copy)]
@@ -165,6 +171,7 @@ pub(super) struct Probe<const D: usize> {
     size: Size<D>,
     centre: [f64; D],
     crosses: [bool; D],
+    pub is_on_plane: bool,
     /// Where the centre appears, seen from the other side of those edges.
     pub image: [f64; D],
     /// Covers the rounding of `image`.
@@ -186,6 +193,7 @@ impl<const D: usize> Probe<D> {
             size,
             centre,
             crosses,
+            is_on_plane: size.is_plane(),
             image,
             slack,
         }
