@@ -8,6 +8,7 @@ pub mod names;
 pub mod paged;
 pub mod parts;
 pub mod saves;
+pub mod space;
 
 use std::time::Duration;
 
@@ -168,6 +169,7 @@ pub extern "C" fn reaches_pinned_checksum() -> u32 {
     let scene_agrees = run(1).is_ok_and(|checksum| checksum == PINNED)
         && paged::run().is_ok_and(|checksum| checksum == paged::PINNED)
         && parts::run(1).is_ok_and(|checksum| checksum == parts::PINNED)
+        && space::run(1).is_ok_and(|checksum| checksum == space::PINNED)
         && links::run(1).is_ok_and(|checksum| checksum == links::PINNED);
     let saves_agree =
         names::changed_spellings().is_empty() && saves::load_needs_no_registration() && saves::writing_is_refused();

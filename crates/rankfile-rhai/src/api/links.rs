@@ -8,7 +8,7 @@ use super::structure::queue;
 use crate::limits::ITEMS;
 use crate::{Fallible, call, meter};
 
-fn array(entities: impl IntoIterator<Item = Entity>) -> Fallible<Array> {
+pub(super) fn array(entities: impl IntoIterator<Item = Entity>) -> Fallible<Array> {
     let found: Array = entities.into_iter().take(ITEMS + 1).map(Dynamic::from).collect();
     meter::spend(found.len() as u64 / 4);
     if found.len() > ITEMS {

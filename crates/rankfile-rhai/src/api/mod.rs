@@ -12,6 +12,7 @@ mod collections;
 mod links;
 mod numbers;
 mod query;
+mod space;
 mod spawning;
 mod structure;
 mod values;
@@ -37,6 +38,7 @@ pub(crate) fn module() -> Module {
     links::register(&mut module);
     numbers::register(&mut module);
     query::register(&mut module);
+    space::register(&mut module);
     spawning::register(&mut module);
     structure::register(&mut module);
     values::register(&mut module);

@@ -95,11 +95,14 @@ fn narrow<'w>(
 }
 
 /// Hands over what a filter matches. It is a component's name, an array of them, or a map with [`FILTER_KEYS`].
-fn select<R>(filter: &Dynamic, finish: impl FnOnce(Query<'_, Entity>) -> Fallible<R>) -> Fallible<R> {
+pub(super) fn select<R>(
+    filter: &Dynamic,
+    finish: impl FnOnce(&World, Query<'_, Entity>) -> Fallible<R>,
+) -> Fallible<R> {
     call::with(|cx, _| {
         let (world, me) = (&*cx.world, cx.entity);
         let Ok(filter) = filter.as_map_ref() else {
-            return finish(narrow(world, me, world.read(), "with", filter)?);
+            return finish(world, narrow(world, me, world.read(), "with", filter)?);
         };
         let mut query = match filter.get("index") {
             Some(index) => find_indexed(world, index)?,
@@ -108,7 +111,7 @@ fn select<R>(filter: &Dynamic, finish: impl FnOnce(Query<'_, Entity>) -> Fallibl
         for (key, value) in filter.iter() {
             query = narrow(world, me, query, key, value)?;
         }
-        finish(query)
+        finish(world, query)
     })
 }
 
@@ -135,9 +138,9 @@ fn list(query: Query<'_, Entity>) -> Fallible<Array> {
 
 pub(super) fn register(module: &mut Module) {
     functions! { module:
-        "query" => |filter: Dynamic| select(&filter, list);
-        "first" => |filter: Dynamic| select(&filter, |query| Ok(query.into_iter().next().map_or(Dynamic::UNIT, Dynamic::from)));
-        "count" => |filter: Dynamic| select(&filter, |query| {
+        "query" => |filter: Dynamic| select(&filter, |_, query| list(query));
+        "first" => |filter: Dynamic| select(&filter, |_, query| Ok(query.into_iter().next().map_or(Dynamic::UNIT, Dynamic::from)));
+        "count" => |filter: Dynamic| select(&filter, |_, query| {
             let count = query.count();
             meter::spend(count as u64 / 64);
             Ok(count as i64)

@@ -80,6 +80,12 @@ impl<'w> NameChecker<'w> {
                 self.look_up(name(resource), |name| known.world().resource_field(name, "").map(drop));
             }
             ("query" | "first" | "count", &[filter]) => self.filter(filter),
+            ("within" | "nearest" | "in_box" | "offset", &[component, _, _, ref filter @ ..]) => {
+                self.look_up(name(component), |name| known.component(name).map(drop));
+                if let &[filter] = filter {
+                    self.filter(filter);
+                }
+            }
             _ => {}
         }
     }

@@ -85,7 +85,10 @@ fn a_declared_link_is_written_at_once_and_checked() {
     stage.world.despawn(ghost).unwrap();
     assert!(!stage.world.has_named(stage.entity, "Aim").unwrap());
     stage.world.insert_named(stage.entity, "Aim", Value::Null).unwrap();
-    assert_has(&stage.failure(), "cannot link to 64v1: it has been despawned");
+    assert_has(
+        &stage.failure(),
+        "cannot link 0v1 to 64v1 by `Aim`: the target has been despawned",
+    );
     stage.world.assert_invariants();
 }
 

@@ -9,6 +9,7 @@ mod links;
 mod messages;
 mod parts;
 mod pinned;
+mod space;
 mod spawning;
 mod state;
 mod warnings;

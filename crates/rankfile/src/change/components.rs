@@ -74,7 +74,9 @@ fn check_insert(
     if !store.interest().in_column(column).contains(Audience::RULES) {
         return Ok(false);
     }
-    let dangles = timing.lets_dangle(store, column, value)?;
+    let dangles = timing
+        .lets_dangle(store, column, value)
+        .map_err(|error| error.held_by(entity))?;
     if let Some(rules) = &store.info(column).rules {
         rules.check_insert(store, entity, value)?;
     }

@@ -44,6 +44,10 @@ pub(crate) trait EntityHooks: Sync {
 
     /// The observers have heard of it, and its values are still in place. Commands can be queued.
     fn at_end(&self, world: &mut World, entity: Entity) {}
+
+    /// Commands have been lost: to a panic, to the limit on cascades, or to a snapshot or save made while they waited.
+    /// Whatever must not be lost is found anew and queued, through `with_policies`.
+    fn settle(&self, world: &mut World) {}
 }
 
 /// When a change was asked for, which decides what becomes of a link to a dead entity.
@@ -87,7 +91,7 @@ impl Timing {
             verdict = if self.allows_dead(store, target) {
                 Ok(true)
             } else {
-                Err(rules.dead_target(target))
+                Err(rules.dead_target(store.info(column).name.as_str(), target))
             };
         });
         verdict

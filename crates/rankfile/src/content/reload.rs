@@ -69,7 +69,7 @@ pub(crate) fn load_under(world: &mut World, parts: Parts, save: &Save, content: 
     *snapshot.image_mut::<ContentPart>() = content;
     snapshot.restore_into(world, parts)?;
     world.extension_mut::<Current>().reloads.clear();
-    links::settle_loaded(world);
+    world.settle();
     Ok(())
 }
 

@@ -115,6 +115,15 @@ pub enum Error {
     #[non_exhaustive]
     DeadParent { parent: Entity },
 
+    /// The target of a link is not alive. There is no holder yet if it was to be spawned or cloned.
+    #[error("cannot link {} to {target} by `{link}`: the target has been despawned", holder.map_or("a new entity".into(), |it| it.to_string()))]
+    #[non_exhaustive]
+    DeadTarget {
+        link: &'static str,
+        holder: Option<Entity>,
+        target: Entity,
+    },
+
     /// The target of an acyclic link is the holder itself, or leads back to it.
     #[error("cannot link {holder} to {target} by `{link}`: that would close a cycle, and the link is acyclic")]
     #[non_exhaustive]
@@ -322,6 +331,15 @@ impl Error {
             name: name.into(),
             nearest: crate::text::nearest(name, known).map(String::from),
         }
+    }
+
+    /// Says who was to hold a link.
+    #[cold]
+    pub(crate) fn held_by(mut self, entity: Entity) -> Self {
+        if let Self::DeadTarget { holder, .. } = &mut self {
+            *holder = Some(entity);
+        }
+        self
     }
 
     /// Says which file was unreadable.

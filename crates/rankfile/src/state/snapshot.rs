@@ -36,6 +36,8 @@ pub struct Snapshot {
     /// `None` if it was made from a save.
     origin: Option<Origin>,
     tick: u64,
+    /// Whether commands waited or had been lost when it was taken.
+    is_unsettled: bool,
     /// `None` while the snapshot is blank, and after a panic midway through filling it.
     images: Option<Arc<Images>>,
 }
@@ -93,6 +95,7 @@ impl Snapshot {
     pub(super) fn of_images(tick: u64, images: Vec<Box<dyn AnyImage>>) -> Self {
         Self {
             origin: None,
+            is_unsettled: false,
             tick,
             images: Some(Arc::new(images)),
         }
@@ -151,6 +154,7 @@ impl Snapshot {
                 version,
             }),
             tick: world.tick(),
+            is_unsettled: world.is_unsettled(),
             images: Some(images),
         };
     }
@@ -192,6 +196,9 @@ impl Snapshot {
         }
         world.set_tick(self.tick);
         world.store_mut().refresh_derived();
+        if self.is_unsettled {
+            world.settle();
+        }
         Ok(())
     }
 }

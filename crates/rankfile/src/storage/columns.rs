@@ -45,6 +45,9 @@ pub(super) struct ColumnSlot {
     pub owner: Option<NameOwner>,
 }
 
+/// Turns a type's key into a second one, which only a type that may be written in place has.
+const IN_PLACE: u64 = 0x9e37_79b9_7f4a_7c15;
+
 /// Types that share an entry of the cache take turns.
 const CACHED: usize = 256;
 
@@ -146,6 +149,29 @@ impl Columns {
         self.by_type.get(type_key::<T>())
     }
 
+    /// As `of_type`, and as fast, for writing values in place.
+    ///
+    /// # Panics
+    /// If derived data would miss the write.
+    #[inline(always)]
+    pub fn to_write<T: 'static>(&self) -> Option<ColumnId> {
+        let column = self.by_type.get(type_key::<T>() ^ IN_PLACE);
+        if column.is_none() {
+            self.refuse_writing(type_key::<T>());
+        }
+        column
+    }
+
+    #[cold]
+    fn refuse_writing(&self, type_key: u64) {
+        if let Some(column) = self.by_type.get(type_key) {
+            panic!(
+                "`{}` is indexed or a link, so it cannot be written in place: replace it with `insert`, and implement neither `Writable` nor `Tracked`",
+                self[column].info.name
+            );
+        }
+    }
+
     /// The column whose name has this hash.
     #[inline]
     pub fn named(&self, name: u64) -> Option<ColumnId> {
@@ -190,6 +216,9 @@ impl Columns {
         self.by_name.insert(info.name.id(), column);
         if let Some(key) = info.type_key {
             self.alias(key, column);
+            if !info.is_replaced_whole() {
+                self.alias(key ^ IN_PLACE, column);
+            }
         }
         column
     }

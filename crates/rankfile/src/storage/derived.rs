@@ -8,8 +8,8 @@ use super::{Column, Interest};
 /// loads all make the same two calls.
 ///
 /// A type lists its derived data in its [`ComponentInfo`](super::ComponentInfo), and readers get it back from
-/// [`Store::derived`](super::Store::derived). Writes through `&mut T` make no call, so the type must not be `Writable`:
-/// for one that is, there is [`LazyDerived`].
+/// [`Store::derived`](super::Store::derived). Writes through `&mut T` make no call, so a world refuses them.
+/// For a type that is `Writable`, there is [`LazyDerived`].
 pub(crate) trait Derived: Any + Send + Sync {
     /// The column has gained the values of `slots` in `block`. No value is entered twice.
     fn enter(&mut self, column: &Column, block: usize, slots: u64, interest: &mut Interest);

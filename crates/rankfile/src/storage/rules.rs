@@ -38,12 +38,10 @@ pub(crate) trait Rules: Send + Sync {
         false
     }
 
-    /// The error for a link to an entity that is not alive.
-    fn dead_target(&self, entity: Entity) -> Error {
-        Error::Dead {
-            action: "link to",
-            entity,
-        }
+    /// The error for a link to an entity that is not alive. A caller that knows the holder adds it.
+    fn dead_target(&self, link: &'static str, target: Entity) -> Error {
+        let holder = None;
+        Error::DeadTarget { link, holder, target }
     }
 
     /// Why a descriptor, which outlives every entity, cannot hold this value.

@@ -14,6 +14,7 @@ impl World {
     /// A command whose entity is dead by then is skipped. Other failures are kept for
     /// [`take_errors`](Self::take_errors), and the rest still applies. `commands` is left empty.
     pub fn apply(&mut self, commands: &mut Commands) {
+        self.settle_after_panic();
         self.run_commands(commands);
     }
 

@@ -26,7 +26,7 @@ impl World {
     /// An entity's component, for writing. For a tracked one, use [`query_one`](Self::query_one).
     #[inline]
     pub fn get_mut<T: Writable>(&mut self, entity: Entity) -> Option<&mut T> {
-        let column = self.store().column_of::<T>()?;
+        let column = self.store().column_to_write::<T>()?;
         if self.contains(entity) {
             self.store_mut().get_mut(column, entity.index())
         } else {

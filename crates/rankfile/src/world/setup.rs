@@ -53,6 +53,7 @@ impl World {
     /// Runs `step` as one tick. [`Schedule::run`](crate::Schedule::run) calls this; so can a
     /// program with no schedule, if it wants ticks counted and reloads replayed.
     pub fn run_tick<R>(&mut self, step: impl FnOnce(&mut Self) -> R) -> R {
+        self.settle_after_panic();
         catch_up_on_reloads(self);
         interpolation::before_tick(self);
         let result = step(self);

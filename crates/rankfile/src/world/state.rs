@@ -24,7 +24,8 @@ impl World {
     }
 
     /// Brings back the state of a snapshot, of this world or another. No observer runs, and no
-    /// script starts or stops.
+    /// script starts or stops. The exception is a snapshot taken within a command or just after a panic: the
+    /// policies of its [links](crate::Link) to dead entities apply.
     ///
     /// A local component stays if the very entity that it was given to is in the snapshot. Local
     /// resources, observers and descriptors defined in code stay as they are.

@@ -157,3 +157,43 @@ fn trees_come_and_go_alike_in_every_run_and_in_a_replay() -> Result<(), Error> {
     assert_eq!((again.tick(), again.checksum()), (24, world.checksum()));
     Ok(())
 }
+
+#[test]
+fn references_fill_links_that_are_declared_in_files() -> Result<(), Error> {
+    let text = r#"
+        component.Aim.at = { type = "entity", link = "remove" }
+        component.Bolted.to = { type = "entity", link = "despawn_first" }
+
+        [descriptor.Tank]
+        components.Aim = { at = "@gun" }
+        children.gun.components.Bolted = { to = "@mount" }
+        children.mount.components.Aim = { at = "@" }
+
+        [[spawn]]
+        descriptor = "Tank"
+        components.Aim = { at = "@boss/gun" }
+
+        [[spawn]]
+        descriptor = "Tank"
+        name = "boss"
+    "#;
+    let mut world = World::new();
+    world.set_content(world.compile(&project(text))?)?;
+    world.populate()?;
+    let roots = Vec::from_iter(world.read::<Entity>().without::<Parent>());
+    let (rival, boss) = (roots[0], roots[1]);
+    let [gun, mount] = ["gun", "mount"].map(|name| world.child(boss, name).unwrap());
+    assert!(world.linked_named("Aim", gun)?.into_iter().eq([rival, boss]));
+    assert_eq!(world.links_of(gun), [("Parent", boss), ("Bolted", mount)]);
+    assert_eq!(world.links_of(mount), [("Parent", boss), ("Aim", boss)]);
+
+    let late = world.spawn(world.descriptor("Tank")?);
+    assert_eq!(world.links_of(late), [("Aim", world.child(late, "gun").unwrap())]);
+    world.assert_invariants();
+
+    world.despawn(mount)?;
+    assert!(!world.contains(gun) && !world.has_named(rival, "Aim")? && !world.has_named(boss, "Aim")?);
+    assert!(world.has_named(late, "Aim")?);
+    world.assert_invariants();
+    Ok(())
+}

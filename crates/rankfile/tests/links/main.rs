@@ -1,9 +1,12 @@
 //! Links and trees, through the public API.
 
+#[path = "../shared/apply.rs"]
+mod apply;
 mod by_name;
 #[cfg(feature = "files")]
 mod files;
 mod handles;
+mod lost_policies;
 mod order;
 mod policies;
 mod saves;
@@ -12,6 +15,7 @@ mod trees;
 
 use std::sync::{Arc, Mutex};
 
+use apply::apply;
 use rankfile::prelude::*;
 use rankfile::{Links, Value};
 use serde::{Deserialize, Serialize};
@@ -56,14 +60,6 @@ fn spawn<const N: usize>(world: &mut World) -> [Entity; N] {
 
 fn list<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
     items.into_iter().collect()
-}
-
-fn apply(world: &mut World, queue: impl FnOnce(&mut Commands)) {
-    let mut commands = Commands::new();
-    queue(&mut commands);
-    world.apply(&mut commands);
-    assert_eq!(format!("{:?}", world.take_errors()), "[]");
-    world.assert_invariants();
 }
 
 /// Gives a function that takes the entities despawned since its last call, in order.

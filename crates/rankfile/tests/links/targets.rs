@@ -100,7 +100,15 @@ fn an_immediate_link_to_a_dead_entity_is_an_error() -> Result<(), Error> {
         refusal(&mut world, |world| world.entity(holder)?.link::<Allies>(dead).map(drop)),
         refusal(&mut world, |world| world.insert_named(holder, "Targets", dead.into())),
     ];
-    assert_eq!(messages, ["cannot link to 2v1: it has been despawned"; 5]);
+    let expected = [
+        ("0v1", "Targets"),
+        ("a new entity", "Targets"),
+        ("0v1", "Allies"),
+        ("0v1", "Allies"),
+        ("0v1", "Targets"),
+    ];
+    let message = |(holder, link)| format!("cannot link {holder} to 2v1 by `{link}`: the target has been despawned");
+    assert_eq!(messages, expected.map(message));
     Ok(())
 }
 

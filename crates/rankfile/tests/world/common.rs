@@ -19,6 +19,7 @@ pub struct Small(pub u32);
 pub struct Mark;
 
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[component(space(0 % 32, 0 / 32))]
 #[repr(align(64))]
 pub struct Wide(pub u32);
 

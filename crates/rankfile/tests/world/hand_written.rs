@@ -101,7 +101,7 @@ fn a_local_component_cannot_have_an_index() {
 }
 
 #[test]
-fn an_index_that_is_written_behind_its_back_yields_only_live_holders() {
+fn an_index_cannot_be_written_behind_its_back() {
     #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
     struct Both(u32);
 
@@ -112,13 +112,19 @@ fn an_index_that_is_written_behind_its_back_yields_only_live_holders() {
     }
     impl Indexed for Both {}
     impl Writable for Both {}
+    impl rankfile::Tracked for Both {}
 
     let mut world = World::new();
-    let [gone, kept] = [1, 1].map(|key| world.spawn(Both(key)));
-    world.get_mut::<Both>(gone).unwrap().0 = 2;
-    world.despawn(gone).unwrap();
-    assert_eq!(list(world.find(&Both(1))), [kept]);
-    assert_eq!(list(world.query::<&mut Both>().find(&Both(1))).len(), 1);
+    assert!(world.query::<&mut Both>().is_empty());
+    let holder = world.spawn(Both(1));
+    let messages = [
+        panic_message(|| world.get_mut::<Both>(holder).is_some()),
+        panic_message(|| world.query::<Option<&mut Both>>().count()),
+        panic_message(|| world.query_one::<Mut<Both>>(holder).is_some()),
+    ];
+    let expected = "`Both` is indexed or a link, so it cannot be written in place: replace it with `insert`, and implement neither `Writable` nor `Tracked`";
+    assert_eq!(messages, [expected; 3]);
+    assert_eq!(list(world.read::<&Both>().find(&Both(1))).len(), 1);
 }
 
 #[test]

@@ -1,14 +1,7 @@
 //! Children and commands: what a queue does when a parent dies, or an entity comes back, while it waits.
 
+use crate::apply::apply;
 use crate::common::*;
-
-fn apply(world: &mut World, queue: impl FnOnce(&mut Commands)) {
-    let mut commands = Commands::new();
-    queue(&mut commands);
-    world.apply(&mut commands);
-    assert_eq!(format!("{:?}", world.take_errors()), "[]");
-    world.assert_invariants();
-}
 
 #[test]
 fn a_child_that_is_freed_before_the_cascade_reaches_it_lives() {

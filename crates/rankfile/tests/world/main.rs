@@ -4,6 +4,8 @@ mod common;
 mod fuse;
 
 mod api;
+#[path = "../shared/apply.rs"]
+mod apply;
 mod busy_pool;
 mod commands;
 mod descriptors;

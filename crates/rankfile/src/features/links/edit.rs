@@ -44,9 +44,10 @@ pub(super) fn add_target(
     let store = world.store();
     let dangles = !store.contains(target);
     if dangles && !timing.allows_dead(store, target) {
-        return Err(Error::Dead {
-            action: "link to",
-            entity: target,
+        return Err(Error::DeadTarget {
+            link: store.info(column).name.as_str(),
+            holder: Some(holder),
+            target,
         });
     }
     if links::targets(store, column, holder.index()).contains(target) {

@@ -8,4 +8,4 @@ mod policy;
 pub(crate) mod tree;
 
 pub use parent::Parent;
-pub(crate) use policy::{LinkHooks, settle_loaded};
+pub(crate) use policy::LinkHooks;

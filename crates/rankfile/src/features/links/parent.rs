@@ -93,7 +93,7 @@ impl Rules for ParentRules {
         true
     }
 
-    fn dead_target(&self, parent: Entity) -> Error {
+    fn dead_target(&self, _: &'static str, parent: Entity) -> Error {
         Error::DeadParent { parent }
     }
 

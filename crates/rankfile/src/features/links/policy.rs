@@ -45,17 +45,21 @@ impl EntityHooks for LinkHooks {
     }
 
     fn at_end(&self, world: &mut World, target: Entity) {
-        world.with_commands(|world, commands| {
-            for column in in_policy_order(world.store()) {
-                queue_for_holders(commands, world.store(), column, target);
+        world.with_policies(|store, commands| {
+            for column in in_policy_order(store) {
+                queue_for_holders(commands, store, column, target);
             }
         });
     }
 
+    fn settle(&self, world: &mut World) {
+        settle(world);
+    }
+
     fn linked_to_dead(&self, world: &mut World, holder: Entity, column: ColumnId) {
-        world.with_commands(|world, commands| {
-            for target in links::targets(world.store(), column, holder.index()).iter() {
-                if !world.store().contains(target) {
+        world.with_policies(|store, commands| {
+            for target in links::targets(store, column, holder.index()).iter() {
+                if !store.contains(target) {
                     queue_policy(commands, column, holder, target);
                 }
             }
@@ -90,11 +94,10 @@ fn apply_policy(world: &mut World, column: ColumnId, holder: Entity, target: Ent
     }
 }
 
-/// Mends a save from before a component was a link, or was ordered, and one made while policies waited in the queue.
-/// `Parent` is left as saved, since format 1 pins its future.
-pub(crate) fn settle_loaded(world: &mut World) {
+/// Mends a save from before a component was a link, or was ordered, and a world whose waiting policies were lost.
+/// `Parent` is left as it is, since format 1 pins its future.
+fn settle(world: &mut World) {
     let columns: Vec<_> = beside_parent(world.store()).collect();
-    let mut commands = Commands::new();
     for column in columns {
         if world.store().info(column).follow_up.is_some() {
             order::reconcile_all(world.store_mut(), column);
@@ -106,8 +109,7 @@ pub(crate) fn settle_loaded(world: &mut World) {
         let mut dead: Vec<_> = targets.filter(|&target| !store.contains(target)).collect();
         dead.sort_unstable();
         for target in dead {
-            queue_for_holders(&mut commands, store, column, target);
+            world.with_policies(|store, commands| queue_for_holders(commands, store, column, target));
         }
     }
-    world.run_commands(&mut commands);
 }

@@ -36,7 +36,9 @@ macro_rules! reference {
 
             #[inline(always)]
             fn state(source: Source<'_>) -> Self::State<'_> {
-                Cursor::new(source.store, source.store.column_of::<T>())
+                let store = source.store;
+                let column = if $mode == Mode::Write { store.column_to_write::<T>() } else { store.column_of::<T>() };
+                Cursor::new(store, column)
             }
 
             #[inline(always)]

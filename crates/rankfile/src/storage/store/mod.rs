@@ -130,6 +130,12 @@ impl Store {
         self.columns.of_type::<T>()
     }
 
+    /// As `column_of`, for handing out `&mut T`. Panics if the type has derived data that would miss the write.
+    #[inline(always)]
+    pub(crate) fn column_to_write<T: 'static>(&self) -> Option<ColumnId> {
+        self.columns.to_write::<T>()
+    }
+
     #[inline]
     pub(crate) fn column_named(&self, name: Name) -> Option<ColumnId> {
         self.columns.named(name.id())

@@ -4,6 +4,7 @@ mod links;
 mod ops;
 mod plain;
 mod real;
+mod space;
 
 use std::collections::BTreeSet;
 
@@ -82,6 +83,10 @@ impl Trial {
         assert_entities(world, &self.model);
         assert_queries(world, &self.model);
         links::assert_links(world, &self.model);
+        // Not at each step, so that the index has several changes to catch up with.
+        if self.dice.rng.chance(0.5) {
+            space::assert_space(world, &self.model, &mut self.dice.rng);
+        }
         assert!(
             self.dice
                 .seen
@@ -175,6 +180,7 @@ fn assert_entities(world: &World, model: &Model) {
     }
     for (&entity, body) in &state.entities {
         assert_eq!(world.get::<Parent>(entity).map(|it| it.0), body.parent);
+        assert_eq!(world.child_name(entity), body.child_name);
         assert_eq!(world.get::<TypeName>(entity).map(TypeName::as_str), body.name);
         assert_eq!(
             (world.group_of(entity), world.is_enabled(entity)),

@@ -81,6 +81,8 @@ pub enum Form {
     Typed,
     Extending,
     Dynamic,
+    /// A descriptor with children, and the parent of its root.
+    Tree(Option<Entity>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -134,6 +136,9 @@ pub enum Op {
     },
     /// Adds one to the `Small` of each enabled entity, by one of several paths.
     Sweep(u32),
+    /// Adds to the `Wide` of each enabled entity in a group, which moves its point.
+    Drift(Group, u32),
+    SetTorus(Option<u32>),
     MoveGroup(Group, Group),
     DespawnGroup(Group),
     /// Those of a group, listed descending and with one of them twice.
@@ -215,7 +220,8 @@ impl Dice {
             &[Wide, Heat],
         ];
         let tuple = Form::Tuple(self.pick(&shapes), parent);
-        self.pick(&[tuple, tuple, tuple, Form::Typed, Form::Extending, Form::Dynamic])
+        let tree = Form::Tree(parent);
+        self.pick(&[tuple, tuple, tuple, Form::Typed, Form::Extending, Form::Dynamic, tree])
     }
 
     fn spawn(&mut self, live: &[Entity]) -> Spawn {
@@ -307,7 +313,9 @@ impl Dice {
             }))),
             12..18 => Op::Batch(self.form(None), self.below(self.bulk)),
             18..21 => Op::SetTile(TILES - 1 - self.below(12) as usize, self.below(3)),
-            21..52 => Op::Edit(self.targets(&live), self.edit(&live)),
+            21..24 => Op::Drift(self.group(), self.below(70)),
+            24 => Op::SetTorus(Some(5 + self.below(30)).filter(|_| !coin)),
+            25..52 => Op::Edit(self.targets(&live), self.edit(&live)),
             52..60 => Op::Apply(self.queue(&live)),
             60..65 => Op::Sweep(self.below(1000)),
             65 => Op::MoveGroup(self.group(), self.group()),

@@ -90,6 +90,10 @@ macro_rules! with_form {
                 let $make = boss;
                 $body
             }
+            Form::Tree(parent) => {
+                let $make = |value| (rig($ghost, value), parent.map(Parent));
+                $body
+            }
             Form::Dynamic => {
                 let $make = |value| ($ghost, Small(value));
                 $body
@@ -106,6 +110,36 @@ fn tuple(kinds: &[Kind], parent: Option<Entity>, value: u32) -> impl Descriptor 
         ($($name:ident)*) => { ($(part::<$name>(kinds, value),)* parent.map(Parent)) };
     }
     parts!(Small Mark Wide Large Owned Local Keyed Heat)
+}
+
+/// Its children are declared out of order: they are spawned by name.
+#[derive(Descriptor)]
+struct Rig {
+    #[extends]
+    unit: Unit,
+    #[child]
+    mast: Mast,
+    #[child]
+    crew: (DescriptorId, Small),
+}
+
+#[derive(Descriptor)]
+struct Mast {
+    wide: Wide,
+    #[child]
+    flag: (Small, Heat),
+}
+
+fn rig(ghost: DescriptorId, value: u32) -> Rig {
+    let mast = Mast {
+        wide: Wide(value),
+        flag: (Small(value), Heat(value)),
+    };
+    Rig {
+        unit: unit(value),
+        mast,
+        crew: (ghost, Small(value)),
+    }
 }
 
 fn group_of(spawn: Spawn) -> Option<Group> {
@@ -390,6 +424,10 @@ impl Real {
                 world.apply(&mut self.commands);
             }
             Op::Sweep(path) => sweep(world, path),
+            Op::Drift(group, step) => world.query::<&mut Wide>().in_group(group).for_each(|it| it.0 += step),
+            Op::SetTorus(side) => world
+                .set_torus::<Wide>([side.map_or(f64::INFINITY, f64::from); 2])
+                .unwrap(),
             Op::MoveGroup(from, to) => world.move_group(from, to),
             Op::DespawnGroup(group) => world.despawn_group(group),
             Op::DespawnBatch(group) => {

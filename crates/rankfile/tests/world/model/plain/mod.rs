@@ -42,6 +42,7 @@ pub struct Body {
     pub parent: Option<Entity>,
     pub links: BTreeMap<Tie, BTreeSet<Entity>>,
     pub name: Option<&'static str>,
+    pub child_name: Option<&'static str>,
     pub group: Group,
     pub disabled: bool,
     pub ancestry: &'static [&'static str],
@@ -114,6 +115,7 @@ pub struct State {
     unread: Vec<u32>,
     heard: u32,
     pub score: Option<u32>,
+    pub torus: Option<u32>,
     pub tiles: Option<Vec<u32>>,
     pub tick: u64,
 }
@@ -175,6 +177,12 @@ impl Model {
                     .filter_map(|body| body.values.get_mut(&Kind::Small))
                     .for_each(|value| *value += 1);
             }
+            Op::Drift(group, step) => {
+                for entity in self.select(|body| !body.disabled && body.group == group) {
+                    self.body(entity).values.entry(Kind::Wide).and_modify(|it| *it += step);
+                }
+            }
+            Op::SetTorus(side) => self.state.torus = side,
             Op::MoveGroup(from, to) => self.edit_all(|body| body.group == from, Edit::Move(to)),
             Op::DespawnGroup(group) | Op::DespawnBatch(group) => {
                 self.edit_all(|body| body.group == group, Edit::Despawn)
@@ -293,11 +301,41 @@ impl Model {
         }
     }
 
-    fn spawn(&mut self, Spawn { form, value, group }: Spawn) -> Option<Entity> {
+    fn spawn(&mut self, spawn: Spawn) -> Option<Entity> {
+        let (body, clustered) = Self::body_of(spawn);
+        let dead_parent = body.parent.filter(|&parent| !self.is_alive(parent));
+        if dead_parent.is_some_and(|parent| !self.may_follow(parent)) {
+            return None;
+        }
+        let entity = self.place(body, clustered, matches!(spawn.form, Form::Dynamic).into());
+        self.follow_dead_parent(entity, dead_parent);
+        if matches!(spawn.form, Form::Tree(_)) {
+            self.spawn_child(entity, "crew", Form::Dynamic, spawn.value);
+            let mast = self.spawn_child(entity, "mast", Form::Tuple(&[Kind::Wide], None), spawn.value);
+            self.spawn_child(mast, "flag", Form::Tuple(&[Kind::Small, Kind::Heat], None), spawn.value);
+        }
+        Some(entity)
+    }
+
+    fn spawn_child(&mut self, parent: Entity, name: &'static str, form: Form, value: u32) -> Entity {
+        let group = None;
+        let (mut body, _) = Self::body_of(Spawn { form, value, group });
+        (body.parent, body.child_name) = (Some(parent), Some(name));
+        if name == "mast" {
+            body.ancestry = &["Mast"];
+        }
+        self.place(body, false, matches!(form, Form::Dynamic).into());
+        // A call gives only the root's handle.
+        self.outcome.spawned.pop().unwrap()
+    }
+
+    /// What a spawn makes, children aside, and whether it is clustered.
+    fn body_of(Spawn { form, value, group }: Spawn) -> (Body, bool) {
         use Kind::*;
         let (values, ancestry, parent): (_, &[&str], _) = match form {
             Form::Tuple(kinds, parent) => (list(kinds.iter().map(|&kind| (kind, value))), &[], parent),
             Form::Typed => (vec![(Small, value), (Keyed, value)], &["Unit"], None),
+            Form::Tree(parent) => (vec![(Small, value), (Keyed, value)], &["Rig", "Unit"], parent),
             Form::Extending => (
                 vec![(Small, value + 1), (Keyed, value), (Owned, value), (Wide, value)],
                 &["Boss", "Cargo", "Unit"],
@@ -322,13 +360,7 @@ impl Model {
             ancestry,
             ..Body::default()
         };
-        let dead_parent = parent.filter(|&parent| !self.is_alive(parent));
-        if dead_parent.is_some_and(|parent| !self.may_follow(parent)) {
-            return None;
-        }
-        let entity = self.place(body, clustered, dynamic.into());
-        self.follow_dead_parent(entity, dead_parent);
-        Some(entity)
+        (body, clustered)
     }
 
     fn place(&mut self, body: Body, clustered: bool, scripts: usize) -> Entity {
