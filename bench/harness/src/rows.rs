@@ -7,7 +7,7 @@ use crate::workload::state::{Quiet, TileMap};
 use crate::workload::space::Swarm;
 use crate::workload::systems::{Changes, Idle, Matrices, Swaps};
 use crate::workload::trees::{Forest, Pursuit};
-use crate::workload::{Census, Churn, Crowd, Lookups, Motion, Rare, Shuffled, Tagged};
+use crate::workload::{Census, Churn, Crowd, Lookups, Motion, Rare, Rollbacks, Shuffled, Tagged};
 use crate::{Entry, Row, Section, Spec};
 
 macro_rules! rows {
@@ -96,6 +96,7 @@ rows! {
         SNAPSHOT_RANDOM_1M: Quiet = "snapshot-random-1m", size 1_000_000, batch 2, target 1.5 => Quiet::random;
         CHECKSUM_100K: Frames = "checksum-100k", size 100_000, batch 5, target 0.4 => |plan| Frames::new(plan, 0);
         ROLLBACK_10K: Frames = "rollback-10k", size 10_000, batch 3, target 3.0, v3 3.0 => |plan| Frames::new(plan, 1);
+        VIEWS_100K: Rollbacks = "views-100k", size 100_000, batch 3, target 10.0 => Rollbacks::new;
         SAVE_100K: Frames = "save-100k", size 100_000, batch 2, target 0.7 => |plan| Frames::new(plan, 0);
         PAGED_MAP: TileMap = "paged-map", size 1_048_576, batch 20, target 30.0 => TileMap::new;
         SPACE_RADIUS: Swarm = "space-radius", size 10_000, batch 2, target 0.8 => Swarm::even;

@@ -356,3 +356,41 @@ fn only_an_unconfirmed_tick_can_be_taken_back() {
     // A session may own it on any thread.
     assert_eq!(std::thread::spawn(move || game.timeline.tick()).join().unwrap(), 19);
 }
+
+#[test]
+fn a_restart_cancels_the_guesses_and_keeps_the_listeners() {
+    let (mut world, mut schedule) = game(0);
+    let start = world.snapshot();
+    let mut timeline = Timeline::recording(&mut world, 4).unwrap();
+    let shots = timeline.predict::<Shot>(&mut world);
+    let mut fire = |timeline: &mut Timeline, world: &mut World, confirmed| {
+        timeline.input(world, Inputs::new([0u8, 9])).unwrap();
+        timeline.run(world, &mut schedule).unwrap();
+        timeline.confirm(confirmed);
+    };
+    fire(&mut timeline, &mut world, 1);
+    timeline.keep(&mut world);
+    fire(&mut timeline, &mut world, 1);
+
+    world.restore(&start).unwrap();
+    assert!(matches!(timeline.check_untouched(&world), Err(Error::Moved { .. })));
+    timeline.restart(&mut world).unwrap();
+    fire(&mut timeline, &mut world, 1);
+    // What was kept at this tick belongs to the run before.
+    assert!(matches!(timeline.rewind(&mut world, 1), Err(Error::NotKept { .. })));
+
+    use Outlook::{Cancelled, Confirmed, Heard};
+    let news: Vec<_> = shots.take().iter().map(|news| (news.id, news.outlook)).collect();
+    assert_eq!(
+        news,
+        [
+            (0, Heard),
+            (0, Confirmed),
+            (1, Heard),
+            (1, Cancelled),
+            (2, Heard),
+            (2, Confirmed)
+        ]
+    );
+    assert_eq!(timeline.replay().unwrap().ticks(), 0..1);
+}

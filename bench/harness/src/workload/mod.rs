@@ -15,8 +15,10 @@ pub mod state;
 mod storage;
 pub mod systems;
 pub mod trees;
+mod views;
 
 pub use churn::{Churn, Replacement};
 pub use index::Lookups;
 pub use memory::{Census, Rare};
 pub use storage::{Crowd, Motion, Shuffled, Tagged, fold_pos};
+pub use views::Rollbacks;

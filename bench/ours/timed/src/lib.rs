@@ -11,6 +11,7 @@ mod state;
 mod structure;
 mod systems;
 mod trees;
+mod views;
 
 use harness::workload::frame::{frames, ordered};
 use harness::{OURS, Suite, rows::*};
@@ -73,4 +74,8 @@ pub fn enter(suite: &mut Suite) {
         .row(MEMORY_HISTORY, state::history::<false>);
     ours.row(SPACE_RADIUS, space::radius);
     ours.row(SPACE_NEAREST, space::nearest);
+    ours.row(VIEWS_100K, views::frames::<views::ByViews>);
+    let mut scan = suite.library("full-scan");
+    scan.variant(VIEWS_100K, "FxHash", views::frames::<views::ByHash>);
+    scan.variant(VIEWS_100K, "by slot", views::frames::<views::BySlot>);
 }

@@ -112,6 +112,7 @@ impl<F: Filter> Census<F> {
                     changed |= store.column(column).journal().changed_in_page(since, page);
                 }
             }
+            self.warm(store, page, with_other_entities);
             for block in ones(page, changed).take_while(|&block| block < blocks) {
                 let matches = F::Fetch::cell(&filter, block).0 & slots.alive(block) & !disabled.word(block);
                 let counted = &mut self.blocks[block];
@@ -134,6 +135,20 @@ impl<F: Filter> Census<F> {
         }
         self.counted_at = Some(self.prepared_at);
         self.restore_id = slots.restore_id();
+    }
+
+    /// Reads a number from each cache line that a comparison of these blocks needs. In this short loop the misses overlap.
+    fn warm(&self, store: &Store, page: usize, blocks: u64) {
+        let mut sum = 0;
+        for block in ones(page, blocks).take_while(|&block| block < store.slots().blocks()) {
+            if let Some(known) = &self.blocks[block].identities {
+                let now = generations_of(store, block);
+                for slot in [0, 16, 32, 48, 63] {
+                    sum |= known.generations[slot].get() | now[slot].get();
+                }
+            }
+        }
+        std::hint::black_box(sum);
     }
 
     /// Takes a match out of the last count, so that the next one has it appear.
