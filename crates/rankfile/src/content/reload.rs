@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::ContentPart;
 use crate::error::or_panic;
-use crate::features::links;
 use crate::features::scripts::ScriptTypes;
 use crate::registry::{Record, Schema};
 use crate::state::{Parts, decode_save};
