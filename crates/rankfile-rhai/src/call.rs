@@ -5,7 +5,7 @@ use rhai::Position;
 use scoped_tls_hkt::{ReborrowMut, scoped_thread_local};
 
 use crate::entity_limit::{CountedSpawn, Ticket};
-use crate::limits::{ACTIONS, LOG_LINES};
+use crate::limits::{self, LOG_LINES};
 use crate::{EntityLimit, Fallible, log, meter};
 
 /// What a call has asked for. Its commands are queued only if it succeeds.
@@ -17,7 +17,8 @@ pub(crate) struct Effects<'a> {
     /// The handles from `spawn_now`.
     reserved: Vec<Entity>,
     pub log: Vec<String>,
-    actions: u32,
+    actions: u64,
+    is_read_only: bool,
 }
 
 impl<'a> Effects<'a> {
@@ -29,14 +30,30 @@ impl<'a> Effects<'a> {
             reserved: Vec::new(),
             log: Vec::new(),
             actions: 0,
+            is_read_only: false,
+        }
+    }
+
+    /// Those of an expression, which can only log.
+    pub fn read_only(entity_limit: &'a EntityLimit) -> Self {
+        Self {
+            is_read_only: true,
+            ..Self::new(entity_limit)
         }
     }
 
     /// Counts a structural change or an event.
     pub fn count_action(&mut self) -> Fallible<()> {
+        if self.is_read_only {
+            return Err(
+                "an expression can only read, so it cannot change entities or send: do that in a script".into(),
+            );
+        }
         self.actions += 1;
-        if self.actions > ACTIONS {
-            let reason = format!("it made more than {ACTIONS} structural changes and events in one call");
+        let limit = limits::current().actions;
+        if self.actions > limit {
+            let advice = limits::advice("max_changes");
+            let reason = format!("it made more than {limit} structural changes and events in one call{advice}");
             return Err(meter::overrun(reason, Position::NONE));
         }
         Ok(())

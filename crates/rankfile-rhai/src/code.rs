@@ -1,6 +1,7 @@
 //! One file, compiled: checked, given its guards, and with its constants worked out.
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use rankfile::Diagnostic;
 use rhai::{AST, Engine, Scope};
@@ -11,10 +12,11 @@ use crate::data::Size;
 use crate::engine::{Constant, Constants, engine};
 use crate::failure::Failure;
 use crate::hook::Hook;
-use crate::limits::{SOURCE_BYTES, SOURCE_EXTENT};
+use crate::limits::{self, Limits, SOURCE_BYTES, SOURCE_EXTENT};
 use crate::log::one_line;
 use crate::meter;
 use crate::source::Source;
+use crate::strict::StrictCode;
 
 /// A compiled `.rhai` file.
 pub struct RhaiCode {
@@ -24,6 +26,10 @@ pub struct RhaiCode {
     /// The line of each of [`Hook::ALL`] that the file defines.
     hook_lines: [Option<usize>; 3],
     pub(crate) settings: Rhai,
+    /// What the strict form is made from, when a world first asks for it.
+    guarded: String,
+    constants: Constants,
+    strict: OnceLock<Result<StrictCode, String>>,
 }
 
 impl fmt::Debug for RhaiCode {
@@ -58,7 +64,7 @@ impl RhaiCode {
         }
         let guarded = insert_guards(&source, findings.guards).map_err(|mistake| vec![mistake])?;
         let ast = parser
-            .compile(guarded)
+            .compile(&guarded)
             .map_err(|error| vec![source.at_line(error.position().line().unwrap_or(1), error.err_type())])?;
         let constants = evaluate_constants(&source, &parser, &ast).map_err(|mistake| vec![mistake])?;
         let hook_lines = Hook::ALL.map(|hook| {
@@ -67,11 +73,23 @@ impl RhaiCode {
         });
         Ok(Self {
             path: one_line(path),
-            engine: engine(constants),
+            engine: engine(constants.clone()),
             ast,
             hook_lines,
             settings,
+            guarded,
+            constants,
+            strict: OnceLock::new(),
         })
+    }
+
+    /// The code as a strict world runs it. The limits are those of the content that it belongs to, and so never change.
+    #[inline]
+    pub(crate) fn strict(&self, limits: Limits) -> Result<&StrictCode, &str> {
+        let strict = self
+            .strict
+            .get_or_init(|| StrictCode::new(&self.guarded, self.constants.clone(), limits));
+        strict.as_ref().map_err(String::as_str)
     }
 
     /// The line on which the file defines a hook, if it does.
@@ -104,6 +122,7 @@ fn evaluate_constants(source: &Source<'_>, engine: &Engine, ast: &AST) -> Result
     let first = ast.statements().first();
     let first_line = first.and_then(|statement| statement.position().line()).unwrap_or(1);
     let mut scope = Scope::new();
+    limits::apply(Limits::DEFAULT);
     meter::begin(first_line);
     let result = engine.run_ast_with_scope(&mut scope, ast);
     if let Some(failure) = Failure::of_last_call(result.err().as_deref()) {

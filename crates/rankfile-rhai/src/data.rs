@@ -3,7 +3,7 @@
 use rankfile::{Entity, Pending, Value};
 use rhai::Dynamic;
 
-use crate::limits::{ITEMS, NESTING, TEXT_BYTES};
+use crate::limits::{self, NESTING};
 
 /// Why a value is refused.
 pub(crate) enum Unfit {
@@ -16,8 +16,16 @@ pub(crate) enum Unfit {
 impl Unfit {
     pub fn message(&self, what: &str) -> String {
         match self {
-            Self::Items => format!("{what} holds more than {ITEMS} items"),
-            Self::Text => format!("{what} holds more than {TEXT_BYTES} bytes of text"),
+            Self::Items => format!(
+                "{what} holds more than {} items{}",
+                limits::items(),
+                limits::advice("max_items")
+            ),
+            Self::Text => format!(
+                "{what} holds more than {} bytes of text{}",
+                limits::text_bytes(),
+                limits::advice("max_text")
+            ),
             Self::Nesting => format!("{what} nests more than {NESTING} deep"),
             Self::Kind(kind) => format!(
                 "{what} holds {kind}, but only plain data can be kept: numbers, booleans, strings, entities, arrays and maps"
@@ -43,9 +51,9 @@ impl Size {
     fn grow(&mut self, items: usize, text: usize) -> Result<(), Unfit> {
         self.items += items;
         self.text += text;
-        if self.items > ITEMS {
+        if self.items > limits::items() {
             Err(Unfit::Items)
-        } else if self.text > TEXT_BYTES {
+        } else if self.text > limits::text_bytes() {
             Err(Unfit::Text)
         } else {
             Ok(())

@@ -9,8 +9,10 @@ use rhai::packages::{
 };
 use rhai::{Dynamic, Engine, Module, OptimizationLevel, Token};
 
+use crate::limits::Limits;
 use crate::{api, call, limits, meter};
 
+#[derive(Clone)]
 pub(crate) struct Constant {
     pub value: Dynamic,
     /// The operations that each use costs, for copying it.
@@ -76,9 +78,9 @@ pub(crate) fn engine(constants: Constants) -> Engine {
         .set_max_expr_depths(limits::SYNTAX_DEPTH, limits::SYNTAX_DEPTH)
         .set_max_functions(limits::FUNCTIONS)
         .set_max_variables(limits::VARIABLES)
-        .set_max_array_size(limits::ITEMS)
-        .set_max_map_size(limits::ITEMS)
-        .set_max_string_size(limits::TEXT_BYTES)
+        .set_max_array_size(Limits::DEFAULT.items)
+        .set_max_map_size(Limits::DEFAULT.items)
+        .set_max_string_size(Limits::DEFAULT.text_bytes)
         .on_progress(|_| {
             meter::spend(1);
             // Any value ends the script.
@@ -86,11 +88,7 @@ pub(crate) fn engine(constants: Constants) -> Engine {
         })
         .on_print(call::log)
         .on_debug(|text, _, _| call::log(text))
-        // Rhai reserves these words, and scripts need them as a function and as a key.
-        .on_parse_token(|token, _, _| match token {
-            Token::Reserved(word) if matches!(word.as_str(), "spawn" | "with") => Token::Identifier(word),
-            token => token,
-        })
+        .on_parse_token(|token, _, _| unreserve(token))
         .on_var(move |name, index, context| {
             // Only guards, constants and what a closure captures have no index.
             if index == 0 {
@@ -107,4 +105,12 @@ pub(crate) fn engine(constants: Constants) -> Engine {
             meter::measure_variables(&context).map(|()| None)
         });
     engine
+}
+
+/// Rhai reserves these words, and scripts need them as a function and as a key.
+pub(crate) fn unreserve(token: Token) -> Token {
+    match token {
+        Token::Reserved(word) if matches!(word.as_str(), "spawn" | "with") => Token::Identifier(word),
+        token => token,
+    }
 }

@@ -6,7 +6,7 @@
 use rhai::EvalAltResult;
 
 use crate::data::{Size, to_value};
-use crate::limits::{CALL_DEPTH, ITEMS, TEXT_BYTES, VARIABLES};
+use crate::limits::{self, CALL_DEPTH, VARIABLES};
 use crate::{meter, signatures};
 
 pub(crate) struct Failure {
@@ -48,7 +48,9 @@ fn explain(error: &EvalAltResult) -> String {
         EvalAltResult::ErrorStackOverflow(_) => format!("its calls nest more than {CALL_DEPTH} deep"),
         EvalAltResult::ErrorTooManyVariables(_) => format!("a function has more than {VARIABLES} variables"),
         EvalAltResult::ErrorDataTooLarge(..) => {
-            format!("a value holds more than {ITEMS} items or {TEXT_BYTES} bytes of text")
+            let (items, bytes) = (limits::items(), limits::text_bytes());
+            let advice = limits::advice("max_items` or `max_text");
+            format!("a value holds more than {items} items or {bytes} bytes of text{advice}")
         }
         EvalAltResult::ErrorFunctionNotFound(call, _) => explain_call(call),
         EvalAltResult::ErrorMismatchDataType(expected, found, _)
@@ -60,6 +62,9 @@ fn explain(error: &EvalAltResult) -> String {
             format!("`[..]` cannot be used on {}", with_unset_hint(plain_type(indexed)))
         }
         EvalAltResult::ErrorDotExpr(text, _) => explain_property(text).unwrap_or_else(|| text.clone()),
+        EvalAltResult::ErrorPropertyNotFound(field, _) => {
+            format!("there is no field `{field}`: check its spelling, or give a value to fall back on with `??`")
+        }
         EvalAltResult::ErrorFor(_) => "`for` needs an array or a range; for a map, use `keys()` or `values()`".into(),
         EvalAltResult::ErrorUnboundThis(_) => {
             "this function has no `this`: call it as a method, as in `this.helper()`".into()
@@ -142,7 +147,9 @@ pub(crate) fn advise_author(message: &str) -> String {
             Some("descriptor") => "define it in a `[descriptor]` table",
             Some("script") => "add a `.rhai` file of that name",
             Some("field") => "add it to the `[component]` table",
-            _ => "only the game's Rust code can provide one; in files, use a component",
+            Some("resource") => "declare it in a `[resource]` table",
+            Some("event") => "declare it in an `[event]` table",
+            _ => "only the game's Rust code can provide one",
         };
         return format!("{start}: {advice}");
     }

@@ -38,6 +38,7 @@ mod code;
 mod data;
 mod engine;
 mod entity_limit;
+mod expression;
 mod failure;
 mod hook;
 mod limits;
@@ -46,13 +47,14 @@ mod meter;
 mod script;
 mod signatures;
 mod source;
+mod strict;
 mod walk;
 mod warnings;
 
 use std::fmt;
 use std::sync::Arc;
 
-use rankfile::{Diagnostic, Entity, KnownNames, Language};
+use rankfile::{Diagnostic, Entity, KnownNames, Language, ScriptContext, Value};
 
 pub use code::RhaiCode;
 pub use entity_limit::EntityLimit;
@@ -137,5 +139,13 @@ impl Language for Rhai {
 
     fn warnings(&self, names: KnownNames<'_>) -> Vec<Diagnostic> {
         warnings::find(names)
+    }
+
+    fn compile_expression(&self, text: &str, params: &[&str]) -> Option<Result<RhaiCode, String>> {
+        Some(expression::compile(text, params, self.clone()))
+    }
+
+    fn evaluate(&self, expression: &RhaiCode, cx: &mut ScriptContext<'_>) -> Result<Value, String> {
+        expression::evaluate(expression, cx)
     }
 }

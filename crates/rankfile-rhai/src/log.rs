@@ -16,21 +16,22 @@ pub(crate) type Sink = Arc<dyn Fn(&LogLine) + Send + Sync>;
 pub struct LogLine {
     /// The tick during which it was logged.
     pub tick: u64,
-    /// The entity whose script logged it.
+    /// The entity whose script logged it. In a setup or an expression it is a dead handle, and is not displayed.
     pub entity: Entity,
     /// The script's file within the project, with control characters escaped.
     pub path: String,
     /// The text, with control characters but tabs escaped, cut off after 1,000 characters.
     pub text: String,
+    pub(crate) has_entity: bool,
 }
 
 impl fmt::Display for LogLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "[tick {}] {} on {}: {}",
-            self.tick, self.path, self.entity, self.text
-        )
+        write!(f, "[tick {}] {}", self.tick, self.path)?;
+        if self.has_entity {
+            write!(f, " on {}", self.entity)?;
+        }
+        write!(f, ": {}", self.text)
     }
 }
 

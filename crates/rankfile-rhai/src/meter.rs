@@ -14,7 +14,7 @@ use rhai::{Dynamic, EvalAltResult, EvalContext, Position};
 
 use crate::Fallible;
 use crate::data::Size;
-use crate::limits::{CALL_DEPTH, OPERATIONS, STACK_LEVELS};
+use crate::limits::{self, CALL_DEPTH, STACK_LEVELS};
 
 /// The start of a guard's name.
 const GUARD: &str = "_guard_at_line_";
@@ -72,7 +72,7 @@ pub(crate) fn spend(operations: u64) {
 /// Whether the running call has no operations left.
 #[inline]
 pub(crate) fn is_exhausted() -> bool {
-    METER.with(|meter| meter.spent.get() - meter.spent_before.get() > OPERATIONS)
+    METER.with(|meter| meter.spent.get() - meter.spent_before.get() > limits::current().operations)
 }
 
 /// Ends the call for good, by spending all that it has left. The first reason is the one reported.
@@ -80,7 +80,7 @@ pub(crate) fn is_exhausted() -> bool {
 pub(crate) fn overrun(reason: String, position: Position) -> Box<EvalAltResult> {
     if !is_exhausted() {
         OVERRUN.set(Some(Overrun { reason, position }));
-        spend(OPERATIONS + 1);
+        spend(limits::current().operations + 1);
     }
     EvalAltResult::ErrorTerminated(Dynamic::UNIT, position).into()
 }
@@ -92,7 +92,11 @@ pub(crate) fn take_overrun() -> Option<Overrun> {
         return None;
     }
     Some(OVERRUN.take().unwrap_or_else(|| Overrun {
-        reason: format!("it took more than {OPERATIONS} operations in one call"),
+        reason: format!(
+            "it took more than {} operations in one call{}",
+            limits::current().operations,
+            limits::advice("max_operations")
+        ),
         position: Position::NONE,
     }))
 }
@@ -141,6 +145,13 @@ fn enter_function(level: usize, deepest_call: u8) -> usize {
     })
 }
 
+/// In a strict world an array is measured once for as many operations as it has items, so that a loop over a long one
+/// takes linear time. `last` and `now` count the operations of the running call.
+fn is_due(value: &Dynamic, last: u64, now: u64) -> bool {
+    let items = value.as_array_ref().map_or(0, |array| array.len() as u64).max(1);
+    last / items != now / items
+}
+
 /// Measures the running function's variables, if that is due.
 #[inline]
 pub(crate) fn measure_variables(context: &EvalContext) -> Fallible<()> {
@@ -153,7 +164,11 @@ pub(crate) fn measure_variables(context: &EvalContext) -> Fallible<()> {
         return Ok(());
     }
     let variables = context.scope().iter_raw().map(|(name, _, value)| (name, value));
+    let elapsed = METER.with(|meter| meter.spent.get() - meter.spent_before.get());
     for (name, value) in variables.chain(context.this_ptr().map(|this| ("this", this))) {
+        if limits::current().is_strict && !is_due(value, elapsed - since_last, elapsed) {
+            continue;
+        }
         let mut size = Size::default();
         if let Err(unfit) = size.add(value) {
             return Err(overrun(unfit.message(&format!("`{name}`")), Position::NONE));

@@ -12,6 +12,7 @@ use crate::call::{self, Effects};
 use crate::data::{Size, to_dynamic, to_value};
 use crate::failure::Failure;
 use crate::hook::Hook;
+use crate::limits::{self, Limits};
 use crate::log::one_line;
 use crate::{LogLine, Rhai, RhaiCode, meter};
 
@@ -33,6 +34,12 @@ fn write_fields<S: Serializer>(fields: &Dynamic, serializer: S) -> Result<S::Ok,
 
 fn read_fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Dynamic, D::Error> {
     let mut fields = to_dynamic(Value::deserialize(deserializer)?);
+    // A save does not say under which limits it was made, and its size bounds that of the fields.
+    limits::apply(Limits {
+        items: usize::MAX,
+        text_bytes: usize::MAX,
+        ..Limits::DEFAULT
+    });
     normalise(&mut fields).map_err(de::Error::custom)?;
     Ok(fields)
 }
@@ -105,6 +112,22 @@ impl RhaiScript {
     #[inline]
     fn call(&mut self, cx: &mut ScriptContext<'_>, code: &RhaiCode, hook: Hook, arguments: impl FuncArgs) -> bool {
         let Some(line) = code.line_of(hook) else { return true };
+        let (mut engine, mut ast, mut limits) = (&code.engine, &code.ast, Limits::DEFAULT);
+        if cx.world.is_strict() {
+            limits = Limits::of_strict(&cx.world);
+            match code.strict(limits) {
+                Ok(strict) => (engine, ast) = (&strict.engine, &strict.ast),
+                Err(reason) => {
+                    self.fail(cx, &format!("{}: {reason}", code.path));
+                    return false;
+                }
+            }
+        }
+        limits::apply(if cx.has_entity() {
+            limits
+        } else {
+            limits.for_no_entity()
+        });
         let mut scratch = SCRATCH.take().unwrap_or_default();
         let Scratch { scope, fields_before } = &mut *scratch;
         let fields = self.fields.as_map_ref().expect("the fields are a map");
@@ -115,8 +138,7 @@ impl RhaiScript {
         meter::begin(line);
         let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(&mut self.fields);
         let result = call::enter(cx, &mut effects, || {
-            code.engine
-                .call_fn_with_options::<Dynamic>(options, scope, &code.ast, hook.name(), arguments)
+            engine.call_fn_with_options::<Dynamic>(options, scope, ast, hook.name(), arguments)
         });
         let mut failure = Failure::of_last_call(result.err().as_deref());
         if failure.is_none()
@@ -129,6 +151,7 @@ impl RhaiScript {
             (code.settings.sink)(&LogLine {
                 tick: cx.world.tick(),
                 entity: cx.entity,
+                has_entity: cx.has_entity(),
                 path: code.path.clone(),
                 text,
             });
@@ -148,6 +171,24 @@ impl RhaiScript {
 }
 
 impl Script for RhaiScript {
+    /// Only a project's setup starts here.
+    fn start(&mut self, cx: &mut ScriptContext<'_>) {
+        if cx.has_entity() {
+            return;
+        }
+        let code = cx.world.script_code::<Rhai>(&self.script);
+        match code.filter(|code| code.line_of(Hook::Start).is_some()) {
+            Some(code) => self.started = self.call(cx, &code, Hook::Start, ()),
+            None => self.fail(
+                cx,
+                &format!(
+                    "`{}.rhai` has no `fn start()`, which is all that a setup runs",
+                    self.script
+                ),
+            ),
+        }
+    }
+
     /// The file's `start` runs from here, so that one that failed is tried again after a reload.
     fn update(&mut self, cx: &mut ScriptContext<'_>, dt: f32) {
         if self.waits_for_reload(&cx.world) {

@@ -109,7 +109,7 @@ pub use features::{
 mod content;
 #[cfg(feature = "watch")]
 pub use content::Watcher;
-pub use content::{Content, KnownNames, Language, Project};
+pub use content::{Content, DeclaredSpace, KnownNames, Language, Param, Project, ScriptLimits};
 #[cfg(feature = "files")]
 pub use content::{Description, Origin};
 

@@ -9,7 +9,7 @@ use rhai::{
 };
 
 use crate::data::Size;
-use crate::limits::{ITEMS, TEXT_BYTES};
+use crate::limits;
 use crate::{Fallible, meter};
 
 fn too_large() -> Box<EvalAltResult> {
@@ -67,7 +67,7 @@ fn sorted_by(context: &NativeCallContext, items: &[Dynamic], comparer: &FnPtr) -
 
 fn replace(text: &mut ImmutableString, old: &str, new: &str) -> Fallible<()> {
     let count = text.matches(old).count() as u64;
-    if text.len() as u64 - count * old.len() as u64 + count * new.len() as u64 > TEXT_BYTES as u64 {
+    if text.len() as u64 - count * old.len() as u64 + count * new.len() as u64 > limits::text_bytes() as u64 {
         return Err(too_large());
     }
     *text = text.replace(old, new).into();
@@ -75,7 +75,7 @@ fn replace(text: &mut ImmutableString, old: &str, new: &str) -> Fallible<()> {
 }
 
 fn pad_text(text: &mut ImmutableString, length: i64, padding: &str) -> Fallible<()> {
-    if length > TEXT_BYTES as i64 {
+    if length > limits::text_bytes() as i64 {
         return Err(too_large());
     }
     let missing = (length.max(0) as usize).saturating_sub(text.chars().count());
@@ -84,7 +84,7 @@ fn pad_text(text: &mut ImmutableString, length: i64, padding: &str) -> Fallible<
 }
 
 fn pad_array(items: &mut Array, length: i64, item: Dynamic) -> Fallible<()> {
-    if length > ITEMS as i64 {
+    if length > limits::items() as i64 {
         return Err(too_large());
     }
     let mut size = Size::default();

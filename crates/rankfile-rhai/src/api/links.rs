@@ -5,14 +5,22 @@ use rhai::{Array, Dynamic, Module};
 
 use super::refusal;
 use super::structure::queue;
-use crate::limits::ITEMS;
+use crate::limits;
 use crate::{Fallible, call, meter};
 
 pub(super) fn array(entities: impl IntoIterator<Item = Entity>) -> Fallible<Array> {
-    let found: Array = entities.into_iter().take(ITEMS + 1).map(Dynamic::from).collect();
+    let found: Array = entities
+        .into_iter()
+        .take(limits::items() + 1)
+        .map(Dynamic::from)
+        .collect();
     meter::spend(found.len() as u64 / 4);
-    if found.len() > ITEMS {
-        return Err(refusal(format_args!("it would list more than {ITEMS} entities")));
+    if found.len() > limits::items() {
+        return Err(refusal(format_args!(
+            "it would list more than {} entities{}",
+            limits::items(),
+            limits::advice("max_items")
+        )));
     }
     Ok(found)
 }

@@ -12,6 +12,7 @@ mod collections;
 mod links;
 mod numbers;
 mod query;
+mod run;
 mod space;
 mod spawning;
 mod structure;
@@ -39,6 +40,7 @@ pub(crate) fn module() -> Module {
     numbers::register(&mut module);
     query::register(&mut module);
     space::register(&mut module);
+    run::register(&mut module);
     spawning::register(&mut module);
     structure::register(&mut module);
     values::register(&mut module);

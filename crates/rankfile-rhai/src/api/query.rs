@@ -5,7 +5,7 @@ use rankfile::{Entity, Group, Query, TypeName, World};
 use rhai::{Array, Dynamic, ImmutableString, Module};
 
 use super::{export, refusal, short_name};
-use crate::limits::ITEMS;
+use crate::limits;
 use crate::{Fallible, call, meter};
 
 pub(crate) const FILTER_KEYS: [&str; 10] = [
@@ -126,11 +126,13 @@ fn find_indexed<'w>(world: &'w World, index: &Dynamic) -> Fallible<Query<'w, Ent
 }
 
 fn list(query: Query<'_, Entity>) -> Fallible<Array> {
-    let found: Array = query.into_iter().take(ITEMS + 1).map(Dynamic::from).collect();
+    let found: Array = query.into_iter().take(limits::items() + 1).map(Dynamic::from).collect();
     meter::spend(found.len() as u64 / 4);
-    if found.len() > ITEMS {
+    if found.len() > limits::items() {
         return Err(refusal(format_args!(
-            "more than {ITEMS} entities match: narrow the filter, or use `count`"
+            "more than {} entities match: narrow the filter, or use `count`{}",
+            limits::items(),
+            limits::advice("max_items")
         )));
     }
     Ok(found)

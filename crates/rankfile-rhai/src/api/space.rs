@@ -6,7 +6,7 @@ use rhai::{Array, Dynamic, Map, Module};
 use super::links::array;
 use super::query::select;
 use super::refusal;
-use crate::limits::ITEMS;
+use crate::limits;
 use crate::{Fallible, call};
 
 fn number(value: &Dynamic) -> Option<f64> {
@@ -59,7 +59,7 @@ fn within(component: &str, centre: Dynamic, radius: Dynamic, filter: Dynamic) ->
 
 fn nearest(component: &str, centre: Dynamic, count: i64, filter: Dynamic) -> Fallible<Array> {
     let count = u64::try_from(count).map_err(|_| "`nearest` takes a count that is not negative")?;
-    let count = count.min(ITEMS as u64 + 1) as usize;
+    let count = count.min(limits::items() as u64 + 1) as usize;
     search(component, &filter, |space| {
         let found = space.nearest(point(space, component, &centre)?, count + 1);
         array(others(&centre, found).take(count))

@@ -10,6 +10,8 @@ use super::{export, import, refusal};
 use crate::data::{Size, to_dynamic};
 use crate::{Fallible, call, meter};
 
+const NO_ENTITY: &str = "the setup and expressions run on no entity, so they have no `me()`: use `query` or `first`";
+
 fn read<T>(read: impl FnOnce(&World) -> Result<T, Error>) -> Fallible<T> {
     call::with(|cx, _| read(&cx.world).map_err(refusal))
 }
@@ -110,7 +112,7 @@ fn or_unit(value: Option<impl Into<Value>>) -> Dynamic {
 
 pub(super) fn register(module: &mut Module) {
     functions! { module:
-        "me" => || call::with(|cx, _| Ok(cx.entity));
+        "me" => || call::with(|cx, _| cx.has_entity().then_some(cx.entity).ok_or_else(|| NO_ENTITY.into()));
         "tick" => || read(|world| Ok(world.tick().cast_signed()));
         "log" => |context: NativeCallContext, value: Dynamic| {
             context.call_native_fn::<Dynamic>("to_string", (value,)).map(|text| call::log(&text.to_string()))

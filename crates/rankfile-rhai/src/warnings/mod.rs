@@ -28,6 +28,11 @@ pub(crate) fn find(known: KnownNames<'_>) -> Vec<Diagnostic> {
             }
         }
     }
+    warnings.extend(known.check_expressions(|text| {
+        let ast = parser.compile(format!("fn start() {{ {text}\n}}"));
+        let doubts = ast.iter().flat_map(|ast| calls::doubtful_calls(ast, known));
+        doubts.map(|(_, message)| message).collect()
+    }));
     warnings
 }
 

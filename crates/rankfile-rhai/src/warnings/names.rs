@@ -76,6 +76,10 @@ impl<'w> NameChecker<'w> {
             ("is_a" | "despawn_as", &[_, descriptor]) => self.descriptor(descriptor),
             ("attach", &[_, script]) => self.look_up(name(script), |name| known.script(name)),
             ("send", &[event, ..]) => self.look_up(name(event), |name| known.event(name)),
+            ("param", &[param]) => self.look_up(name(param), |name| known.world().param(name).map(drop)),
+            ("events" | "count_events", &[event]) => {
+                self.look_up(name(event), |name| known.world().declared_events(name).map(drop))
+            }
             ("resource" | "set_resource", &[resource, ..]) => {
                 self.look_up(name(resource), |name| known.world().resource_field(name, "").map(drop));
             }

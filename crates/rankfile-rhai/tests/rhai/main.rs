@@ -4,6 +4,7 @@ mod api;
 mod children;
 mod compile;
 mod entity_limit;
+mod experiments;
 mod limits;
 mod links;
 mod messages;

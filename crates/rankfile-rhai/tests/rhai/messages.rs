@@ -13,7 +13,7 @@ fn errors_name_no_rust_type_and_no_rust_function() {
             "spawn(`Zzz`)",
             "unknown descriptor `Zzz`: define it in a `[descriptor]` table",
         ),
-        ("send(`Zzzzz`)", "only the game's Rust code can provide one"),
+        ("send(`Zzzzz`)", "declare it in an `[event]` table"),
         (
             "query(#{ index: #{ Health: #{} } })",
             "not indexed: find its holders by `with`",

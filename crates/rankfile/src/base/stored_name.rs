@@ -22,6 +22,13 @@ const CONDITION: &str = "$if";
 /// The section that counts each plugin's migrations.
 pub(crate) const PLUGIN_MIGRATIONS: StoredName<'_> = StoredName::Other("migrations");
 
+/// The resource that holds the parameters' values.
+pub(crate) const PARAMS: StoredName<'_> = StoredName::Other("params");
+/// The resource whose presence makes a world strict.
+pub(crate) const STRICT: StoredName<'_> = StoredName::Other("strict");
+/// The resource that holds the events which files declare.
+pub(crate) const SENT_EVENTS: StoredName<'_> = StoredName::Other("sent");
+
 /// What a column, a resource or a section of a save is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum StoredName<'a> {

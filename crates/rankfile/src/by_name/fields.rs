@@ -4,7 +4,7 @@
 use super::{components, descend, misfit, read_part};
 use crate::change::{self, Timing};
 use crate::registry::Record;
-use crate::registry::schema::{MAX_NESTING, nests_within};
+use crate::registry::field::{MAX_NESTING, nests_within};
 use crate::storage::{ColumnId, Store};
 use crate::value::Loan;
 use crate::{Entity, Error, Value, ValueError, World};
@@ -109,10 +109,12 @@ pub(crate) fn write(
         }
         // For a link, for every other path, and for every mistake, the whole component is rebuilt below.
         if let Some((field, within)) = path.split_once('.')
-            && let Some((index, _)) = schema.field(field)
+            && let Some((index, field)) = schema.field(field)
             && let Some(place) = place_within(&mut record.values[index], within, &value)
         {
-            *place = value;
+            *place = field
+                .accept_part(within, value)
+                .map_err(misfit("component", component))?;
             return Ok(());
         }
     }
@@ -125,7 +127,7 @@ pub(crate) fn write(
 }
 
 /// The place that a path names inside a field's value, if `new` may go there.
-fn place_within<'v>(field: &'v mut Value, path: &str, new: &Value) -> Option<&'v mut Value> {
+pub(super) fn place_within<'v>(field: &'v mut Value, path: &str, new: &Value) -> Option<&'v mut Value> {
     let levels_left = MAX_NESTING.checked_sub(path.split('.').count())?;
     if path.is_empty() || !nests_within(new, levels_left) {
         return None;

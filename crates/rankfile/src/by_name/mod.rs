@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 pub(crate) mod components;
+pub(crate) mod declared_resources;
 pub(crate) mod fields;
 pub(crate) mod resources;
 

@@ -3,9 +3,10 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use super::run::Evaluate;
 use crate::base::name::Name;
 use crate::features::scripts::{Attached, Factory, ScriptTypes};
-use crate::{Diagnostic, Entity, Error, KnownNames, Script, World};
+use crate::{Diagnostic, Entity, Error, KnownNames, Script, ScriptContext, Value, World};
 
 /// A language in which a project's files can define scripts, such as that of `rankfile-rhai`.
 ///
@@ -35,6 +36,23 @@ pub trait Language: Send + Sync + 'static {
         _ = names;
         Vec::new()
     }
+
+    /// Compiles an expression from a TOML file, such as a report, in which each of `params` is a variable.
+    /// It gives the mistake in words, or by default `None`: the language has no expressions.
+    fn compile_expression(&self, text: &str, params: &[&str]) -> Option<Result<Self::Code, String>> {
+        _ = (text, params);
+        None
+    }
+
+    /// Works out what [`compile_expression`](Self::compile_expression) gave, on no entity. It must change nothing:
+    /// those methods of `cx.world` that write and can fail do fail, and it must not call the others.
+    ///
+    /// # Errors
+    /// Why it failed, in words.
+    fn evaluate(&self, expression: &Self::Code, cx: &mut ScriptContext<'_>) -> Result<Value, String> {
+        _ = (expression, cx);
+        Err("this language has no expressions".into())
+    }
 }
 
 pub(super) struct ScriptFile {
@@ -48,6 +66,8 @@ pub(super) struct Compiler {
     pub extension: &'static str,
     /// Takes the script's name, its path and its text.
     pub compile: Box<dyn Fn(Name, &str, &str) -> Result<ScriptFile, Vec<Diagnostic>> + Send + Sync>,
+    /// Takes the text and the parameters' names.
+    pub compile_expression: Box<dyn Fn(&str, &[&str]) -> Option<Result<Evaluate, String>> + Send + Sync>,
     pub warnings: Box<dyn Fn(KnownNames<'_>) -> Vec<Diagnostic> + Send + Sync>,
 }
 
@@ -58,7 +78,12 @@ pub(super) struct Languages(pub Vec<Compiler>);
 pub(crate) fn register_language<L: Language>(world: &mut World, language: L) -> Result<(), Error> {
     let kind = world.extension_mut::<ScriptTypes>().kind_of::<L::Script>()?;
     let language = Arc::new(language);
-    let checker = language.clone();
+    let (checker, calculator) = (language.clone(), language.clone());
+    let compile_expression = Box::new(move |text: &str, params: &[&str]| {
+        let language = calculator.clone();
+        let compiled = language.compile_expression(text, params)?;
+        Some(compiled.map(|code| -> Evaluate { Arc::new(move |cx| language.evaluate(&code, cx)) }))
+    });
     let compile = Box::new(move |name: Name, path: &str, text: &str| {
         let (code, language) = (Arc::new(language.compile(path, text)?), language.clone());
         let factory = Arc::new(move |entity| Attached {
@@ -72,6 +97,7 @@ pub(crate) fn register_language<L: Language>(world: &mut World, language: L) -> 
     languages.push(Compiler {
         extension: L::EXTENSION,
         compile,
+        compile_expression,
         warnings: Box::new(move |names| checker.warnings(names)),
     });
     Ok(())

@@ -18,6 +18,20 @@ impl<'w> KnownNames<'w> {
         self.0
     }
 
+    /// A warning for each doubt that `check` has about the text of a report or of `stop_when`.
+    pub fn check_expressions(self, mut check: impl FnMut(&str) -> Vec<String>) -> Vec<Diagnostic> {
+        let Some(content) = super::content(self.0) else {
+            return Vec::new();
+        };
+        let run = &content.0.run;
+        let mut warnings = Vec::new();
+        for expression in run.reports.iter().map(|(_, report)| report).chain(&run.stop_when) {
+            let doubts = check(&expression.text);
+            warnings.extend(doubts.iter().map(|doubt| expression.diagnostic(content, doubt)));
+        }
+        warnings
+    }
+
     /// Looks up a component.
     ///
     /// # Errors

@@ -240,6 +240,11 @@ pub enum Error {
     #[non_exhaustive]
     NoContent {},
 
+    /// An expression in a project's files tried to change the world.
+    #[error("an expression can only read, so it cannot write, send, spawn or draw random numbers: do that in a script")]
+    #[non_exhaustive]
+    ReadOnly {},
+
     /// The file system refused.
     #[error("cannot {action} {path:?}: {cause}")]
     #[non_exhaustive]

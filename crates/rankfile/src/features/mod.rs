@@ -9,6 +9,7 @@ pub(crate) mod links;
 pub(crate) mod plugins;
 mod rng;
 pub(crate) mod scripts;
+pub(crate) mod settings;
 mod type_name;
 
 pub use drawing::{Interpolated, Teleported, ViewId, Views};

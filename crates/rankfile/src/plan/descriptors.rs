@@ -9,11 +9,24 @@ use crate::registry::Schema;
 use crate::storage::Store;
 use crate::{DescriptorId, Entity, Error};
 
-/// The components and descriptors that a project's files declare.
+/// The order in which a pass visits the entities' scripts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(not(feature = "files"), allow(dead_code, reason = "only files choose an order"))]
+pub(crate) enum RunOrder {
+    Ascending,
+    Shuffled,
+}
+
+/// What a project's files declare.
 #[derive(Default)]
 pub(crate) struct Declarations {
     pub schemas: BTreeMap<&'static str, Schema>,
     pub descriptors: BTreeMap<&'static str, Arc<DynamicDescriptor>>,
+    pub resources: BTreeMap<&'static str, Schema>,
+    pub events: BTreeMap<&'static str, Schema>,
+    pub params: Option<Schema>,
+    /// `None` without a `[run]` table.
+    pub run: Option<RunOrder>,
 }
 
 #[derive(Default)]

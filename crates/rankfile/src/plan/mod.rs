@@ -11,7 +11,7 @@ mod tree;
 
 pub(crate) use cache::{Contents, OVERRIDDEN, Plan, PlanId, Plans, placement_key, pool_for};
 pub(crate) use cycles::{Edge, acyclic_targets, find_cycle};
-pub(crate) use descriptors::{Declarations, Descriptors};
+pub(crate) use descriptors::{Declarations, Descriptors, RunOrder};
 pub(crate) use dynamic::{DynamicDescriptor, DynamicValue};
 pub(crate) use reference::{Reference, SEPARATOR, Start, reference_of, replace_placeholders};
 #[cfg(feature = "files")]

@@ -6,17 +6,21 @@ mod ancestry;
 pub(crate) mod builtin;
 mod component;
 pub(crate) mod descriptor_mentions;
+pub(crate) mod field;
 mod link;
 pub(crate) mod listed;
 mod record;
 mod resource;
-pub(crate) mod schema;
+mod schema;
 mod spatial;
 
 pub(crate) use ancestry::{Ancestor, ancestor_name, register_base};
 pub use ancestry::{Base, DescriptorId};
 pub use component::{Component, ComponentSpec, Indexed, Tracked, Writable};
 pub(crate) use component::{column_for, info_of, prototype_of};
+pub(crate) use field::Field;
+#[cfg(feature = "files")]
+pub(crate) use field::{Constraints, FieldType};
 pub use link::{Link, OrderedLink, link_spec};
 pub(crate) use link::{LinkField, link_type, linked_to};
 pub(crate) use record::Record;

@@ -2,13 +2,13 @@
 
 use std::any::TypeId;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::base::name::Name;
-use crate::storage::{Cloned, ComponentInfo, Prototype};
+use crate::storage::{Cloned, ComponentInfo, Prototype, ResourceInfo};
 use crate::{Entity, Value};
 
 /// Field names, sorted. Equal lists are one allocation, kept like names for the life of the process.
@@ -35,6 +35,18 @@ impl Record {
     /// Whether a column holds records.
     pub fn fills(info: &ComponentInfo) -> bool {
         info.element.id() == TypeId::of::<Self>()
+    }
+
+    /// Whether a resource is a record.
+    pub fn fills_resource(info: &ResourceInfo) -> bool {
+        info.type_id == TypeId::of::<Self>()
+    }
+
+    pub fn resource_info(name: Name) -> Arc<ResourceInfo> {
+        Arc::new(ResourceInfo {
+            rust_name: "a resource declared in a file",
+            ..ResourceInfo::state::<Self>(name, None)
+        })
     }
 
     /// The value at a dotted path, if there is one.

@@ -1,112 +1,18 @@
-//! What a component that is declared in a file may hold. Every record in its column conforms.
+//! What a component, a resource or an event that is declared in a file may hold. Every record in the world conforms.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::Field;
 use super::record::{self, FieldNames, Record};
 use crate::base::Targets;
 use crate::base::name::Name;
 use crate::derived::links::{LinkOptions, LinkType, OnDead};
+#[cfg(feature = "files")]
+use crate::derived::space::{PointReader, SpatialIndex};
 use crate::storage::{ComponentInfo, Role};
 use crate::text::suggestion;
-use crate::value::MAX_DEPTH;
 use crate::{Value, ValueError};
-
-/// Half as deep as a save can nest, which leaves room for what wraps a field in a save.
-pub(crate) const MAX_NESTING: usize = MAX_DEPTH / 2;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(feature = "files"), allow(dead_code, reason = "only the loader declares fields"))]
-pub(crate) enum FieldType {
-    Bool,
-    Int,
-    Float,
-    String,
-    Entity,
-    List,
-    Map,
-    Any,
-}
-
-impl FieldType {
-    #[cfg(feature = "files")]
-    pub const ALL: [Self; 8] = [
-        Self::Bool,
-        Self::Int,
-        Self::Float,
-        Self::String,
-        Self::Entity,
-        Self::List,
-        Self::Map,
-        Self::Any,
-    ];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bool => "bool",
-            Self::Int => "int",
-            Self::Float => "float",
-            Self::String => "string",
-            Self::Entity => "entity",
-            Self::List => "list",
-            Self::Map => "map",
-            Self::Any => "any",
-        }
-    }
-
-    /// The value of a field that declares no default.
-    pub fn zero(self) -> Value {
-        match self {
-            Self::Bool => Value::Bool(false),
-            Self::Int => Value::Int(0),
-            Self::Float => Value::Float(0.0),
-            Self::String => Value::String(String::new()),
-            Self::List => Value::List(Vec::new()),
-            Self::Map => Value::Map(BTreeMap::new()),
-            Self::Entity | Self::Any => Value::Null,
-        }
-    }
-}
-
-pub(crate) struct Field {
-    pub name: &'static str,
-    pub kind: FieldType,
-    pub default: Value,
-    /// The policy for a dead target, if the field is its component's link.
-    pub link: Option<OnDead>,
-}
-
-pub(crate) fn nests_within(value: &Value, levels: usize) -> bool {
-    match value {
-        Value::List(items) => levels > 0 && items.iter().all(|item| nests_within(item, levels - 1)),
-        Value::Map(entries) => levels > 0 && entries.values().all(|item| nests_within(item, levels - 1)),
-        _ => true,
-    }
-}
-
-impl Field {
-    /// The value as the field stores it, if it fits.
-    pub fn accept(&self, value: Value) -> Result<Value, ValueError> {
-        let name = self.name;
-        let reference = value.as_str().filter(|_| self.kind == FieldType::Entity);
-        if let Some(entity) = reference.and_then(crate::base::placeholder::for_text) {
-            return Ok(entity.into());
-        }
-        match (self.kind, value) {
-            (_, value) if !nests_within(&value, MAX_NESTING) => Err(ValueError::new(format_args!(
-                "field `{name}`: it nests more than {MAX_NESTING} deep"
-            ))),
-            (FieldType::Float, Value::Int(int)) => Ok(Value::Float(int as f64)),
-            (FieldType::Any, value) | (FieldType::Entity, value @ Value::Entity(_)) => Ok(value),
-            (kind, value) if std::mem::discriminant(&kind.zero()) == std::mem::discriminant(&value) => Ok(value),
-            (kind, value) => Err(ValueError::new(format_args!(
-                "field `{name}`: it is declared as `{}`, but this is {}",
-                kind.name(),
-                value.kind()
-            ))),
-        }
-    }
-}
 
 fn link_among(fields: &[Field]) -> Option<(&'static str, OnDead)> {
     fields.iter().find_map(|field| Some((field.name, field.link?)))
@@ -126,6 +32,31 @@ fn link_type(field: &'static str, on_dead: OnDead) -> LinkType {
         read: |value, field| target_in(value.downcast_ref(), field),
         read_at: |column, slot, field| target_in(column.get(slot), field),
         rust: None,
+    }
+}
+
+/// The positions, among a record's values, of those that give its point.
+#[cfg(feature = "files")]
+#[derive(Clone, Copy)]
+enum Coordinates {
+    Fields([Option<usize>; 3]),
+    Vector(usize),
+}
+
+#[cfg(feature = "files")]
+impl Coordinates {
+    #[inline]
+    fn point(self, record: &Record) -> [f64; 3] {
+        std::array::from_fn(|axis| {
+            let coordinate = match self {
+                Self::Fields(fields) => fields[axis].and_then(|field| record.values.get(field)),
+                Self::Vector(field) => match record.values.get(field) {
+                    Some(Value::List(items)) => items.get(axis),
+                    _ => None,
+                },
+            };
+            coordinate.and_then(Value::as_float).unwrap_or(0.0)
+        })
     }
 }
 
@@ -154,6 +85,46 @@ impl Schema {
             info: Arc::new(info),
             names: record::intern(fields.iter().map(|field| field.name)),
             fields,
+        }
+    }
+
+    /// Indexes the component by place, if its fields give one. Nothing may have its `info` yet.
+    #[cfg(feature = "files")]
+    pub fn index_by_place(&mut self) {
+        let Some((coordinates, dimensions)) = self.coordinates() else {
+            return;
+        };
+        let info = Arc::get_mut(&mut self.info).expect("the schema is not in use yet");
+        info.lazy_derived = Some(Box::new(move |name| {
+            let reader = PointReader {
+                dimensions,
+                read: Box::new(move |column, block, slots, points| {
+                    for (slot, record) in column.values_among::<Record>(block, slots) {
+                        points[slot % crate::base::bits::BLOCK] = coordinates.point(record);
+                    }
+                }),
+            };
+            SpatialIndex::new(name, reader).boxed()
+        }));
+    }
+
+    /// Where a record has its coordinates, and how many.
+    #[cfg(feature = "files")]
+    fn coordinates(&self) -> Option<(Coordinates, usize)> {
+        let number = |name| self.field(name).filter(|(_, field)| field.kind.is_number());
+        if let fields @ [Some(_), Some(_), z] = ["x", "y", "z"].map(|name| Some(number(name)?.0)) {
+            return Some((Coordinates::Fields(fields), if z.is_some() { 3 } else { 2 }));
+        }
+        let fields = self.fields.iter().enumerate();
+        let mut vectors = fields.filter_map(|(index, field)| Some((Coordinates::Vector(index), field.kind.axes()?)));
+        vectors.next().filter(|_| vectors.next().is_none())
+    }
+
+    /// A record with the value that `value` gives for each field, which must fit it.
+    pub fn record(&self, value: impl FnMut(&Field) -> Value) -> Record {
+        Record {
+            names: self.names,
+            values: self.fields.iter().map(value).collect(),
         }
     }
 

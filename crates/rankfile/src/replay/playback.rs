@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::content;
-use crate::registry::listed;
+use crate::registry::{Record, listed};
 use crate::state::format::{Parse, REPLAY};
 use crate::state::unusable_name;
 use crate::storage::{Boxed, ResourceInfo};
@@ -81,10 +81,14 @@ impl Playback {
         if let Some(content) = content.filter(|content| world.content().map(Content::hash) != Some(content.hash())) {
             world.set_content(content)?;
         }
+        let has_declared_input = inputs.iter().any(|(info, _)| Record::fills_resource(info));
         for (info, value) in inputs {
             let resources = world.store_mut().resources_mut();
             let resource = resources.register(&info)?;
             *resources[resource].value_mut() = Some(value);
+        }
+        if has_declared_input {
+            content::follow_inputs(world);
         }
 
         let result = schedule.run(world);

@@ -1,6 +1,8 @@
 //! Recording. The log always ends at the world's tick, so a rollback rewrites its end.
 
 use super::file::RecordedTick;
+use crate::content::catch_up_on_reloads;
+use crate::features::settings;
 use crate::registry::resource_for;
 use crate::state::format::ensure;
 use crate::value::Encoder;
@@ -8,8 +10,8 @@ use crate::{Checksum, Error, Replay, Resource, Schedule, State, World};
 
 /// Records a run as a [`Replay`].
 ///
-/// All that enters the simulation from outside must pass through [`input`](Self::input) or
-/// [`World::set_content`]; any other change between ticks makes the replay diverge there.
+/// All that enters the simulation from outside must pass through [`input`](Self::input), [`World::set_content`],
+/// [`World::set_param`] or [`World::make_strict`]; any other change between ticks makes the replay diverge there.
 ///
 /// ```
 /// # use rankfile::{prelude::*, Playback, Recorder};
@@ -46,6 +48,22 @@ pub struct Recorder {
     hashes: Vec<Checksum>,
     /// The inputs given since the last run, each with its tick.
     inputs: Vec<(u64, Vec<u8>)>,
+    /// The settings at the start, and after each tick that ended with others, by the tick that was then due.
+    settings: Vec<(u64, Vec<Vec<u8>>)>,
+}
+
+/// The world's parameters and strictness, in the form of inputs.
+fn settings_of(world: &World) -> Vec<Vec<u8>> {
+    let section = |resource| {
+        let slot = &world.store().resources()[resource];
+        let (value, codec) = slot.value().zip(slot.info().codec.as_ref())?;
+        let (mut encoder, mut section) = (Encoder::new(), Vec::new());
+        encoder.text(slot.info().name.as_str());
+        codec.encode(value, &mut encoder).expect("settings are plain data");
+        encoder.finish(&mut section);
+        Some(section)
+    };
+    settings::resources(world).into_iter().filter_map(section).collect()
 }
 
 impl Recorder {
@@ -64,6 +82,7 @@ impl Recorder {
             replay,
             hashes: Vec::new(),
             inputs: Vec::new(),
+            settings: vec![(world.tick(), settings_of(world))],
         };
         recorder.replay.project = recorder.project_of(world);
         Ok(recorder)
@@ -115,23 +134,48 @@ impl Recorder {
         if !(covered.start..=covered.end).contains(&tick) {
             return Err(Error::OutsideReplay { tick, ticks: covered });
         }
+        if settings::params(world).is_some() {
+            catch_up_on_reloads(world);
+        }
+        let settings_before = settings_of(world);
         let result = schedule.run(world);
         if world.tick() != tick {
-            let inputs = self
+            let mut inputs: Vec<_> = self
                 .inputs
                 .drain(..)
                 .filter(|(given_at, _)| *given_at == tick)
                 .map(|(_, section)| section)
                 .collect();
+            self.replay.ticks.truncate((tick - covered.start) as usize);
+            let project = self.project_of(world);
+            // A reload may change parameters, so a playback is told what they were after it.
+            let was_reloaded = project
+                != self
+                    .replay
+                    .ticks
+                    .last()
+                    .map_or(self.replay.project, |last| last.project);
+            self.settings
+                .truncate(self.settings.partition_point(|&(due, _)| due <= tick));
+            if was_reloaded || !self.last_settings_are(&settings_before) {
+                inputs.extend(settings_before);
+            }
+            let settings_after = settings_of(world);
+            if !self.last_settings_are(&settings_after) {
+                self.settings.push((world.tick(), settings_after));
+            }
             let recorded = RecordedTick {
-                project: self.project_of(world),
+                project,
                 inputs,
                 checksum: world.checksum(),
             };
-            self.replay.ticks.truncate((tick - covered.start) as usize);
             self.replay.ticks.push(recorded);
         }
         result
+    }
+
+    fn last_settings_are(&self, settings: &[Vec<u8>]) -> bool {
+        self.settings.last().is_some_and(|(_, last)| last == settings)
     }
 
     /// The recording so far.

@@ -2,7 +2,7 @@
 
 use crate::base::name::Name;
 use crate::by_name::fields::{self, Writer};
-use crate::by_name::{components, resources};
+use crate::by_name::{components, declared_resources, resources};
 use crate::change::Timing;
 use crate::storage::Role;
 use crate::{ComponentStats, Entity, Error, Query, Value, World};
@@ -117,6 +117,6 @@ impl World {
     /// # Errors
     /// If a name is unknown, or the value does not fit.
     pub fn set_resource_field(&mut self, resource: &str, path: &str, value: Value) -> Result<(), Error> {
-        resources::write(self.store_mut(), resource, path, value)
+        declared_resources::write(self, resource, path, value)
     }
 }

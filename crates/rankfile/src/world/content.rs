@@ -105,10 +105,11 @@ impl World {
     }
 
     /// Applies the `[[spawn]]` entries of the loaded content: by sorted path, then from top to bottom.
+    /// Then it runs the `setup`, if `[run]` has one. Set the parameters first.
     ///
     /// # Errors
     /// If no content is loaded, or it was compiled by a world that has registered what this one has not.
-    /// Nothing is spawned then.
+    /// Nothing is spawned then, nor if a `count` cannot be worked out. If the setup fails, the spawns stand.
     pub fn populate(&mut self) -> Result<(), Error> {
         content::populate(self)
     }

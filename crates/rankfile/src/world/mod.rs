@@ -12,6 +12,7 @@ mod drawing;
 mod entities;
 mod entity_handle;
 mod events;
+mod experiments;
 mod fragments;
 mod groups;
 mod links;

@@ -105,7 +105,7 @@ impl ScriptWorld<'_> {
     /// If the resource is missing.
     #[inline]
     pub fn resource_mut<T: Resource>(&mut self) -> Result<&mut T, Error> {
-        self.unrestricted().resource_mut()
+        self.for_writing()?.resource_mut()
     }
 
     /// See [`World::send`].
@@ -118,7 +118,7 @@ impl ScriptWorld<'_> {
     /// # Errors
     /// If no event has the name, or the value does not fit it.
     pub fn send_named(&mut self, event: &str, value: Value) -> Result<(), Error> {
-        self.unrestricted().send_named(event, value)
+        self.for_writing()?.send_named(event, value)
     }
 
     /// See [`World::set_field`]. Replacing an indexed component, or a Rust type that is a link, is a structural
@@ -127,7 +127,7 @@ impl ScriptWorld<'_> {
     /// # Errors
     /// As there, and for such a component.
     pub fn set_field(&mut self, entity: Entity, component: &str, path: &str, value: Value) -> Result<(), Error> {
-        fields::write(self.unrestricted(), entity, component, path, value, Writer::Script)
+        fields::write(self.for_writing()?, entity, component, path, value, Writer::Script)
     }
 
     /// See [`World::set_resource_field`].
@@ -135,6 +135,6 @@ impl ScriptWorld<'_> {
     /// # Errors
     /// As there.
     pub fn set_resource_field(&mut self, resource: &str, path: &str, value: Value) -> Result<(), Error> {
-        self.unrestricted().set_resource_field(resource, path, value)
+        self.for_writing()?.set_resource_field(resource, path, value)
     }
 }

@@ -7,10 +7,10 @@ use crate::descriptor::reserve;
 use crate::error::or_panic;
 use crate::features::child_names;
 use crate::features::drawing::{interpolation, locals};
-use crate::features::events::EventsPart;
+use crate::features::events::{self, EventsPart};
 use crate::features::links::LinkHooks;
-use crate::features::plugins;
 use crate::features::scripts::{ScriptHooks, ScriptsPart};
+use crate::features::{plugins, settings};
 use crate::state::parts::{ColumnsPart, ResourcesPart, SlotsPart};
 use crate::state::{self, FragmentParts, Parts};
 use crate::{Parent, Rng, TypeName, World};
@@ -46,6 +46,8 @@ impl World {
         child_names::install(&mut world);
         plugins::install(&mut world);
         locals::install(&mut world);
+        settings::install(&mut world);
+        events::declared::install(&mut world);
         world.insert_resource(Rng::new(0));
         world
     }
@@ -57,6 +59,7 @@ impl World {
         catch_up_on_reloads(self);
         interpolation::before_tick(self);
         let result = step(self);
+        events::declared::end_tick(self);
         self.set_tick(self.tick().wrapping_add(1));
         result
     }

@@ -11,11 +11,11 @@ use super::report::{Place, Quoted, Report};
 use super::{hash, limits};
 use crate::base::placeholder;
 use crate::plan::DynamicValue;
+use crate::registry::FieldType;
 use crate::registry::Record;
 use crate::registry::Schema;
 use crate::registry::descriptor_mentions;
 use crate::registry::listed::{self, ComponentType, Listed};
-use crate::registry::schema::FieldType;
 use crate::storage::{ComponentInfo, Role};
 use crate::{DescriptorId, Parent, Value, ValueError, World};
 

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use super::experiment::{self, ExperimentDraft, Formula};
+use super::fields::fields;
 use super::node::Node;
-use super::report::{Place, Quoted, Report};
+use super::report::{Place, Report};
 use super::syntax::{self, Item, KeyValue, Parsed, Reader, Reference};
 use super::{foreign, limits};
 use crate::base::name::Name;
-use crate::derived::links::OnDead;
 use crate::plan::{Extent, MAX_TREE_DEPTH, checked_step};
-use crate::registry::schema::{Field, FieldType, Schema};
-use crate::value::MAX_NAME_LEN;
+use crate::registry::Schema;
 use crate::{DescriptorId, Group};
 
 /// The component that the key `type_name` sets.
@@ -48,7 +48,9 @@ pub struct ComponentDraft {
 /// A `[[spawn]]` table.
 pub struct SpawnDraft {
     pub descriptor: Reference,
+    /// 0 if there is a `formula`.
     pub count: u64,
+    pub formula: Option<Formula>,
     pub count_place: Place,
     pub name: Option<(Name, Place)>,
     pub components: Vec<ComponentDraft>,
@@ -58,6 +60,9 @@ pub struct Declarations {
     pub schemas: BTreeMap<&'static str, (Schema, Place)>,
     pub descriptors: BTreeMap<&'static str, DescriptorDraft>,
     pub spawns: Vec<SpawnDraft>,
+    pub resources: BTreeMap<&'static str, (Schema, Place)>,
+    pub events: BTreeMap<&'static str, (Schema, Place)>,
+    pub experiment: ExperimentDraft,
     nested_tables_left: usize,
 }
 
@@ -67,6 +72,9 @@ impl Declarations {
             schemas: BTreeMap::new(),
             descriptors: BTreeMap::new(),
             spawns: Vec::new(),
+            resources: BTreeMap::new(),
+            events: BTreeMap::new(),
+            experiment: ExperimentDraft::default(),
             nested_tables_left: limits::nested_tables(project_bytes),
         }
     }
@@ -83,11 +91,10 @@ impl Declarations {
     fn add_section(&mut self, reader: &mut Reader<'_, '_>, section: &KeyValue<'_>) {
         let KeyValue { key, item, .. } = *section;
         match key {
-            "component" => {
-                for entry in reader.table(item, key) {
-                    self.add_schema(reader, &entry);
-                }
-            }
+            "component" => add_schemas(&mut self.schemas, reader, section),
+            "resource" => add_schemas(&mut self.resources, reader, section),
+            "event" => add_schemas(&mut self.events, reader, section),
+            "params" | "run" | "space" | "report" | "view" => self.experiment.add_section(reader, section),
             "descriptor" => {
                 for entry in reader.table(item, key) {
                     self.add_draft(reader, &entry);
@@ -105,18 +112,6 @@ impl Declarations {
         }
     }
 
-    fn add_schema(&mut self, reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) {
-        let fields = fields(reader, entry);
-        let Some(name) = reader.report.name(entry.place, entry.key) else {
-            return;
-        };
-        if let Some(&(_, first)) = self.schemas.get(name.as_str()) {
-            return reader.report.duplicate(entry.place, "component", entry.key, first);
-        }
-        self.schemas
-            .insert(name.as_str(), (Schema::new(name, fields), entry.place));
-    }
-
     fn add_draft(&mut self, reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) {
         let Some(name) = reader.report.name(entry.place, entry.key) else {
             return;
@@ -131,118 +126,21 @@ impl Declarations {
     }
 }
 
-fn fields(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>) -> Vec<Field> {
-    let (mut fields, mut link) = (Vec::new(), None);
-    for entry in reader.table(table.item, table.key) {
-        let Some(field) = field(reader, &entry) else { continue };
-        if field.link.is_some()
-            && let Some(other) = link.replace(field.name)
-        {
-            let advice = "a component has one link, so give each a component of its own";
-            let name = field.name;
-            reader.report.add(
-                entry.place,
-                format_args!("`{other}` and `{name}` are both links: {advice}"),
-            );
-        }
-        fields.push(field);
-    }
-    fields
-}
-
-/// If a field's type is wrong, it gets the type `any`, so that its uses are not reported as well.
-fn field(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<Field> {
-    if entry.key.contains('.') || entry.key.len() > MAX_NAME_LEN {
-        let rule = format_args!("a field's name has no dot and at most {MAX_NAME_LEN} bytes");
-        reader.report.add(
-            entry.place,
-            format_args!("{} is not a valid name: {rule}", Quoted(entry.key)),
-        );
-        return None;
-    }
-    let name = reader.report.name(entry.place, entry.key)?.as_str();
-    let mut kind = None;
-    let mut default = None;
-    let mut link = None;
-    if entry.item.get_ref().is_table() {
-        let parts = reader.table(entry.item, name);
-        if parts.iter().all(|part| ["default", "link"].contains(&part.key)) {
-            let example = if parts.iter().any(|part| part.key == "link") {
-                "`{ type = \"entity\", link = \"remove\" }`"
-            } else {
-                "`{ type = \"int\", default = 1 }`"
-            };
-            reader.report.add(
-                entry.place,
-                format_args!("field `{name}` needs a type, as in {example}"),
-            );
-        }
-        for part in parts {
-            match part.key {
-                "type" => kind = field_type(reader, &part),
-                "default" => default = reader.value(part.item, 1).map(|value| (value, reader.place(part.item))),
-                "link" => link = policy(reader, &part).map(|policy| (policy, part.place)),
-                _ => reader.unknown_key(&part, &["type", "default", "link"]),
-            }
-        }
-    } else {
-        kind = field_type(reader, entry);
-    }
-    if let Some((_, place)) = link
-        && let Some(kind) = kind.filter(|&kind| kind != FieldType::Entity)
-    {
-        let kind = kind.name();
-        reader.report.add(
-            place,
-            format_args!("field `{name}` is a link, so its type is `entity`, not `{kind}`"),
-        );
-    }
-    let kind = kind.unwrap_or(FieldType::Any);
-    let mut field = Field {
-        name,
-        kind,
-        default: kind.zero(),
-        link: link.map(|(policy, _)| policy),
-    };
-    if let Some((value, place)) = default {
-        match field.accept(value) {
-            Ok(value) => field.default = value,
-            Err(error) => reader.report.add(place, error),
+fn add_schemas(
+    schemas: &mut BTreeMap<&'static str, (Schema, Place)>,
+    reader: &mut Reader<'_, '_>,
+    section: &KeyValue<'_>,
+) {
+    for entry in reader.table(section.item, section.key) {
+        let fields = fields(reader, &entry);
+        let Some(name) = reader.report.name(entry.place, entry.key) else {
+            continue;
+        };
+        match schemas.get(name.as_str()) {
+            Some(&(_, first)) => reader.report.duplicate(entry.place, section.key, entry.key, first),
+            None => _ = schemas.insert(name.as_str(), (Schema::new(name, fields), entry.place)),
         }
     }
-    Some(field)
-}
-
-fn policy(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<OnDead> {
-    let expected = "a policy for a dead target, such as `\"remove\"`";
-    let text = reader.expect(entry.item, entry.key, expected, entry.item.get_ref().as_str())?;
-    let policy = OnDead::ALL.into_iter().find(|policy| policy.name() == text);
-    if policy.is_none() {
-        let names = OnDead::ALL.map(OnDead::name);
-        let advice = format_args!("expected one of `{}`", names.join("`, `"));
-        reader
-            .report
-            .unknown(reader.place(entry.item), "policy", text, names, advice);
-    }
-    policy
-}
-
-fn field_type(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<FieldType> {
-    let text = reader.expect(
-        entry.item,
-        entry.key,
-        "a type, such as `\"int\"`",
-        entry.item.get_ref().as_str(),
-    )?;
-    let kind = FieldType::ALL.into_iter().find(|kind| kind.name() == text);
-    if kind.is_none() {
-        let names = FieldType::ALL.map(FieldType::name);
-        let advice = format_args!("expected one of `{}`", names.join("`, `"));
-        reader
-            .report
-            .unknown(reader.place(entry.item), "type", text, names, advice);
-    }
-    kind
 }
 
 fn components(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>, owner: Option<DescriptorId>) -> Vec<ComponentDraft> {
@@ -306,7 +204,7 @@ fn descriptor(
                 );
                 draft.is_abstract = flag.unwrap_or_default();
             }
-            "descriptor" if is_child => named = descriptor_name(reader, &entry),
+            "descriptor" if is_child => named = reader.reference(&entry),
             "extends" if !is_child => draft.extends = reader.names(&entry),
             "remove" => draft.remove = reader.names(&entry),
             "scripts" => draft.scripts = reader.names(&entry),
@@ -342,14 +240,6 @@ fn descriptor(
     (draft, named)
 }
 
-fn descriptor_name(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<Reference> {
-    let (name, place) = reader.text(entry)?;
-    Some(Reference {
-        name: name.into(),
-        place,
-    })
-}
-
 /// The name of a child or a spawn.
 fn step_name(reader: &mut Reader<'_, '_>, text: &str, place: Place) -> Option<Name> {
     checked_step(text).map_err(|error| reader.report.add(place, error)).ok()
@@ -378,7 +268,7 @@ fn children(reader: &mut Reader<'_, '_>, table: &KeyValue<'_>, id: DescriptorId)
 fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
     let mut descriptor = None;
     let mut name = None;
-    let mut count = 1;
+    let (mut count, mut formula) = (1, None);
     let mut count_place = reader.place(item);
     let mut written = Vec::new();
     let entries = reader.table(item, "spawn");
@@ -394,14 +284,18 @@ fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
     }
     for entry in entries {
         match entry.key {
-            "descriptor" => descriptor = descriptor_name(reader, &entry),
+            "descriptor" => descriptor = reader.reference(&entry),
             "name" => {
                 let text = reader.text(&entry);
                 name = text.and_then(|(text, place)| Some((step_name(reader, text, place)?, place)));
             }
             "count" => {
                 count_place = reader.place(entry.item);
-                count = spawn_count(reader, &entry).unwrap_or(1);
+                if entry.item.get_ref().is_str() {
+                    (count, formula) = (0, experiment::formula(reader, &entry));
+                } else {
+                    count = spawn_count(reader, &entry).unwrap_or(1);
+                }
             }
             "components" => written = components(reader, &entry, None),
             _ => reader.unknown_key(&entry, &["descriptor", "count", "components", "name"]),
@@ -414,6 +308,7 @@ fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
     Some(SpawnDraft {
         descriptor: descriptor?,
         count,
+        formula,
         count_place,
         name,
         components: written,
@@ -421,7 +316,12 @@ fn spawn(reader: &mut Reader<'_, '_>, item: Item<'_>) -> Option<SpawnDraft> {
 }
 
 fn spawn_count(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<u64> {
-    reader.expect(entry.item, entry.key, "an integer", entry.item.get_ref().as_integer())?;
+    reader.expect(
+        entry.item,
+        entry.key,
+        "an integer, or an expression in quotes",
+        entry.item.get_ref().as_integer(),
+    )?;
     match u64::try_from(reader.value(entry.item, 0)?.as_int()?) {
         Ok(count) if count <= limits::SPAWNS => Some(count),
         _ => {

@@ -20,6 +20,13 @@ pub const RESOLVED_BYTES: u64 = 256 << 20;
 /// Entities that all `[[spawn]]` entries make together, and the [`weight`] of their values.
 pub const SPAWNS: u64 = 10_000_000;
 pub const SPAWNED_BYTES: u64 = 4 << 30;
+/// Parameters, and reports.
+pub const COLUMNS: usize = 1000;
+/// Reports, counts and `stop_when` together.
+pub const EXPRESSIONS: usize = 2000;
+/// The most that `[run]` can allow a script. The sizes fit every target.
+pub const SCRIPT_OPERATIONS: u64 = 1_000_000_000_000;
+pub const SCRIPT_SIZES: u64 = 1_000_000_000;
 /// Mistakes that are listed.
 pub const DIAGNOSTICS: usize = 500;
 /// Mistakes reported for one value of a Rust component.
@@ -63,6 +70,20 @@ pub fn refuse_file(bytes: u64, files: usize, total: u64) -> Option<String> {
     } else if files > FILES {
         Some(format!(
             "with this file the project has more than {FILES} files: join some"
+        ))
+    } else {
+        None
+    }
+}
+
+/// Why the spawns cannot make so many entities, with values of so many bytes.
+pub fn refuse_spawns(entities: u64, bytes: u64) -> Option<String> {
+    if entities > SPAWNS {
+        Some(format!("this makes more than {SPAWNS} spawns in all"))
+    } else if bytes > SPAWNED_BYTES {
+        Some(format!(
+            "with this, the spawns hold more than {} GiB of values",
+            SPAWNED_BYTES >> 30
         ))
     } else {
         None

@@ -3,16 +3,20 @@
 //! `scan`, `syntax` and `declare` read each file, `resolve` merges descriptors, and `catalog` makes components.
 //! All of them put their mistakes in one `report`.
 
+mod assemble;
 mod catalog;
 mod declare;
 mod describe;
 mod error_limit;
+mod experiment;
+mod fields;
 mod foreign;
 mod hash;
 mod limits;
 mod mentions;
 mod node;
 mod order;
+mod populate;
 mod read;
 mod references;
 mod report;
@@ -29,9 +33,13 @@ use std::sync::Arc;
 
 pub(crate) use describe::describe;
 pub use describe::{Description, Origin};
+pub(super) use populate::Spawn;
+pub(crate) use populate::populate;
+pub(super) use syntax::parse_value;
 #[cfg(feature = "watch")]
 pub use watch::Watcher;
 
+use self::assemble::{Experiment, Expressions};
 use self::catalog::Catalog;
 use self::declare::Declarations;
 use self::mentions::Misspelling;
@@ -40,18 +48,19 @@ use self::resolve::{Resolved, Resolver};
 use self::scripts::ScriptFiles;
 use self::syntax::Parsed;
 use super::{Content, Loaded};
-use crate::change::Timing;
-use crate::descriptor::tree::{self, SpawnEntry};
+use crate::plan;
 use crate::registry::Schema;
-use crate::{DescriptorId, Diagnostic, Error, Project, World};
-use crate::{descriptor, plan};
+use crate::{DescriptorId, Diagnostic, Error, Param, Project, World};
 
 /// A project in which nothing is wrong.
 struct Resolution<'p> {
     schemas: BTreeMap<&'static str, Schema>,
     descriptors: BTreeMap<&'static str, Arc<Resolved>>,
     scripts: ScriptFiles<'p>,
-    spawns: Vec<SpawnEntry>,
+    spawns: Vec<Spawn>,
+    resources: BTreeMap<&'static str, Schema>,
+    events: BTreeMap<&'static str, Schema>,
+    experiment: Experiment,
     warnings: Vec<Diagnostic>,
     /// The paths of the TOML files that belong to other tools.
     foreign: Vec<&'p str>,
@@ -67,20 +76,36 @@ pub(crate) fn compile_recorded(world: &World, project: &Project) -> Result<Conte
 }
 
 fn compile_with(world: &World, project: &Project, misspelling: Misspelling) -> Result<Content, Error> {
+    let resolution = resolve_project(world, project, misspelling)?;
+    let hash = hash::content(&resolution);
+    let experiment_hash = hash::experiment(hash, &resolution);
     let Resolution {
+        resources,
+        events,
+        experiment,
         schemas,
         descriptors,
         scripts,
         spawns,
         warnings,
         foreign,
-    } = resolve_project(world, project, misspelling)?;
+    } = resolution;
+    let params = experiment.params.iter().flat_map(|params| &params.fields);
     Ok(Content(Arc::new(Loaded {
-        hash: hash::content(&schemas, &descriptors, &scripts.texts),
+        hash,
+        experiment_hash,
+        params: params.map(Param::of).collect(),
+        run: experiment.run,
+        space: experiment.space,
+        view: experiment.view,
         // A replay embeds the project, and must not carry other tools' settings along.
         project: project.without(&foreign),
         declared: Arc::new(plan::Declarations {
             schemas,
+            resources,
+            events,
+            params: experiment.params,
+            run: experiment.order,
             descriptors: descriptors
                 .into_iter()
                 .map(|(name, resolved)| (name, resolved.prepare()))
@@ -94,34 +119,6 @@ fn compile_with(world: &World, project: &Project, misspelling: Misspelling) -> R
         spawns,
         warnings,
     })))
-}
-
-pub(crate) fn populate(world: &mut World) -> Result<(), Error> {
-    let content = super::content(world).cloned().ok_or(Error::NoContent {})?;
-    let spawns = &content.0.spawns;
-    if spawns.iter().any(|entry| entry.name.is_some()) {
-        return tree::spawn_together(world, spawns);
-    }
-    for entry in spawns {
-        // A tree's plan is as large as the tree.
-        if entry.count > 0
-            || world
-                .descriptor_table()
-                .named(entry.descriptor.base.name())?
-                .children
-                .is_empty()
-        {
-            descriptor::plan_for(world, &entry.descriptor, None)?;
-        }
-    }
-    world.operation(|world| {
-        for SpawnEntry { descriptor, count, .. } in spawns {
-            for _ in 0..*count {
-                descriptor::spawn(world, None, descriptor.clone(), Timing::Immediate)?;
-            }
-        }
-        Ok(())
-    })
 }
 
 fn resolve_project<'p>(world: &World, project: &'p Project, misspelling: Misspelling) -> Result<Resolution<'p>, Error> {
@@ -159,12 +156,16 @@ fn resolve_project<'p>(world: &World, project: &'p Project, misspelling: Misspel
             ),
         }
     }
+    assemble::index_by_place(&declarations.experiment, &mut declarations.schemas);
+    let mut expressions = Expressions::new(world, &declarations.experiment);
     let mut catalog = Catalog::new(world, declarations.schemas, &mut report);
     let named = declarations.spawns.iter().filter_map(|draft| draft.name);
     catalog.spawn_names = named.map(|(name, _)| name.as_str()).collect();
     let mut resolver = Resolver::new(world, &catalog, &scripts.compiled, &mut report);
     resolver.resolve_all(declarations.descriptors);
-    let spawns = resolver.spawns(declarations.spawns);
+    let spawns = resolver.spawns(declarations.spawns, &mut expressions);
+    let setup = declarations.experiment.run.as_ref().and_then(|run| run.setup.as_ref());
+    let setup = setup.and_then(|setup| resolver.script(&setup.name, setup.place));
     let mentions = resolver.mentions;
     let mut known: BTreeSet<&str> = resolver.descriptors.keys().copied().collect();
     // A typed descriptor that code merely uses cannot be spawned by name, but `is_built_from` knows it.
@@ -179,9 +180,15 @@ fn resolve_project<'p>(world: &World, project: &'p Project, misspelling: Misspel
         .filter_map(|(name, resolved)| Some((name, resolved?)));
     let descriptors = resolved.filter(|(_, resolved)| resolved.place.is_some()).collect();
     mentions::check(&mentions, &known, misspelling, &mut report);
+    let experiment = assemble::experiment(declarations.experiment, setup, &catalog, &mut expressions, &mut report);
+    let resources = assemble::resources(world, declarations.resources, &mut report);
+    let events = assemble::events(world, declarations.events, &mut report);
     let warnings = report.finish()?;
     Ok(Resolution {
         schemas: catalog.schemas,
+        resources,
+        events,
+        experiment,
         descriptors,
         scripts,
         spawns,

@@ -30,6 +30,10 @@ impl Place {
             end: span.end as u32,
         }
     }
+
+    pub fn span(self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }
 
 /// A user's text in backticks, escaped, and cut off if it is long.

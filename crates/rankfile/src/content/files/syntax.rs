@@ -10,7 +10,8 @@ use super::node::{Node, Places, Shape};
 use super::report::{File, Place, Quoted, Report};
 use super::scan::scan;
 use super::{foreign, limits};
-use crate::{DescriptorId, Value};
+use crate::registry::FieldType;
+use crate::{DescriptorId, Project, Value};
 
 pub type Item<'a> = &'a Spanned<DeValue<'a>>;
 
@@ -66,7 +67,7 @@ pub fn parse(
     let mut reader = Reader { report, file, level: 0 };
     let entries = reader.entries_of(&root);
 
-    if !entries.iter().any(|entry| foreign::resembles_section(entry.key)) {
+    if !foreign::is_own(path, &entries) {
         if foreign::has_well_known_name(path) && !(entries.is_empty() && errors.is_empty()) {
             return Parsed::Foreign;
         }
@@ -107,6 +108,29 @@ pub fn parse(
         visit(&mut reader, entry);
     }
     Parsed::Own
+}
+
+/// A value of a type, as a command line gives it.
+pub fn parse_value(kind: FieldType, text: &str) -> Result<Value, String> {
+    if matches!(kind, FieldType::String | FieldType::Enum) {
+        return Ok(text.into());
+    }
+    // Shells and `seq` write numbers such as `.5` and `08`, which TOML refuses.
+    if let Ok(int) = text.trim().parse() {
+        return Ok(Value::Int(int));
+    }
+    if let Some(float) = text.trim().parse().ok().filter(|float: &f64| float.is_finite()) {
+        return Ok(Value::Float(float));
+    }
+    let project = Project::from_files([("", text)]);
+    let mut report = Report::new(&project);
+    let mut reader = Reader {
+        report: &mut report,
+        file: 0,
+        level: 0,
+    };
+    let value = DeValue::parse(text.trim()).ok().and_then(|item| reader.value(&item, 1));
+    value.ok_or_else(|| format!("{} is not a value of the type `{}`", Quoted(text), kind.name()))
 }
 
 /// Text that is pasted from a web page or a word processor brings Markdown's fences, and spaces and quotes that
@@ -187,6 +211,14 @@ impl Reader<'_, '_> {
     pub fn text<'a>(&mut self, entry: &KeyValue<'a>) -> Option<(&'a str, Place)> {
         let text = self.expect(entry.item, entry.key, "a string", entry.item.get_ref().as_str())?;
         Some((text, self.place(entry.item)))
+    }
+
+    pub fn reference(&mut self, entry: &KeyValue<'_>) -> Option<Reference> {
+        let (name, place) = self.text(entry)?;
+        Some(Reference {
+            name: name.into(),
+            place,
+        })
     }
 
     /// A list of names, each once.

@@ -121,6 +121,11 @@ impl SpatialIndex {
         }
     }
 
+    #[cfg(feature = "files")]
+    pub fn dimensions(&self) -> usize {
+        self.reader.dimensions
+    }
+
     pub fn boxed(self) -> AnyBox<dyn LazyDerived> {
         AnyBox::lazy(self)
     }

@@ -17,7 +17,7 @@ type Lengths = [Option<f64>; 3];
 #[serde(try_from = "Lengths", into = "Lengths")]
 struct Torus(Lengths);
 
-const MAX_LENGTH: f64 = 1e300;
+pub(crate) const MAX_LENGTH: f64 = 1e300;
 
 impl TryFrom<Lengths> for Torus {
     type Error = String;

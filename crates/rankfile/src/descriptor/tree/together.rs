@@ -8,6 +8,7 @@ use crate::descriptor::planning::tree_plan_for;
 use crate::{Error, Overridden, World};
 
 /// What a `[[spawn]]` table asks for.
+#[derive(Clone)]
 pub(crate) struct SpawnEntry {
     pub descriptor: Overridden,
     pub count: u64,

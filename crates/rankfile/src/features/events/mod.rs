@@ -1,6 +1,7 @@
 //! Events. Each type has a log, which is a resource; what is kept here is only the program's side: the types by name,
 //! and the systems that read them.
 
+pub(crate) mod declared;
 mod listener;
 mod log;
 mod part;
@@ -81,6 +82,9 @@ pub(crate) fn send<T: Event>(world: &mut World, event: T) {
 }
 
 pub(crate) fn send_named(world: &mut World, name: &str, value: &Value) -> Result<(), Error> {
+    if declared::is_declared(world, name) {
+        return declared::send(world, name, value);
+    }
     if let Some(listed) = unregistered(world, name)? {
         (listed.register)(world)?;
     }
@@ -93,7 +97,15 @@ pub(crate) fn send_named(world: &mut World, name: &str, value: &Value) -> Result
 
 /// Fails unless `send_named` would find the name.
 pub(crate) fn check_name(world: &World, name: &str) -> Result<(), Error> {
+    if declared::is_declared(world, name) {
+        return Ok(());
+    }
     unregistered(world, name).map(drop)
+}
+
+#[cfg(feature = "files")]
+pub(crate) fn is_rust_type(world: &World, name: &str) -> bool {
+    world.extension::<Events>().senders.contains_key(name) || Listed::<EventType>::names().any(|known| known == name)
 }
 
 /// `None` for a registered event, the entry of a derived one, and otherwise an error.
@@ -104,11 +116,14 @@ fn unregistered(world: &World, name: &str) -> Result<Option<&'static EventType>,
     }
     match Listed::<EventType>::find("event", name, |_| true)? {
         Some(listed) => Ok(Some(listed)),
-        None => Err(Error::unknown(
-            "event",
-            name,
-            senders.keys().copied().chain(Listed::<EventType>::names()),
-        )),
+        None => {
+            let known = senders.keys().chain(world.descriptor_table().declared().events.keys());
+            Err(Error::unknown(
+                "event",
+                name,
+                known.copied().chain(Listed::<EventType>::names()),
+            ))
+        }
     }
 }
 

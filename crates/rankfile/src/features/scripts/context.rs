@@ -17,6 +17,7 @@ pub struct ScriptContext<'w> {
     id_slot: u32,
     /// That of the id. `None` while the script is attached: it is then looked up on demand.
     generation: Option<u32>,
+    pub(super) has_failed: bool,
 }
 
 impl<'w> ScriptContext<'w> {
@@ -31,11 +32,29 @@ impl<'w> ScriptContext<'w> {
     pub(super) fn of_attached(world: &'w mut World, commands: &'w mut Commands, entity: Entity, id_slot: u32) -> Self {
         Self {
             entity,
-            world: ScriptWorld(world),
+            world: ScriptWorld {
+                world,
+                is_read_only: false,
+            },
             commands,
             id_slot,
             generation: None,
+            has_failed: false,
         }
+    }
+
+    /// A context for code that is attached to nothing. Its entity and its id are dead.
+    pub(super) fn alone(world: &'w mut World, commands: &'w mut Commands, is_read_only: bool) -> Self {
+        let id = ScriptId { slot: 0, generation: 0 };
+        let mut cx = Self::new(world, commands, Entity::nowhere(0), id);
+        cx.world.is_read_only = is_read_only;
+        cx
+    }
+
+    /// False in a project's setup and in its expressions, where [`entity`](Self::entity) is a dead handle.
+    #[inline]
+    pub fn has_entity(&self) -> bool {
+        !self.entity.is_nowhere()
     }
 
     #[inline(always)]
@@ -72,9 +91,11 @@ impl<'w> ScriptContext<'w> {
         reserve::lock(&self.world).cancel(entity);
     }
 
-    /// Reports a failure, with this entity, among the tick's errors. Other scripts still run.
+    /// Reports a failure, with this entity, among the tick's errors. Other scripts still run, unless the world
+    /// [is strict](World::is_strict).
     pub fn fail(&mut self, message: impl std::fmt::Display) {
-        self.world.0.queue_mut().report(Error::Script {
+        self.has_failed = true;
+        self.world.world.queue_mut().report(Error::Script {
             entity: self.entity,
             message: message.to_string(),
         });
@@ -94,13 +115,25 @@ impl std::fmt::Debug for ScriptContext<'_> {
 ///
 /// It dereferences to the world for reading. Each method does what its namesake there does.
 #[derive(Debug)]
-pub struct ScriptWorld<'w>(&'w mut World);
+pub struct ScriptWorld<'w> {
+    world: &'w mut World,
+    is_read_only: bool,
+}
 
 impl ScriptWorld<'_> {
     /// For the front, which passes on only the calls that change no structure.
     #[inline]
     pub(crate) fn unrestricted(&mut self) -> &mut World {
-        self.0
+        self.world
+    }
+
+    /// As `unrestricted`, for a write that an expression may not make.
+    #[inline]
+    pub(crate) fn for_writing(&mut self) -> Result<&mut World, Error> {
+        if self.is_read_only {
+            return Err(Error::ReadOnly {});
+        }
+        Ok(self.world)
     }
 }
 
@@ -109,6 +142,6 @@ impl Deref for ScriptWorld<'_> {
 
     #[inline]
     fn deref(&self) -> &World {
-        self.0
+        self.world
     }
 }

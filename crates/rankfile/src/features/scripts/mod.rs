@@ -17,7 +17,9 @@ use array::Scripts;
 pub use context::{ScriptContext, ScriptWorld};
 pub(crate) use hooks::ScriptHooks;
 pub(crate) use part::ScriptsPart;
-pub(crate) use run::{attach, attach_named, attached_to, detach, get, get_mut, run_pass, value_of};
+pub(crate) use run::{
+    attach, attach_named, attached_to, detach, get, get_mut, read_only, run_pass, start_alone, value_of,
+};
 pub use types::script;
 pub(crate) use types::{Factory, ScriptTypes};
 
@@ -28,7 +30,8 @@ use crate::{State, Value, ValueError};
 
 /// An entity's brain. Its fields are state, like a component's.
 ///
-/// Scripts run by ascending entity, then in the order attached. They read and write any value at
+/// Scripts run by ascending entity, unless a project asks for a shuffled order, and then in the order attached.
+/// They read and write any value at
 /// once; structural changes, attaching and detaching among them, apply after the pass.
 ///
 /// ```

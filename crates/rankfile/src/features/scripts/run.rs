@@ -5,8 +5,10 @@ use std::any::Any;
 use super::array::ScriptEntry;
 use super::{Attached, Script, ScriptContext, ScriptTypes, Scripts};
 use crate::descriptor::reserve::reserving;
+use crate::features::settings;
+use crate::plan::RunOrder;
 use crate::registry::builtin::DISABLED;
-use crate::{Commands, Entity, Error, ScriptId, Value, World};
+use crate::{Commands, Entity, Error, Rng, ScriptId, Value, World};
 
 pub(crate) fn attach<S: Script>(
     world: &mut World,
@@ -102,6 +104,9 @@ fn update_all(world: &mut World, commands: &mut Commands, entries: Vec<ScriptEnt
         world.extension_mut::<Scripts>().give_back(entries);
     });
     let (world, entries) = &mut *lent;
+    if settings::is_strict(world) {
+        return update_strictly(world, commands, entries, dt);
+    }
     let mut cx = ScriptContext::of_attached(world, commands, entries[0].entity, entries[0].id_slot);
     for entry in entries {
         if !entry.started() {
@@ -110,4 +115,53 @@ fn update_all(world: &mut World, commands: &mut Commands, entries: Vec<ScriptEnt
         cx.turn_to(entry.entity, entry.id_slot);
         entry.script.update(&mut cx, dt);
     }
+}
+
+/// The pass of a strict world, which ends at the first failure. Only such a world can have a shuffled order.
+#[inline(never)]
+fn update_strictly(world: &mut World, commands: &mut Commands, entries: &mut [ScriptEntry], dt: f32) {
+    let (entity, id_slot) = (entries[0].entity, entries[0].id_slot);
+    let mut by_entity: Vec<_> = entries.chunk_by_mut(|a, b| a.entity == b.entity).collect();
+    if world.descriptor_table().declared().run == Some(RunOrder::Shuffled) {
+        match world.store_mut().resources_mut().get_mut::<Rng>() {
+            Some(rng) => shuffle(&mut by_entity, &mut rng.fork()),
+            None => return world.queue_mut().report(Error::MissingResource { name: "Rng".into() }),
+        }
+    }
+    let mut cx = ScriptContext::of_attached(world, commands, entity, id_slot);
+    for entry in by_entity.into_iter().flatten() {
+        if !entry.started() {
+            entry.start(&mut cx);
+        }
+        if !cx.has_failed {
+            cx.turn_to(entry.entity, entry.id_slot);
+            entry.script.update(&mut cx, dt);
+        }
+        if cx.has_failed {
+            return;
+        }
+    }
+}
+
+/// Fisher and Yates's shuffle. Its draws are part of the replay format.
+fn shuffle<T>(items: &mut [T], rng: &mut Rng) {
+    for last in (1..items.len()).rev() {
+        items.swap(last, rng.below(last as u64 + 1) as usize);
+    }
+}
+
+/// Runs the `start` of a new script on no entity, and then applies what it queued.
+pub(crate) fn start_alone(world: &mut World, name: &str) -> Result<(), Error> {
+    let Attached { mut script, .. } = world.extension::<ScriptTypes>().factory(name)?(Entity::nowhere(0));
+    world.operation(|world| {
+        calling_scripts(world, |world, commands| {
+            script.start(&mut ScriptContext::alone(world, commands, false));
+        });
+    });
+    Ok(())
+}
+
+/// Runs code on no entity. Its writes by name fail, and its commands are dropped.
+pub(crate) fn read_only<R>(world: &mut World, code: impl FnOnce(&mut ScriptContext<'_>) -> R) -> R {
+    code(&mut ScriptContext::alone(world, &mut Commands::default(), true))
 }

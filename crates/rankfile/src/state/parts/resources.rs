@@ -8,10 +8,10 @@ use std::sync::Arc;
 use super::take_once;
 use crate::base::Version;
 use crate::base::name::Name;
-use crate::base::stored_name::StoredName;
+use crate::base::stored_name::{PARAMS, StoredName};
 use crate::derived::space::torus;
 use crate::error::checked_name;
-use crate::registry::listed;
+use crate::registry::{Record, listed};
 use crate::state::format::{Parse, SavedSection};
 use crate::state::{
     Kind, Loading, MigratedName, Place, Section, Sections, StatePart, Summary, unknown_name, unsavable, unusable_name,
@@ -20,7 +20,7 @@ use crate::storage::{
     Boxed, CommonSpares, Newer, ResourceCodec, ResourceId, ResourceInfo, ResourceSlot, Resources, Spares,
 };
 use crate::value::{Decoder, Encoder, HashEncoder, ListHasher, ReadBack};
-use crate::{Error, ValueError, World};
+use crate::{Error, Value, ValueError, World};
 
 pub(crate) struct ResourcesPart;
 
@@ -242,6 +242,19 @@ impl Section for ResourceSection<'_> {
     }
 }
 
+/// A parameter that the files no longer declare is dropped: nothing can read it.
+fn load_params(save: &Loading<'_>, section: &SavedSection<'_>) -> Parse<Option<(Arc<ResourceInfo>, Boxed)>> {
+    let Some(schema) = &save.declared.params else {
+        return Ok(None);
+    };
+    let mut values: Value = section.body.clone().value()?;
+    if let Value::Map(values) = &mut values {
+        values.retain(|name, _| schema.field(name).is_some());
+    }
+    let record = schema.conform(values)?;
+    Ok(Some((Record::resource_info(schema.info.name), Box::new(record))))
+}
+
 fn load_resource(save: &Loading<'_>, section: &SavedSection<'_>) -> Parse<Option<(Arc<ResourceInfo>, Boxed)>> {
     if let StoredName::Torus(component) = StoredName::parse(section.name) {
         let Some(component) = save.follow(Kind::Component, component) else {
@@ -251,6 +264,9 @@ fn load_resource(save: &Loading<'_>, section: &SavedSection<'_>) -> Parse<Option
         let codec = info.codec.as_ref().expect("a torus is state");
         let size = MigratedName::unchanged(section.name).read(&mut section.body.clone(), |it| codec.decode(it))?;
         return Ok(Some((info, size)));
+    }
+    if StoredName::parse(section.name) == PARAMS {
+        return load_params(save, section);
     }
     let store = save.world.store();
     let known = store
@@ -275,7 +291,13 @@ fn load_resource(save: &Loading<'_>, section: &SavedSection<'_>) -> Parse<Option
         name = resource.name.to_owned();
         (migrated, unknown) = (resource, ("state resource", "register it"));
     }
+    if let Some(schema) = save.declared.resources.get(&*name) {
+        let value = migrated.read(&mut section.body.clone(), |decoder| decoder.value())?;
+        let record = schema.conform(value).map_err(|cause| migrated.blame(cause))?;
+        return Ok(Some((Record::resource_info(schema.info.name), Box::new(record))));
+    }
     if let Some(info) = listed::resource_named(store, &name).map_err(unusable_name)?
+        && !Record::fills_resource(&info)
         && let Some(codec) = &info.codec
     {
         let value = migrated.read(&mut section.body.clone(), |decoder| codec.decode(decoder))?;

@@ -10,14 +10,16 @@ use std::sync::{Arc, OnceLock};
 
 use self::children::{Child, Children};
 use self::cycles::{Graph, acyclic_links};
+use super::assemble::Expressions;
 use super::catalog::{Catalog, Merged};
 use super::declare::{ComponentDraft, DescriptorDraft, SpawnDraft};
 use super::limits::{self, UNIT};
-use super::mentions;
 use super::order::bases_first;
+use super::populate::Spawn;
 use super::references::{self, Written};
 use super::report::{Place, Report};
 use super::syntax::Reference;
+use super::{hash, mentions};
 use crate::base::name::Name;
 use crate::base::placeholder;
 use crate::content::ScriptFile;
@@ -267,7 +269,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
         found?.clone()
     }
 
-    fn script(&mut self, name: &str, place: Place) -> Option<Name> {
+    pub fn script(&mut self, name: &str, place: Place) -> Option<Name> {
         let registered = self.world.extension::<ScriptTypes>().registered();
         if self.scripts.contains_key(name) || self.world.extension::<ScriptTypes>().is_registered(name) {
             return Some(Name::new(name));
@@ -423,7 +425,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
         base
     }
 
-    pub fn spawns(&mut self, drafts: Vec<SpawnDraft>) -> Vec<SpawnEntry> {
+    pub fn spawns(&mut self, drafts: Vec<SpawnDraft>, expressions: &mut Expressions<'_>) -> Vec<Spawn> {
         let mut places = BTreeMap::new();
         for draft in &drafts {
             let Some((name, place)) = draft.name else { continue };
@@ -437,7 +439,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
         let (mut graph, first) = (self.new_graph(), drafts.first().map(|draft| draft.descriptor.place));
         let entries = drafts
             .into_iter()
-            .filter_map(|draft| self.spawn(draft, &mut graph))
+            .filter_map(|draft| self.spawn(draft, &mut graph, expressions))
             .collect();
         if let Some(first) = first {
             self.report_cycle(&graph, "among the spawns", first);
@@ -445,7 +447,9 @@ impl<'a, 'p> Resolver<'a, 'p> {
         entries
     }
 
-    fn spawn(&mut self, draft: SpawnDraft, graph: &mut Graph) -> Option<SpawnEntry> {
+    fn spawn(&mut self, draft: SpawnDraft, graph: &mut Graph, expressions: &mut Expressions<'_>) -> Option<Spawn> {
+        let formula = draft.formula.as_ref();
+        let expression = formula.and_then(|formula| expressions.compile("`count`".into(), formula, self.report));
         let base = self.spawnable(&draft.descriptor);
         let Reference { name, place } = draft.descriptor;
         let SpawnDraft { count, count_place, .. } = draft;
@@ -487,10 +491,17 @@ impl<'a, 'p> Resolver<'a, 'p> {
             base: DescriptorId::named(&name),
             values: built_values(&own).collect(),
         };
-        Some(SpawnEntry {
+        let entry = SpawnEntry {
             descriptor,
             count,
             name: draft.name.map(|(name, _)| name),
+        };
+        Some(Spawn {
+            hash: hash::spawn(&entry, formula, &own),
+            entry,
+            count: expression,
+            entities_each: base.extent.entities() as u64,
+            bytes_each,
         })
     }
 
@@ -498,17 +509,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
     fn count_spawns(&mut self, count: u64, bytes: u64, place: Place) {
         let spawned = self.spawned + count;
         let spawned_bytes = self.spawned_bytes.saturating_add(bytes);
-        if spawned > limits::SPAWNS {
-            self.report.add(
-                place,
-                format_args!("this makes more than {} spawns in all", limits::SPAWNS),
-            );
-        } else if spawned_bytes > limits::SPAWNED_BYTES {
-            let limit = limits::SPAWNED_BYTES >> 30;
-            self.report.add(
-                place,
-                format_args!("with this, the spawns hold more than {limit} GiB of values"),
-            );
+        if let Some(reason) = limits::refuse_spawns(spawned, spawned_bytes) {
+            self.report.add(place, reason);
         } else {
             self.spawned = spawned;
             self.spawned_bytes = spawned_bytes;
