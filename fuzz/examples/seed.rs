@@ -82,6 +82,10 @@ descriptor.Wreck = { extends = ["Tank"], remove = ["Aim"], remove_children = ["t
 spawn = [{ descriptor = "Wreck", components.Parent = "@boss/turret" }, { descriptor = "Tank", name = "boss" }]
 "#;
     accepted("project", check::project, "trees", trees.as_bytes())?;
+    let experiment = include_str!("experiment.toml");
+    let edited = experiment.replace("side = 8.0", "side = 5.5\nadded = true");
+    let versions = [experiment, &edited].join(check::RELOAD);
+    accepted("project", check::project, "experiment", versions.as_bytes())?;
     for folder in [
         "games/meadow",
         "games/arena/content",

@@ -39,6 +39,17 @@ descriptor = "Actor"
 descriptor = "Thing"
 "#;
 
+/// A script that starts with this runs in a strict world, which has [`EXPERIMENT`] too.
+const STRICT: &str = "// strict";
+
+const EXPERIMENT: &str = r#"
+params = { side = 4, rule = { default = "a", values = ["a", "b"] } }
+run.order = "shuffled"
+report.calls = 'events("Call").len() * side + resource("Board").at[0]'
+resource.Board = { at = "vec2", marks = { type = "list", of = "int", max = 9 } }
+event.Call.who = "entity"
+"#;
+
 #[derive(Clone, Default, Serialize, Deserialize)]
 enum Plan {
     #[default]
@@ -89,6 +100,9 @@ fn tick(world: &mut World) -> Vec<String> {
     world.run_tick(|world| world.run_scripts(0.5));
     let errors: Vec<_> = world.take_errors().iter().map(ToString::to_string).collect();
     errors.iter().for_each(print);
+    let before = world.checksum();
+    shown(world.report());
+    assert_eq!(world.checksum(), before, "a report changed the state");
     errors
 }
 
@@ -97,7 +111,8 @@ fn tick(world: &mut World) -> Vec<String> {
 pub fn run(data: &[u8]) -> bool {
     let source = String::from_utf8_lossy(data);
     let mut world = empty_world();
-    let project = Project::from_files([("kinds.toml", KINDS), ("main.rhai", &source)]);
+    let experiment = if source.starts_with(STRICT) { EXPERIMENT } else { "" };
+    let project = Project::from_files([("kinds.toml", KINDS), ("run.toml", experiment), ("main.rhai", &source)]);
     let Some(content) = shown(world.compile(&project)) else {
         return false;
     };

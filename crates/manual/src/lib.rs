@@ -29,5 +29,6 @@ page!(coming_from, "docs/coming-from.md");
 page!(rollback, "docs/rollback.md");
 page!(drawing, "docs/drawing.md");
 page!(files, "docs/files.md");
+page!(experiments, "docs/experiments.md");
 page!(cli, "docs/cli.md");
 page!(relay, "docs/relay.md");

@@ -2,6 +2,7 @@
 //!
 //! The test runs it on several thread counts; `.ci/cross` runs it in both profiles and on other targets.
 
+pub mod experiment;
 pub mod links;
 pub mod maths;
 pub mod names;
@@ -167,6 +168,7 @@ pub fn run(threads: usize) -> Result<u128, Error> {
 #[unsafe(no_mangle)]
 pub extern "C" fn reaches_pinned_checksum() -> u32 {
     let scene_agrees = run(1).is_ok_and(|checksum| checksum == PINNED)
+        && experiment::run().is_ok_and(|checksum| checksum == experiment::PINNED)
         && paged::run().is_ok_and(|checksum| checksum == paged::PINNED)
         && parts::run(1).is_ok_and(|checksum| checksum == parts::PINNED)
         && space::run(1).is_ok_and(|checksum| checksum == space::PINNED)
