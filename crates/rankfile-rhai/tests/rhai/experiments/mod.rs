@@ -282,6 +282,8 @@ fn mistakes_name_their_cause() {
         let base = "component.P = { x = 'int', y = 'int' }\ncomponent.Q = { a = 'vec2', b = 'vec2' }";
         assert_has(&mistake(&format!("{base}\n{text}")), expected);
     }
+    let many: String = (0..=1000).map(|n| format!("params.p{n} = 1\n")).collect();
+    assert_has(&mistake(&many), "`[params]` has at most 1000 entries");
     let without_language = World::new().compile(&Project::from_files([("a.toml", "report.a = '1'")]));
     assert_has(
         &without_language.unwrap_err().to_string(),

@@ -61,8 +61,13 @@ impl ExperimentDraft {
             return;
         }
         match section.key {
-            "params" => entries.iter().for_each(|entry| self.add_param(reader, entry)),
-            "report" => entries.iter().for_each(|entry| self.add_report(reader, entry)),
+            "params" if has_room(reader, section, self.params.len() + entries.len()) => {
+                entries.iter().for_each(|entry| self.add_param(reader, entry));
+            }
+            "report" if has_room(reader, section, self.reports.len() + entries.len()) => {
+                entries.iter().for_each(|entry| self.add_report(reader, entry));
+            }
+            "params" | "report" => {}
             key => {
                 let first = *self.single.entry(key.into()).or_insert(section.place);
                 if first != section.place {
@@ -78,7 +83,7 @@ impl ExperimentDraft {
     }
 
     fn add_param(&mut self, reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) {
-        if !may_be_column(reader, entry, "parameter", self.params.len()) {
+        if !may_be_column(reader, entry, "parameter") {
             return;
         }
         let Some(param) = fields::param(reader, entry) else {
@@ -91,7 +96,7 @@ impl ExperimentDraft {
     }
 
     fn add_report(&mut self, reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) {
-        if !may_be_column(reader, entry, "report", self.reports.len()) {
+        if !may_be_column(reader, entry, "report") {
             return;
         }
         let Some((name, formula)) = reader.report.name(entry.place, entry.key).zip(formula(reader, entry)) else {
@@ -104,20 +109,30 @@ impl ExperimentDraft {
     }
 }
 
-/// Whether a parameter or a report can be added to `so_far` others. It reports why not.
-fn may_be_column(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>, kind: &str, so_far: usize) -> bool {
-    let reason = if so_far == limits::COLUMNS {
-        format!("a project has at most {} {kind}s", limits::COLUMNS)
-    } else if TAKEN_COLUMNS.contains(&entry.key) {
-        format!(
+/// Whether the project may have `count` entries in a section. It reports why not.
+fn has_room(reader: &mut Reader<'_, '_>, section: &KeyValue<'_>, count: usize) -> bool {
+    if count > limits::COLUMNS {
+        let message = format_args!(
+            "`[{}]` has at most {} entries, in all files",
+            section.key,
+            limits::COLUMNS
+        );
+        reader.report.add(section.place, message);
+    }
+    count <= limits::COLUMNS
+}
+
+/// Whether a parameter or a report may have its name. It reports why not.
+fn may_be_column(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>, kind: &str) -> bool {
+    let is_taken = TAKEN_COLUMNS.contains(&entry.key);
+    if is_taken {
+        let message = format_args!(
             "results have a column {} already: rename this {kind}",
             Quoted(entry.key)
-        )
-    } else {
-        return true;
-    };
-    reader.report.add(entry.place, reason);
-    false
+        );
+        reader.report.add(entry.place, message);
+    }
+    !is_taken
 }
 
 pub fn formula(reader: &mut Reader<'_, '_>, entry: &KeyValue<'_>) -> Option<Formula> {

@@ -74,7 +74,8 @@ pub fn parse(
         if errors.is_empty()
             && let Some(first) = entries.iter().min_by_key(|entry| entry.place)
         {
-            let message = "this file is skipped as another tool's: it has no `component`, `descriptor` or `spawn`";
+            let message = "this file is skipped as another tool's: it has no `component`, `descriptor` or `spawn`, \
+                           and is not made of our `[params]`, `[run]`, `[space]`, `[report]`, `[view]`, `[resource]` and `[event]`";
             reader.report.warn(first.place, message);
             return Parsed::Foreign;
         }
