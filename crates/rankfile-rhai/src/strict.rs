@@ -108,13 +108,26 @@ fn chain_start(tokens: &[(Token, Position)]) -> Option<usize> {
         end = match (&tokens[start].0, before) {
             (_, Token::Period | Token::Elvis) => start - 1,
             (Token::LeftParen | Token::Unit | Token::LeftBracket, _) if is_name(before) => start,
-            (Token::LeftBracket, Token::RightParen | Token::Unit | Token::RightBracket) => start,
+            (Token::LeftBracket, before) if ends_a_value(before) => start,
             (Token::QuestionBracket, _) => start,
             // This ends an `if` or a `switch`, and not a chain.
             (Token::LeftBrace, _) => return None,
             _ => return Some(start),
         };
     }
+}
+
+/// Whether a `[` after this token is an index, and not an array.
+fn ends_a_value(token: &Token) -> bool {
+    matches!(
+        token,
+        Token::RightParen
+            | Token::Unit
+            | Token::RightBracket
+            | Token::RightBrace
+            | Token::StringConstant(_)
+            | Token::IntegerConstant(_)
+    )
 }
 
 /// The bracket that the last token closes.

@@ -39,6 +39,12 @@ fn reading_a_missing_field_is_an_error_only_when_strict() {
 fn the_left_of_a_fallback_may_be_missing() {
     for (expression, expected) in [
         ("this.a ?? 5", "1"),
+        ("#{ a: 1 }[key] ?? 5", "5"),
+        ("\"abc\"[0] ?? 5", "\"a\""),
+        ("`a${key}`[1] ?? 5", "\"n\""),
+        ("this[`a${key}b`] ?? 5", "5"),
+        ("this.m.keys()[0] ?? 5", "\"b\""),
+        ("{ if false { 1; } [7][0] ?? 5 }", "7"),
         ("this.nope ?? 5", "5"),
         ("this.nope ?? this.neither ?? this.m.b", "2"),
         ("this[key] ?? 5", "5"),
