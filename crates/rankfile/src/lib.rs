@@ -109,7 +109,9 @@ pub use features::{
 mod content;
 #[cfg(feature = "watch")]
 pub use content::Watcher;
-pub use content::{Content, DeclaredSpace, KnownNames, Language, Param, Project, ScriptLimits};
+pub use content::{
+    Content, Declaration, DeclaredField, DeclaredSpace, KnownNames, Language, Param, Project, ScriptLimits,
+};
 #[cfg(feature = "files")]
 pub use content::{Description, Origin};
 

@@ -2,6 +2,7 @@
 //! changes it only between ticks.
 #![forbid(unsafe_code)]
 
+mod declarations;
 #[cfg(feature = "files")]
 mod files;
 mod language;
@@ -17,6 +18,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
+pub use declarations::{Declaration, DeclaredField};
 #[cfg(feature = "watch")]
 pub use files::Watcher;
 #[cfg(feature = "files")]

@@ -16,6 +16,12 @@ pub(super) struct Item {
     pub value: Value,
 }
 
+impl Item {
+    fn as_pair(&self) -> (&str, &Value) {
+        (&self.name, &self.value)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct DumpedEntity {
     pub entity: Entity,
@@ -49,6 +55,23 @@ pub struct Dump {
 }
 
 impl Dump {
+    /// The tick of the state.
+    pub fn tick(&self) -> u64 {
+        self.tick
+    }
+
+    /// The resources, sorted by name. The names of the library's own start with `$`.
+    pub fn resources(&self) -> impl Iterator<Item = (&str, &Value)> {
+        self.resources.iter().map(Item::as_pair)
+    }
+
+    /// The entities, ascending, each with its components, sorted by name. What the library keeps for an entity, such
+    /// as its group and its scripts, is among them under a name that starts with `$`.
+    pub fn entities(&self) -> impl Iterator<Item = (Entity, impl Iterator<Item = (&str, &Value)>)> {
+        let entities = self.entities.iter();
+        entities.map(|dumped| (dumped.entity, dumped.items.iter().map(Item::as_pair)))
+    }
+
     pub(crate) fn of(save: &Save, parts: Parts) -> Result<Self, Error> {
         Parsed::of(save)
             .and_then(|parsed| Self::read(&parsed, parts))
