@@ -4,12 +4,13 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use rankfile::text::printable;
-use rankfile::{Description, Origin, Value};
+use rankfile::{Description, Origin};
 use serde_json::Value as Json;
 
 use crate::failure::Failure;
 use crate::game::{self, Game};
 use crate::terminal::counted;
+use crate::{json, overview};
 
 /// Values up to this many characters have their sources in one column.
 const ALIGNED: usize = 48;
@@ -59,11 +60,22 @@ pub fn describe(
             "`{found}` is defined in code: describe a descriptor that extends it"
         )));
     }
+    let tables = if name.is_none() {
+        overview::tables(&world)
+    } else {
+        Vec::new()
+    };
     if format == Format::Json {
-        return Ok(write_json(&descriptions, out)?);
+        return Ok(write_json(&tables, &descriptions, out)?);
+    }
+    for (index, table) in tables.iter().enumerate() {
+        writeln!(out, "{}[{}]", if index == 0 { "" } else { "\n" }, table.name)?;
+        for entry in &table.entries {
+            writeln!(out, "  {} = {}", printable(&entry.key), printable(&entry.text))?;
+        }
     }
     for (index, description) in descriptions.iter().enumerate() {
-        if index > 0 {
+        if index > 0 || !tables.is_empty() {
             writeln!(out)?;
         }
         write_text(description, "", out)?;
@@ -134,27 +146,25 @@ fn source(origin: &Origin) -> String {
 }
 
 /// One descriptor a line, so that the whole is never in memory.
-fn write_json(descriptions: &[Description], out: &mut impl Write) -> io::Result<()> {
+fn write_json(tables: &[overview::Table], descriptions: &[Description], out: &mut impl Write) -> io::Result<()> {
     write!(out, "{{")?;
-    for (index, description) in descriptions.iter().enumerate() {
-        let components = components_as_json(description);
-        let entry = format!("{}: {components}", Json::from(description.name()));
-        write!(out, "{}\n  ", if index == 0 { "" } else { "," })?;
-        // JSON leaves the controls from U+007F up as they are, and some terminals obey those.
-        for c in entry.chars() {
-            if c.is_control() {
-                write!(out, "\\u{:04x}", u32::from(c))?;
-            } else {
-                write!(out, "{c}")?;
-            }
-        }
+    let tables = tables.iter().map(|table| {
+        let entries = table.entries.iter().map(|entry| (&*entry.key, entry.json.clone()));
+        (format!("${}", table.name), entries.collect())
+    });
+    let descriptors =
+        (descriptions.iter()).map(|description| (description.name().into(), components_as_json(description)));
+    for (index, (name, components)) in tables.chain(descriptors).enumerate() {
+        let comma = if index == 0 { "" } else { "," };
+        let name = json::text(&name.into());
+        write!(out, "{comma}\n  {name}: {}", json::text(&components))?;
     }
     writeln!(out, "\n}}")
 }
 
 /// Children stand beside the components, under a key that no component can have.
 fn components_as_json(description: &Description) -> Json {
-    let components = description.components().map(|(name, value)| (name, to_json(value)));
+    let components = description.components().map(|(name, value)| (name, json::of(&value)));
     let mut entries: Vec<_> = components.collect();
     if description.children().next().is_some() {
         let children = description
@@ -163,18 +173,4 @@ fn components_as_json(description: &Description) -> Json {
         entries.push(("$children", children.collect()));
     }
     entries.into_iter().collect()
-}
-
-/// What JSON has no form for, such as `inf` or an entity, becomes a string.
-fn to_json(value: Value) -> Json {
-    match value {
-        Value::Null => Json::Null,
-        Value::Bool(flag) => flag.into(),
-        Value::Int(int) => int.into(),
-        Value::Float(float) if float.is_finite() => float.into(),
-        Value::String(text) => text.into(),
-        Value::List(items) => items.into_iter().map(to_json).collect(),
-        Value::Map(entries) => entries.into_iter().map(|(key, value)| (key, to_json(value))).collect(),
-        other => other.to_string().into(),
-    }
 }

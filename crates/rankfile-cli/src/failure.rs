@@ -1,11 +1,12 @@
 //! Why a command failed, and how that reads. Nothing from a file reaches the terminal unescaped.
 
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use rankfile::text::printable;
-use rankfile::{Diagnostic, Error, Project};
+use rankfile::{Diagnostic, Error, Project, World};
 
 use crate::terminal::counted;
 
@@ -47,11 +48,24 @@ impl Failure {
         }
     }
 
+    /// For an error in a world whose content came from `dir`.
+    pub fn in_world(dir: &Path, world: &World) -> impl FnOnce(Error) -> Self {
+        move |error| match world.content() {
+            Some(content) => Self::in_project(dir, content.project())(error),
+            None => error.into(),
+        }
+    }
+
     pub fn in_file(path: &Path) -> impl FnOnce(Error) -> Self {
         move |error| match error {
             Error::Io { .. } | Error::Unreadable { path: Some(_), .. } => error.into(),
             error => Self::Message(format!("{}: {error}", printable(path.display()))),
         }
+    }
+
+    /// For an error while doing `action`, such as "write", to a file or a folder.
+    pub fn cannot<E: Display>(action: &str, path: &Path) -> impl FnOnce(E) -> Self {
+        move |cause| Self::Message(format!("cannot {action} {}: {cause}", printable(path.display())))
     }
 
     pub fn render(&self) -> String {

@@ -3,17 +3,15 @@
 use std::path::Path;
 
 use rankfile::text::printable;
-use rankfile::{Error, Project, Rng, Schedule, World};
+use rankfile::{Content, Error, Project, Rng, Schedule, World};
 use rankfile_rhai::{EntityLimit, Rhai};
 
 use crate::failure::{Failure, render_warning};
-
 use crate::terminal::Terminal;
 
-/// How many entities scripts may add to those that a run starts with, unless `--max-entities` is given.
-const DEFAULT_GROWTH: usize = 5_000_000;
-
 pub struct Game<'a> {
+    /// As it was called, for the commands that messages suggest.
+    pub program: &'a Path,
     pub setup: &'a dyn Fn(&mut World) -> Result<Schedule, Error>,
     pub terminal: Terminal,
     pub entity_limit: EntityLimit,
@@ -23,21 +21,16 @@ impl Game<'_> {
     /// A world without content, whose scripts log to the terminal.
     pub fn world(&self, seed: u64) -> Result<(World, Schedule), Error> {
         let terminal = self.terminal.clone();
-        self.world_with(seed, Rhai::new().on_log(move |line| terminal.say(line)))
+        let rhai = Rhai::new().on_log(move |line| terminal.say(line));
+        self.world_with(seed, rhai.limit_entities(&self.entity_limit))
     }
 
     pub fn world_with(&self, seed: u64, rhai: Rhai) -> Result<(World, Schedule), Error> {
         let mut world = World::new();
         world.insert_resource(Rng::new(seed));
-        world.register_language(rhai.limit_entities(&self.entity_limit))?;
+        world.register_language(rhai)?;
         let schedule = (self.setup)(&mut world)?;
         Ok((world, schedule))
-    }
-
-    /// Sets the limit for a run that starts with `world`.
-    pub fn limit_entities(&self, world: &World, max_entities: Option<usize>) {
-        self.entity_limit
-            .set(max_entities.unwrap_or(world.len() + DEFAULT_GROWTH));
     }
 
     /// Prints the warnings of a world that has loaded `project`, and returns how many there are.
@@ -60,7 +53,7 @@ pub fn read(dir: &Path) -> Result<Project, Failure> {
 }
 
 /// Compiles a project, and sets it as the world's content.
-pub fn load(world: &mut World, dir: &Path, project: &Project) -> Result<(), Failure> {
+pub fn load(world: &mut World, dir: &Path, project: &Project) -> Result<Content, Failure> {
     let content = world.compile(project).map_err(Failure::in_project(dir, project))?;
     // A folder without files is more likely the wrong one than a project.
     if content.project().files().len() == 0 {
@@ -74,5 +67,6 @@ pub fn load(world: &mut World, dir: &Path, project: &Project) -> Result<(), Fail
             "{dir} holds no .toml or .rhai file{others}: start a project with `new`"
         )));
     }
-    Ok(world.set_content(content)?)
+    world.set_content(content.clone())?;
+    Ok(content)
 }

@@ -1,5 +1,5 @@
 //! The commands of the `rankfile` program, as a library: a game with Rust components and systems
-//! gets `check`, `describe`, `run`, `replay`, `verify` and the rest by handing over its setup.
+//! gets `check`, `describe`, `run`, `sweep`, `replay`, `verify` and the rest by handing over its setup.
 //!
 //! ```no_run
 //! use rankfile::prelude::*;
@@ -24,14 +24,24 @@ mod describe;
 mod failure;
 mod game;
 mod interrupt;
+mod json;
 mod new;
+mod outputs;
+mod overview;
+mod params;
 mod play;
 mod saves;
+mod shell;
+mod start;
+mod sweep;
+mod tables;
 mod terminal;
 mod tick_errors;
+mod watch;
 
 use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -60,15 +70,17 @@ pub fn scripts_only(world: &mut World) -> Result<Schedule, Error> {
 /// Runs the command that `args` name, the first of which is the program's own name.
 ///
 /// `setup` gets a new world, with Rhai registered and the generator seeded, before any file is loaded.
-/// It registers the game's types and returns its schedule. `verify` calls it many times.
+/// It registers the game's types and returns its schedule. `verify` and `sweep` call it many times, always on the
+/// calling thread.
 ///
 /// Results go to standard output; errors, log lines and progress go to standard error.
-/// While a run has a save or a replay to write, it catches Ctrl-C and `SIGTERM`.
+/// While a run has a file to write, it catches Ctrl-C and `SIGTERM`.
 pub fn run(
     args: impl IntoIterator<Item = impl Into<OsString>>,
     setup: impl Fn(&mut World) -> Result<Schedule, Error>,
 ) -> ExitCode {
-    let command = match Args::try_parse_from(args.into_iter().map(Into::into)) {
+    let args: Vec<OsString> = args.into_iter().map(Into::into).collect();
+    let command = match Args::try_parse_from(&args) {
         Ok(args) => args.command,
         Err(error) => {
             _ = error.print();
@@ -78,6 +90,7 @@ pub fn run(
     // `diff` keeps 1 for saves that differ.
     let failure_code = ExitCode::from(if matches!(command, Command::Diff { .. }) { 2 } else { 1 });
     let game = Game {
+        program: Path::new(&args[0]),
         setup: &setup,
         terminal: Terminal::new(),
         entity_limit: EntityLimit::new(usize::MAX),
@@ -100,22 +113,20 @@ pub fn run(
 
 fn dispatch(command: Command, game: &Game<'_>, out: &mut impl Write) -> Result<ExitCode, Failure> {
     match command {
-        Command::New { dir } => new::create(&dir, out)?,
+        Command::New { dir, from } => new::create(&dir, from.as_deref(), out)?,
         Command::Check { dir } => describe::check(game, &dir, out)?,
         Command::Describe { dir, name, json } => {
             let format = if json { Format::Json } else { Format::Text };
             describe::describe(game, &dir, name.as_deref(), format, out)?;
         }
         Command::Run(options) => return play::run(game, &options, out),
-        Command::Replay { file } => play::replay(game, &file, out)?,
-        Command::Dump { file } => saves::dump(&file, out)?,
+        Command::Sweep(options) => sweep::sweep(game, &options, out)?,
+        Command::Merge(options) => sweep::merge(&game.terminal, &options, out)?,
+        Command::Replay { file, tables } => play::replay(game, &file, &tables, out)?,
+        Command::Dump { file, json: false } => saves::dump(&file, out)?,
+        Command::Dump { file, json: true } => saves::dump_json(&file, out)?,
         Command::Diff { a, b } => return saves::diff(&a, &b, out),
-        Command::Verify {
-            dir,
-            ticks,
-            seed,
-            max_entities,
-        } => play::verify(game, &dir, ticks, seed, max_entities, out)?,
+        Command::Verify(options) => play::verify(game, &options, out)?,
     }
     Ok(ExitCode::SUCCESS)
 }

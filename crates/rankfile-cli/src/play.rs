@@ -1,196 +1,230 @@
-//! `run`, `replay` and `verify`. What fails within a tick is reported, and the ticks go on.
+//! `run`, `replay` and `verify`. What fails within a tick is reported, and the ticks go on unless the world is strict.
 
 use std::io::Write;
-use std::path::{self, Path};
+use std::path::Path;
 use std::process::ExitCode;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use rankfile::text::printable;
-use rankfile::{Playback, Recorder, Replay, Save, Verify, Watcher, World};
+use rankfile::{Error, Playback, Recorder, Replay, Schedule, Verify, World};
 use rankfile_rhai::Rhai;
 
-use crate::TICKS_PER_SECOND;
-use crate::args::Run;
+use crate::args::{self, Run, TableOptions};
 use crate::failure::Failure;
 use crate::game::{self, Game};
 use crate::interrupt::Interrupt;
-use crate::tick_errors::TickErrors;
+use crate::outputs::{self, Named};
+use crate::start::{RAISE_THE_LIMIT, Start};
+use crate::tables::{Ending, Source, Tables};
+use crate::tick_errors::{self, TickErrors};
+use crate::watch::Watch;
 
-const RAISE_THE_LIMIT: &str = "make the scripts add less, or raise the limit with `--max-entities`";
-
-fn last_line(world: &mut World, out: &mut impl Write) -> Result<(), Failure> {
-    Ok(writeln!(out, "tick {} checksum {}", world.tick(), world.checksum())?)
+/// It goes to standard error if a table takes standard output.
+fn last_line(game: &Game<'_>, world: &mut World, tables: &TableOptions, out: &mut impl Write) -> Result<(), Failure> {
+    let line = format!("tick {} checksum {}", world.tick(), world.checksum());
+    if tables.take_standard_output() {
+        game.terminal.say(line);
+        return Ok(());
+    }
+    Ok(writeln!(out, "{line}")?)
 }
 
-/// Refuses before the run what would lose its result after it.
-fn check_outputs(options: &Run) -> Result<(), Failure> {
-    let outputs: Vec<_> = options.save.iter().chain(&options.record).collect();
-    let absolute = |path: &Path| path::absolute(path).ok();
-    for path in &outputs {
-        let problem = if path.is_dir() {
-            "it is a folder"
-        } else if !absolute(path).is_some_and(|path| path.parent().is_some_and(Path::is_dir)) {
-            "its folder does not exist"
-        } else if outputs.len() == 2 && absolute(outputs[0]) == absolute(outputs[1]) {
-            "`--save` and `--record` need a file each"
-        } else {
-            continue;
-        };
-        return Err(Failure::Message(format!(
-            "cannot write {}: {problem}",
-            printable(path.display())
-        )));
-    }
-    Ok(())
+fn check_outputs(tables: &TableOptions, others: &[Named<'_>]) -> Result<(), Failure> {
+    let tables = [("--csv", tables.csv.as_ref()), ("--agents", tables.agents.as_ref())];
+    outputs::check(&tables, others)
 }
 
-/// `--watch`: paces the ticks, and reloads between them.
-struct Watch {
-    watcher: Watcher,
-    next_tick: Instant,
+/// Takes the result of a tick, and passes on the error that ends the run, if any.
+fn judge(world: &World, result: Result<(), Error>, errors: &mut TickErrors<'_>) -> Result<(), Failure> {
+    match result {
+        Err(error) if world.is_strict() => Err(tick_errors::first(error)),
+        result => Ok(errors.note(result)?),
+    }
 }
 
-impl Watch {
-    fn start(dir: &Path) -> Result<Self, Failure> {
-        Ok(Self {
-            watcher: Watcher::new(dir)?,
-            next_tick: Instant::now(),
-        })
-    }
-
-    fn wait_for_tick(&mut self) {
-        thread::sleep(self.next_tick.saturating_duration_since(Instant::now()));
-        self.next_tick = (self.next_tick + Duration::from_secs(1) / TICKS_PER_SECOND.into()).max(Instant::now());
-    }
-
-    /// Returns whether it reloaded.
-    fn try_reload(&mut self, game: &Game<'_>, world: &mut World, dir: &Path) -> bool {
-        let Some(read) = self.watcher.poll() else { return false };
-        let loaded = game::accept(dir, read).and_then(|project| {
-            game::load(world, dir, &project)?;
-            game.warn(world, dir, &project);
-            Ok(())
-        });
-        match &loaded {
-            Ok(()) => game.terminal.say(format_args!("reloaded at tick {}", world.tick())),
-            Err(failure) => {
-                game.terminal.say(failure.render());
-                game.terminal.say("not reloaded: the old content keeps running");
-            }
-        }
-        loaded.is_ok()
-    }
+/// A run between its start and its last tick.
+struct Running<'a> {
+    game: &'a Game<'a>,
+    options: &'a Run,
+    world: World,
+    schedule: Schedule,
+    watch: Option<Watch>,
+    recorder: Option<Recorder>,
+    tables: Tables,
+    interrupt: Option<Interrupt>,
 }
 
 pub fn run(game: &Game<'_>, options: &Run, out: &mut impl Write) -> Result<ExitCode, Failure> {
     let dir = &*options.dir;
-    check_outputs(options)?;
-    let mut watch = if options.watch { Some(Watch::start(dir)?) } else { None };
-    let (mut world, mut schedule) = game.world(options.seed)?;
+    let [save, record] = [("--save", options.save.as_ref()), ("--record", options.record.as_ref())];
+    check_outputs(&options.tables, &[save, record])?;
+    check_outputs(
+        &options.tables,
+        &[("--load", options.load.as_ref().filter(|load| load.is_file()))],
+    )?;
+    let watch = if options.watch { Some(Watch::start(dir)?) } else { None };
+    let (mut world, schedule) = game.world(options.seed.unwrap_or(0))?;
     let project = game::read(dir)?;
-    game::load(&mut world, dir, &project)?;
-    match &options.load {
-        Some(path) => Save::read(path)
-            .and_then(|save| world.load(&save))
-            .map_err(Failure::in_file(path))?,
-        None => world.populate()?,
-    }
+    let content = game::load(&mut world, dir, &project)?;
+    let start = Start::new(&content, &options.settings, options.load.as_deref())?;
+    start.apply(&mut world, dir, options.seed, &game.entity_limit)?;
     game.warn(&world, dir, &project);
-    game.limit_entities(&world, options.max_entities);
-    let mut recorder = if options.record.is_some() {
-        Some(Recorder::new(&mut world)?)
-    } else {
-        None
+    let recorder = match options.record {
+        Some(_) => Some(Recorder::new(&mut world)?),
+        None => None,
     };
+    let source = Source {
+        dir,
+        seed: options.seed.or(options.load.is_none().then_some(0)),
+        from: options.load.as_deref(),
+    };
+    let tables = Tables::open(&options.tables, &mut world, &source)?;
     // With nothing to write, Ctrl-C may as well end the program at once.
-    let has_output = options.save.is_some() || options.record.is_some();
-    let interrupt = if has_output { Some(Interrupt::catch()?) } else { None };
-    let mut exit_code = ExitCode::SUCCESS;
-    let mut errors = TickErrors::start(&game.terminal, options.ticks);
-    if options.watch {
-        game.terminal.say(format_args!("watching {}", printable(dir.display())));
-    }
-    for done in 0..options.ticks {
-        let tick = world.tick();
-        if let Some(code) = interrupt.as_ref().and_then(Interrupt::exit_code) {
-            game.terminal.say(format_args!("interrupted at tick {tick}"));
-            exit_code = code;
-            break;
-        }
-        if let Some(watch) = &mut watch {
-            watch.wait_for_tick();
-            if watch.try_reload(game, &mut world, dir) {
-                errors.show_repeats_again();
-            }
-        }
-        errors.note(match &mut recorder {
-            Some(recorder) => recorder.run(&mut world, &mut schedule),
-            None => schedule.run(&mut world),
-        })?;
-        if game.entity_limit.was_reached() {
-            // The limit has changed this tick, so its result is not the project's, and is not saved.
-            if let (Some(recorder), Some(path)) = (&recorder, &options.record) {
-                recorder.replay_until(tick).write(path)?;
-            }
-            return Err(Failure::Message(format!(
-                "stopped in tick {tick}, and nothing is saved: {RAISE_THE_LIMIT}. `--ticks {done}` ends before that tick"
-            )));
-        }
-    }
-    errors.finish();
-    // Each is written even if the other cannot be.
-    let saved = match &options.save {
-        Some(path) => world.save().and_then(|save| save.write(path)),
-        None => Ok(()),
+    let interrupt = has_files(options).then(Interrupt::catch).transpose()?;
+    let mut running = Running {
+        game,
+        options,
+        world,
+        schedule,
+        watch,
+        recorder,
+        tables,
+        interrupt,
     };
-    let recorded = match (&recorder, &options.record) {
-        (Some(recorder), Some(path)) => recorder.replay().write(path),
-        _ => Ok(()),
+    let ending = running.run_ticks().map_err(mind_a_closed_pipe(has_files(options)));
+    let exit_code = match (&ending, &running.interrupt) {
+        (Ok(Ending::Interrupted), Some(interrupt)) => interrupt.exit_code(),
+        _ => None,
     };
-    saved.and(recorded)?;
-    last_line(&mut world, out)?;
-    Ok(exit_code)
+    running.write_files(ending)?;
+    last_line(game, &mut running.world, &options.tables, out)?;
+    Ok(exit_code.unwrap_or(ExitCode::SUCCESS))
 }
 
-pub fn replay(game: &Game<'_>, path: &Path, out: &mut impl Write) -> Result<(), Failure> {
+/// A reader of standard output may leave early, which is no failure unless it cuts a file short too.
+fn mind_a_closed_pipe(has_files: bool) -> impl FnOnce(Failure) -> Failure {
+    move |failure| match failure {
+        Failure::Output(error) if has_files => Failure::Message(format!("cannot write the output: {error}")),
+        failure => failure,
+    }
+}
+
+fn has_files(options: &Run) -> bool {
+    options.save.is_some() || options.record.is_some() || options.tables.take_a_file()
+}
+
+impl Running<'_> {
+    fn run_ticks(&mut self) -> Result<Ending, Failure> {
+        let Self {
+            game, options, world, ..
+        } = self;
+        let mut errors = TickErrors::start(&game.terminal, options.ticks);
+        if options.watch {
+            game.terminal
+                .say(format_args!("watching {}", printable(options.dir.display())));
+        }
+        let mut ending = Ending::Complete;
+        for done in 0..options.ticks {
+            let tick = world.tick();
+            if self.interrupt.as_ref().and_then(Interrupt::exit_code).is_some() {
+                game.terminal.say(format_args!("interrupted at tick {tick}"));
+                ending = Ending::Interrupted;
+                break;
+            }
+            if let Some(watch) = &mut self.watch {
+                watch.wait_for_tick();
+                if watch.try_reload(game, world, &options.dir) {
+                    errors.show_repeats_again();
+                }
+            }
+            let result = match &mut self.recorder {
+                Some(recorder) => recorder.run(world, &mut self.schedule),
+                None => self.schedule.run(world),
+            };
+            if game.entity_limit.was_reached() {
+                errors.note(result)?;
+                return Err(Failure::Message(format!(
+                    "stopped in tick {tick}, and nothing is saved: {RAISE_THE_LIMIT}. `--ticks {done}` ends before that tick"
+                )));
+            }
+            judge(world, result, &mut errors)?;
+            self.tables.add_tick(world)?;
+            if world.should_stop().map_err(Failure::in_world(&options.dir, world))? {
+                game.terminal
+                    .say(format_args!("`stop_when` holds at tick {}", world.tick()));
+                ending = Ending::Stopped;
+                break;
+            }
+        }
+        errors.finish();
+        Ok(ending)
+    }
+
+    /// Each is written even if another cannot be. A run that has failed leaves a replay, and no save.
+    fn write_files(&mut self, ending: Result<Ending, Failure>) -> Result<(), Failure> {
+        let world = &mut self.world;
+        let saved = match (&self.options.save, &ending) {
+            (Some(path), Ok(_)) => world.save().and_then(|save| save.write(path)),
+            _ => Ok(()),
+        };
+        // The limit has changed the last tick, so its result is not the project's.
+        let end = world.tick() - u64::from(self.game.entity_limit.was_reached());
+        let recorded = match (&self.recorder, &self.options.record) {
+            (Some(recorder), Some(path)) => recorder.replay_until(end).write(path),
+            _ => Ok(()),
+        };
+        let finished = self.tables.finish(world, ending);
+        saved.and(recorded)?;
+        finished
+    }
+}
+
+pub fn replay(game: &Game<'_>, path: &Path, options: &TableOptions, out: &mut impl Write) -> Result<(), Failure> {
     let replay = Replay::read(path)?;
+    check_outputs(options, &[("the replay", Some(&path.into()))])?;
     let ticks = replay.ticks();
     let (mut world, mut schedule) = game.world(0)?;
     let mut playback = Playback::new(&mut world, replay).map_err(Failure::in_file(path))?;
-    let mut errors = TickErrors::start(&game.terminal, ticks.end - ticks.start);
-    for _ in ticks {
-        errors
-            .note(playback.step(&mut world, &mut schedule).map(drop))
-            .map_err(Failure::in_file(path))?;
-    }
-    errors.finish();
-    last_line(&mut world, out)
+    let source = Source {
+        dir: path,
+        seed: None,
+        from: Some(path),
+    };
+    let mut tables = Tables::open(options, &mut world, &source)?;
+    let play = || {
+        let mut errors = TickErrors::start(&game.terminal, ticks.end - ticks.start);
+        for _ in ticks {
+            match playback.step(&mut world, &mut schedule).map(drop) {
+                result @ (Ok(()) | Err(Error::Tick { .. })) => judge(&world, result, &mut errors)?,
+                Err(error) => return Err(Failure::in_file(path)(error)),
+            }
+            tables.add_tick(&mut world)?;
+        }
+        errors.finish();
+        Ok(Ending::Complete)
+    };
+    let ending = play().map_err(mind_a_closed_pipe(options.take_a_file()));
+    tables.finish(&mut world, ending)?;
+    last_line(game, &mut world, options, out)
 }
 
-pub fn verify(
-    game: &Game<'_>,
-    dir: &Path,
-    ticks: u64,
-    seed: u64,
-    max_entities: Option<usize>,
-    out: &mut impl Write,
-) -> Result<(), Failure> {
+pub fn verify(game: &Game<'_>, options: &args::Verify, out: &mut impl Write) -> Result<(), Failure> {
+    let args::Verify { dir, ticks, seed, .. } = options;
     let project = game::read(dir)?;
-    let (mut world, _) = game.world(seed)?;
-    game::load(&mut world, dir, &project)?;
+    let (mut world, _) = game.world(*seed)?;
+    let content = game::load(&mut world, dir, &project)?;
+    let start = Start::new(&content, &options.settings, None)?;
     game.warn(&world, dir, &project);
     let setup = || {
         // Several runs would each repeat the log.
-        let (mut world, schedule) = game.world_with(seed, Rhai::new().on_log(|_| {}))?;
+        let rhai = Rhai::new().on_log(|_| {}).limit_entities(&game.entity_limit);
+        let (mut world, schedule) = game.world_with(*seed, rhai)?;
         world.set_content(world.compile(&project)?)?;
-        world.populate()?;
-        game.limit_entities(&world, max_entities);
+        start.populate(&mut world, &game.entity_limit)?;
         Ok((world, schedule))
     };
-    game.terminal.start(ticks);
+    game.terminal.start(*ticks, "ticks");
     let verify = Verify::new(setup)
-        .ticks(ticks)
+        .ticks(*ticks)
         .inputs(|world, _| game.terminal.reach(world.tick()));
     let result = verify.run();
     if let Err(error) = &result

@@ -8,6 +8,7 @@ use rankfile::text::printable;
 use rankfile::{Dump, Save};
 
 use crate::failure::Failure;
+use crate::json;
 
 fn read(path: &Path) -> Result<Dump, Failure> {
     Save::read(path)
@@ -17,6 +18,26 @@ fn read(path: &Path) -> Result<Dump, Failure> {
 
 pub fn dump(path: &Path, out: &mut impl Write) -> Result<(), Failure> {
     Ok(write!(out, "{}", read(path)?)?)
+}
+
+/// One entity a line, so that the text is never in memory whole.
+pub fn dump_json(path: &Path, out: &mut impl Write) -> Result<(), Failure> {
+    let dump = read(path)?;
+    let resources = json::text(&json::object(dump.resources()));
+    write!(
+        out,
+        "{{\"tick\": {}, \"resources\": {resources}, \"entities\": [",
+        dump.tick()
+    )?;
+    for (index, (entity, components)) in dump.entities().enumerate() {
+        let comma = if index == 0 { "" } else { "," };
+        let components = json::text(&json::object(components));
+        write!(
+            out,
+            "{comma}\n  {{\"entity\": \"{entity}\", \"components\": {components}}}"
+        )?;
+    }
+    Ok(writeln!(out, "\n]}}")?)
 }
 
 pub fn diff(a: &Path, b: &Path, out: &mut impl Write) -> Result<ExitCode, Failure> {

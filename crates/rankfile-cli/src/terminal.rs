@@ -14,13 +14,19 @@ pub struct Terminal(ProgressBar);
 
 impl Terminal {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} ticks, {eta} left");
+        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} {msg}, {eta} left");
         Self(ProgressBar::hidden().with_style(style.expect("the template is valid")))
     }
 
-    pub fn start(&self, ticks: u64) {
-        self.0.set_length(ticks);
+    /// Starts a bar for this many `steps`, such as "ticks".
+    pub fn start(&self, count: u64, steps: &'static str) {
+        self.0.set_length(count);
+        self.0.set_message(steps);
         self.0.set_draw_target(ProgressDrawTarget::stderr());
+    }
+
+    pub fn shows_bar(&self) -> bool {
+        !self.0.is_hidden()
     }
 
     pub fn advance(&self) {

@@ -11,6 +11,16 @@ use crate::terminal::{Terminal, counted};
 /// How many different errors are printed between reloads.
 const SHOWN_ERRORS: usize = 100;
 
+/// The first error of a tick. In a strict world, the others may be no more than its consequences.
+pub fn first(error: Error) -> Failure {
+    match &error {
+        Error::Tick { tick, errors, .. } if !errors.is_empty() => {
+            Failure::Message(format!("tick {tick}: {}", printable(explain(&errors[0]))))
+        }
+        _ => error.into(),
+    }
+}
+
 pub struct TickErrors<'a> {
     terminal: &'a Terminal,
     shown: BTreeSet<String>,
@@ -20,7 +30,7 @@ pub struct TickErrors<'a> {
 impl<'a> TickErrors<'a> {
     /// Also starts the progress bar, for a run of this many ticks.
     pub fn start(terminal: &'a Terminal, ticks: u64) -> Self {
-        terminal.start(ticks);
+        terminal.start(ticks, "ticks");
         Self {
             terminal,
             shown: BTreeSet::new(),

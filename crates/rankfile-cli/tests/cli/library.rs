@@ -58,3 +58,50 @@ fn a_game_hands_in_its_types_and_systems() {
         ExitCode::FAILURE
     );
 }
+
+#[derive(Component, Clone, Default, serde::Serialize, serde::Deserialize)]
+struct Body {
+    mass: f32,
+    legs: u8,
+}
+
+#[test]
+fn a_game_has_tables_and_sweeps_and_a_panic_fails_one_run() {
+    let text = r#"
+        params.growth = 1
+        report.age = 'query("Age")[0].get("Age")'
+        descriptor.A.components = { Age = 10, Body = { mass = 0.5, legs = 4 } }
+        spawn = [{ descriptor = 'A' }]"#;
+    let desk = Desk::with(&[("a.toml", text)]);
+    // Its `Rc` would keep it from going to another thread.
+    let calls = std::rc::Rc::new(std::cell::Cell::new(0));
+    let setup = |world: &mut World| {
+        calls.set(calls.get() + 1);
+        let mut schedule = Schedule::new();
+        schedule.add(world, |world: &mut World| {
+            let growth = world.param("growth").unwrap().as_int().unwrap();
+            let growth = u32::try_from(growth).expect("a game may panic");
+            world.query::<&mut Age>().for_each(|age| age.0 += growth);
+        })?;
+        Ok(schedule)
+    };
+    let game = |line: &str| {
+        let path = |word: &str| Some(desk.0.path().join(word.strip_prefix('@')?).into_os_string());
+        let words = line.split(' ').map(|word| path(word).unwrap_or(word.into()));
+        rankfile_cli::run(["game".into()].into_iter().chain(words), setup)
+    };
+    assert_eq!(
+        game("run @game --ticks 1 --set growth=5 --agents @a"),
+        ExitCode::SUCCESS
+    );
+    assert_eq!(desk.read("a"), "tick,entity,Age,Body.legs,Body.mass\n1,0v1,15,4,0.5\n");
+    assert_eq!(
+        game("sweep @game --ticks 2 --vary growth=-1,1,3 --out @runs"),
+        ExitCode::FAILURE
+    );
+    assert_eq!(game("merge @runs --csv @all --partial"), ExitCode::SUCCESS);
+    assert_eq!(
+        desk.read("all"),
+        "growth,seed,tick,age\n1,0,1,11\n1,0,2,12\n3,0,1,13\n3,0,2,16\n"
+    );
+}

@@ -3,11 +3,47 @@
 mod inspect;
 mod library;
 mod play;
+mod sweep;
+mod tables;
 
 use std::fs;
 use std::process::Command;
 
 use tempfile::TempDir;
+
+const WALKERS: &str = r#"
+[params]
+step = { default = 1, min = 0, max = 100 }
+noise = { default = 0, min = 0, max = 1000 }
+goal = 1000000
+label = "plain"
+
+[run]
+stop_when = 'query("Walker")[0].get("Walker", "x") >= goal'
+
+[report]
+x = 'query("Walker")[0].get("Walker", "x")'
+name = 'label'
+
+[component.Walker]
+x = "int"
+at = "vec2"
+
+[component.Tired]
+
+[descriptor.Person]
+components.Walker = { at = [1, 2] }
+scripts = ["walk"]
+
+[[spawn]]
+descriptor = "Person"
+count = 3
+"#;
+
+const WALK: &str = r#"fn update(dt) {
+    if param("step") == 13 && tick() == 1 { me().get("Walker").misspelt; }
+    me().set("Walker", "x", me().get("Walker", "x") + param("step") + random(0..param("noise") + 1));
+}"#;
 
 /// A scratch folder in which commands run.
 struct Desk(TempDir);
@@ -33,6 +69,23 @@ impl Desk {
         let desk = Self::with(&[]);
         desk.ok("new game");
         desk
+    }
+
+    /// With three walkers, whose `x` grows by `step` in each tick, and by up to `noise` more.
+    fn walkers() -> Self {
+        Self::with(&[("a.toml", WALKERS), ("walk.rhai", WALK)])
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.0.path().join(name).exists()
     }
 
     /// Saves a file of the project as editors do, by renaming.

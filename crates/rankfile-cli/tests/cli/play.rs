@@ -55,7 +55,6 @@ fn wrong_files_are_named_and_outputs_are_checked_before_the_run() {
     desk.fails("run game --ticks 1 --load r", 1, "this is a replay");
     desk.fails("dump game/game.toml", 1, "not a rankfile save");
     desk.fails("diff s missing", 2, "missing");
-    desk.fails("run game --ticks 1 --load s --seed 1", 2, "--seed");
     desk.fails("run game --ticks 1 --save nowhere/s", 1, "its folder does not exist");
     desk.fails("run game --ticks 1 --save x --record ./x", 1, "a file each");
 }
