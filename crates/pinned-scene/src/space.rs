@@ -7,7 +7,7 @@ use rankfile::{Error, Space, Spatial};
 use serde::{Deserialize, Serialize};
 
 /// If this changes while the scene does not, replays that search by place no longer play.
-pub const PINNED: u128 = 0;
+pub const PINNED: u128 = 0xbfc8_3232_994c_406c_e731_14d5_d38a_2711;
 
 #[derive(Component, Clone, Serialize, Deserialize)]
 #[component(space(0, 1))]

@@ -197,6 +197,10 @@ impl Store {
     #[cold]
     pub(super) fn recover_derived(&mut self) {
         self.derived_is_stale = true;
+        // The rest of a tree may have its values and never be entered. Its later writes must still be recorded.
+        for column in self.columns.ids() {
+            self.columns[column].pending_writes.cover(self.slots.blocks());
+        }
         self.rebuild_derived(Rebuild::WithoutUserCode);
     }
 

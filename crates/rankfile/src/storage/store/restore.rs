@@ -97,7 +97,6 @@ impl Store {
     pub(crate) fn repair(&mut self) {
         self.block_columns.truncate(0);
         for column in self.columns.ids() {
-            self.columns[column].pending_writes.cover(self.slots.blocks());
             let blocks: Vec<_> = self.column(column).table().entries().map(|(block, _)| block).collect();
             for block in blocks {
                 self.columns[column].column.leak(block, !self.slots.alive(block), || ());

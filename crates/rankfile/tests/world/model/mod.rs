@@ -112,7 +112,10 @@ impl Trial {
             assert_sound(world, false);
             let holders = world.read::<(Entity, &Keyed)>().into_iter().filter(|it| it.1.0 < 4);
             assert_eq!(list(world.find_range(..Keyed(4))), list(holders.map(|it| it.0)));
-            assert_eq!(world.checksum(), fresh_checksum(world));
+            // The copy applies at once the links' policies that the panic discarded, and this world at its next `apply`.
+            let of_copy = fresh_checksum(world);
+            world.apply(&mut Commands::new());
+            assert_eq!(world.checksum(), of_copy);
             if spared % 3 == 0 {
                 world.run_scripts(1.0);
                 world.spawn(boss(0));
