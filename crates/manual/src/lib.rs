@@ -25,6 +25,7 @@ page!(systems, "docs/systems.md");
 page!(parts, "docs/parts.md");
 page!(scripts, "docs/scripts.md");
 page!(rhai, "docs/rhai.md");
+page!(modelling, "docs/modelling.md");
 page!(coming_from, "docs/coming-from.md");
 page!(rollback, "docs/rollback.md");
 page!(drawing, "docs/drawing.md");

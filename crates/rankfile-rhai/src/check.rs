@@ -6,6 +6,7 @@ use rankfile::text::suggestion;
 use rhai::{AST, ASTFlags, ASTNode, Expr, FnCallExpr, ImmutableString, Position, ScriptFuncDef, Stmt};
 
 use crate::hook::Hook;
+use crate::imports::Shared;
 use crate::signatures::{built_in_names, is_built_in};
 use crate::walk::{functions_in_order, walk_function, walk_top_level};
 
@@ -62,7 +63,7 @@ struct Checker<'a> {
 /// More mistakes are not worth the search for hints.
 const MAX_MISTAKES: usize = 100;
 
-pub(crate) fn check(ast: &AST) -> Findings {
+pub(crate) fn check(ast: &AST, shared: &Shared) -> Findings {
     let functions = functions_in_order(ast);
     let mut checker = Checker {
         functions: functions.iter().map(|function| function.name.as_str()).collect(),
@@ -97,14 +98,15 @@ pub(crate) fn check(ast: &AST) -> Findings {
     for (function, deepest_call) in functions.iter().zip(deepest_calls) {
         let is_closure = function.name.starts_with("anon$");
         if !is_closure {
-            checker.definition(function, deepest_call);
+            checker.definition(function, deepest_call, shared);
         }
     }
     if checker.found.mistakes.is_empty()
-        && let Some(first) = functions.first()
+        && let Some(first) = functions.iter().find(|it| !shared.holds(it.body.start_position()))
         && !checker.functions.iter().any(|name| Hook::named(name).is_some())
     {
-        let message = "nothing here would ever run: define `fn start()`, `fn update(dt)` or `fn stop()`";
+        let message = "nothing here would ever run: define `fn start()`, `fn update(dt)` or `fn stop()`, \
+                       or `import` this file in a script";
         checker.refuse(first.body.start_position(), message);
     }
     checker.found.mistakes.sort();
@@ -117,7 +119,7 @@ impl Checker<'_> {
         self.found.mistakes.push((position, message.into()));
     }
 
-    fn definition(&mut self, function: &ScriptFuncDef, deepest_call: usize) {
+    fn definition(&mut self, function: &ScriptFuncDef, deepest_call: usize, shared: &Shared) {
         let name = function.name.as_str();
         let brace = function.body.start_position();
         let is_used = self.used.contains(name);
@@ -127,7 +129,15 @@ impl Checker<'_> {
                 deepest_call: Some(deepest_call),
             });
         }
-        if let Some(hook) = Hook::named(name) {
+        if shared.holds(brace) {
+            if Hook::named(name).is_some() {
+                let advice = "rename it, and call it from the script's own";
+                self.refuse(
+                    brace,
+                    format!("an imported file cannot have the hook `{name}`: {advice}"),
+                );
+            }
+        } else if let Some(hook) = Hook::named(name) {
             if function.params.len() != hook.parameters().len() {
                 let list = hook.parameters().join(", ");
                 self.refuse(

@@ -3,33 +3,35 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use rankfile::Diagnostic;
+use rankfile::{Diagnostic, Project};
 use rhai::{AST, Engine, Scope};
 
 use crate::Rhai;
 use crate::check::{Guard, check};
 use crate::data::Size;
-use crate::engine::{Constant, Constants, engine};
+use crate::engine::{Constant, Constants, engine, parser};
 use crate::failure::Failure;
 use crate::hook::Hook;
+use crate::imports::{Joined, Shared, is_imported};
+use crate::interpreter::Interpreter;
 use crate::limits::{self, Limits, SOURCE_BYTES, SOURCE_EXTENT};
 use crate::log::one_line;
 use crate::meter;
 use crate::source::Source;
-use crate::strict::StrictCode;
+use crate::{rivals, strict};
 
 /// A compiled `.rhai` file.
 pub struct RhaiCode {
     pub(crate) path: String,
-    pub(crate) engine: Engine,
-    pub(crate) ast: AST,
+    pub(crate) interpreter: Interpreter,
+    shared: Shared,
     /// The line of each of [`Hook::ALL`] that the file defines.
     hook_lines: [Option<usize>; 3],
     pub(crate) settings: Rhai,
     /// What the strict form is made from, when a world first asks for it.
     guarded: String,
     constants: Constants,
-    strict: OnceLock<Result<StrictCode, String>>,
+    strict: OnceLock<Result<Interpreter, String>>,
 }
 
 impl fmt::Debug for RhaiCode {
@@ -39,7 +41,24 @@ impl fmt::Debug for RhaiCode {
 }
 
 impl RhaiCode {
-    pub(crate) fn compile(path: &str, text: &str, settings: Rhai) -> Result<Self, Vec<Diagnostic>> {
+    /// Compiles a file together with those that it imports.
+    pub(crate) fn compile_in(
+        project: &Project,
+        path: &str,
+        text: &str,
+        settings: &Rhai,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let joined = Joined::new(project, path, text).map_err(|mistake| vec![mistake])?;
+        let compile = |shared| Self::compile(path, &joined.text, shared, settings.clone());
+        let mut code = compile(joined.shared());
+        // A file with no hook is refused, unless it is there to be imported. Asking that reads all the others.
+        if code.is_err() && is_imported(project, path) {
+            code = compile(joined.shared().whole());
+        }
+        code.map_err(|mistakes| mistakes.into_iter().map(|it| joined.locate(it)).collect())
+    }
+
+    pub(crate) fn compile(path: &str, text: &str, shared: Shared, settings: Rhai) -> Result<Self, Vec<Diagnostic>> {
         if text.len() > SOURCE_BYTES {
             let message = format_args!("a script holds at most {SOURCE_BYTES} bytes: split it");
             return Err(vec![Diagnostic::new(path, text, 0..0, message)]);
@@ -53,11 +72,11 @@ impl RhaiCode {
             }
         }
 
-        let parser = engine(Constants::new());
+        let mut parser = parser();
         let as_written = parser
             .compile(text)
             .map_err(|error| vec![source.syntax_error(&error)])?;
-        let findings = check(&as_written);
+        let findings = check(&as_written, &shared);
         if !findings.mistakes.is_empty() {
             let mistakes = findings.mistakes.iter();
             return Err(mistakes.map(|(at, message)| source.at(*at, message)).collect());
@@ -66,6 +85,7 @@ impl RhaiCode {
         let ast = parser
             .compile(&guarded)
             .map_err(|error| vec![source.at_line(error.position().line().unwrap_or(1), error.err_type())])?;
+        rivals::hide(&mut parser, &ast);
         let constants = evaluate_constants(&source, &parser, &ast).map_err(|mistake| vec![mistake])?;
         let hook_lines = Hook::ALL.map(|hook| {
             let function = ast.iter_fn_def().find(|function| function.name == hook.name())?;
@@ -73,8 +93,8 @@ impl RhaiCode {
         });
         Ok(Self {
             path: one_line(path),
-            engine: engine(constants.clone()),
-            ast,
+            interpreter: Interpreter::new(engine(constants.clone()), ast),
+            shared,
             hook_lines,
             settings,
             guarded,
@@ -85,11 +105,17 @@ impl RhaiCode {
 
     /// The code as a strict world runs it. The limits are those of the content that it belongs to, and so never change.
     #[inline]
-    pub(crate) fn strict(&self, limits: Limits) -> Result<&StrictCode, &str> {
+    pub(crate) fn strict(&self, limits: Limits) -> Result<&Interpreter, &str> {
         let strict = self
             .strict
-            .get_or_init(|| StrictCode::new(&self.guarded, self.constants.clone(), limits));
+            .get_or_init(|| strict::compile(&self.guarded, self.constants.clone(), limits));
         strict.as_ref().map_err(String::as_str)
+    }
+
+    /// The file and the line that a line of the compiled text comes from, as in `haunt.rhai:9`.
+    pub(crate) fn place(&self, line: usize) -> String {
+        let (path, line) = self.shared.locate(line);
+        format!("{}:{line}", path.map_or_else(|| self.path.clone(), one_line))
     }
 
     /// The line on which the file defines a hook, if it does.

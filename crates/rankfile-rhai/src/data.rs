@@ -4,6 +4,10 @@ use rankfile::{Entity, Pending, Value};
 use rhai::Dynamic;
 
 use crate::limits::{self, NESTING};
+use crate::vector::Vector;
+
+/// Among a script's stored fields, a vector is a map with this one key.
+const VECTOR: &str = "$vector";
 
 /// Why a value is refused.
 pub(crate) enum Unfit {
@@ -65,14 +69,16 @@ impl Size {
         self.visit(value, NESTING, &mut |_| Ok(()))
     }
 
-    /// Adds a value that must be plain data. Returns whether it holds a character, which plain data
-    /// has only as a string.
+    /// Adds a value that must be plain data. Returns whether storing it would change it: a character comes back as a
+    /// string, and a map that poses as a stored vector as a vector.
     #[inline]
     pub fn add_plain(&mut self, value: &Dynamic) -> Result<bool, Unfit> {
-        let mut has_char = false;
+        let mut would_change = false;
         self.visit(value, NESTING, &mut |other| {
-            has_char |= other.is_char();
-            if other.is_char() || other.is::<Entity>() {
+            if other.is_char() || other.is_map() {
+                would_change = true;
+                Ok(())
+            } else if other.is::<Entity>() || other.is::<Vector>() {
                 Ok(())
             } else if other.is_fnptr() {
                 Err(Unfit::Kind("a closure or a function pointer"))
@@ -82,10 +88,10 @@ impl Size {
                 Err(Unfit::Kind("a range or an iterator"))
             }
         })?;
-        Ok(has_char)
+        Ok(would_change)
     }
 
-    /// `check_other` sees each part that is not a map, an array, a string or a scalar.
+    /// `check_other` sees each part that is not a map, an array, a string or a scalar, and each map with the key [`VECTOR`].
     fn visit(
         &mut self,
         value: &Dynamic,
@@ -96,6 +102,9 @@ impl Size {
             let levels_left = levels_left.checked_sub(1).ok_or(Unfit::Nesting)?;
             for (key, item) in map.iter() {
                 self.grow(1, key.len())?;
+                if key == VECTOR {
+                    check_other(value)?;
+                }
                 if !is_scalar(item) {
                     self.visit(item, levels_left, check_other)?;
                 }
@@ -160,8 +169,28 @@ pub(crate) fn is_scalar(value: &Dynamic) -> bool {
     value.is_float() || value.is_int() || value.is_bool() || value.is_unit()
 }
 
-/// Copies a value that has passed [`Size::add_plain`].
+/// Copies a value that has passed [`Size::add_plain`]. A vector becomes a list.
 pub(crate) fn to_value(value: &Dynamic) -> Value {
+    copy(value, Vector::to_value)
+}
+
+/// As [`to_value`], in a form from which [`from_stored`] brings vectors back.
+pub(crate) fn to_stored(value: &Dynamic) -> Value {
+    copy(value, |vector| Value::Map([(VECTOR.into(), vector.to_value())].into()))
+}
+
+pub(crate) fn from_stored(value: Value) -> Dynamic {
+    match value {
+        Value::List(items) => Dynamic::from_array(items.into_iter().map(from_stored).collect()),
+        Value::Map(map) => match map.get(VECTOR).and_then(Vector::from_value) {
+            Some(vector) if map.len() == 1 => Dynamic::from(vector),
+            _ => Dynamic::from_map(map.into_iter().map(|(key, it)| (key.into(), from_stored(it))).collect()),
+        },
+        other => to_dynamic(other),
+    }
+}
+
+fn copy(value: &Dynamic, of_vector: fn(Vector) -> Value) -> Value {
     if let Ok(x) = value.as_float() {
         Value::Float(x)
     } else if let Ok(n) = value.as_int() {
@@ -175,11 +204,13 @@ pub(crate) fn to_value(value: &Dynamic) -> Value {
     } else if let Ok(map) = value.as_map_ref() {
         Value::Map(
             map.iter()
-                .map(|(key, value)| (key.to_string(), to_value(value)))
+                .map(|(key, value)| (key.to_string(), copy(value, of_vector)))
                 .collect(),
         )
     } else if let Ok(array) = value.as_array_ref() {
-        Value::List(array.iter().map(to_value).collect())
+        Value::List(array.iter().map(|item| copy(item, of_vector)).collect())
+    } else if let Some(vector) = value.read_lock::<Vector>() {
+        of_vector(*vector)
     } else {
         value
             .read_lock::<Entity>()

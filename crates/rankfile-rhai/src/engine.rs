@@ -51,11 +51,16 @@ pub(crate) const DISABLED: [(&str, &str); 7] = [
     ("**", "it differs between platforms, so use `pow(x, y)`"),
     ("**=", "it differs between platforms, so use `pow(x, y)`"),
     ("eval", "all code is compiled when the file is loaded"),
-    ("import", "each script is one file"),
-    ("export", "each script is one file"),
+    ("import", "write `import \"name\";`, and only at the top of the file"),
+    ("export", "a script that imports a file sees all of it"),
     ("curry", "write a closure"),
     ("Fn", "write the function's name, or a closure"),
 ];
+
+/// An engine that only compiles.
+pub(crate) fn parser() -> Engine {
+    engine(Constants::new())
+}
 
 #[allow(
     deprecated,

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use rankfile::text::suggestion;
 use rankfile::{ScriptContext, Value};
-use rhai::{ASTNode, CallFnOptions, Dynamic, Expr, Scope};
+use rhai::{ASTNode, Dynamic, Expr, Map, Scope};
 
 use crate::call::{self, Effects};
 use crate::data::{Size, to_value};
-use crate::engine::{Constants, engine};
+use crate::engine::parser;
 use crate::failure::Failure;
 use crate::hook::Hook;
+use crate::imports::Shared;
 use crate::limits::{self, Limits, SOURCE_EXTENT};
 use crate::log::one_line;
 use crate::source::Source;
@@ -22,7 +23,7 @@ pub(crate) fn compile(text: &str, params: &[&str], settings: Rhai) -> Result<Rha
         return Err(format!("an expression has 1 to {} bytes", SOURCE_EXTENT / 2));
     }
     // What parses by itself cannot close the function that it is put in.
-    let alone = engine(Constants::new()).compile(text);
+    let alone = parser().compile(text);
     let alone = alone.map_err(|error| Source::new("", text).syntax_error(&error).message)?;
     let mut used = BTreeSet::new();
     let mut note_param = |path: &[ASTNode<'_>]| {
@@ -40,7 +41,7 @@ pub(crate) fn compile(text: &str, params: &[&str], settings: Rhai) -> Result<Rha
         "fn start() {{\n{}{text}\n}}",
         used.into_iter().map(bind).collect::<String>()
     );
-    RhaiCode::compile("", &file, settings).map_err(|mistakes| {
+    RhaiCode::compile("", &file, Shared::default(), settings).map_err(|mistakes| {
         let message = mistakes.into_iter().next().map(|it| it.message).unwrap_or_default();
         match message
             .strip_prefix("unknown variable `")
@@ -59,8 +60,8 @@ pub(crate) fn evaluate(code: &RhaiCode, cx: &mut ScriptContext<'_>) -> Result<Va
     limits::apply(limits.for_no_entity());
     meter::begin(1);
     let result = call::enter(cx, &mut effects, || {
-        let (options, hook) = (CallFnOptions::new().eval_ast(false), Hook::Start.name());
-        (strict.engine).call_fn_with_options::<Dynamic>(options, &mut Scope::new(), &strict.ast, hook, ())
+        let mut no_fields = Dynamic::from_map(Map::new());
+        strict.call(&mut Scope::new(), Hook::Start.name(), &mut [&mut no_fields])
     });
     let failure = Failure::of_last_call(result.as_ref().err().map(Box::as_ref));
     for text in effects.log {

@@ -133,6 +133,7 @@ fn plain_type(name: &str) -> &str {
         _ if has("Vec<") => "array",
         _ if has("String") || has("&str") => "string",
         _ if has("FnPtr") => "closure",
+        _ if has("Vector") => "vector",
         _ if has("Entity") => "entity",
         _ if has("Pending") => "queued spawn",
         _ => name,

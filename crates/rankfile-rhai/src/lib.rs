@@ -41,20 +41,24 @@ mod entity_limit;
 mod expression;
 mod failure;
 mod hook;
+mod imports;
+mod interpreter;
 mod limits;
 mod log;
 mod meter;
+mod rivals;
 mod script;
 mod signatures;
 mod source;
 mod strict;
+mod vector;
 mod walk;
 mod warnings;
 
 use std::fmt;
 use std::sync::Arc;
 
-use rankfile::{Diagnostic, Entity, KnownNames, Language, ScriptContext, Value};
+use rankfile::{Diagnostic, Entity, KnownNames, Language, Project, ScriptContext, Value};
 
 pub use code::RhaiCode;
 pub use entity_limit::EntityLimit;
@@ -130,7 +134,11 @@ impl Language for Rhai {
     type Script = RhaiScript;
 
     fn compile(&self, path: &str, text: &str) -> Result<RhaiCode, Vec<Diagnostic>> {
-        RhaiCode::compile(path, text, self.clone())
+        self.compile_in(&Project::default(), path, text)
+    }
+
+    fn compile_in(&self, project: &Project, path: &str, text: &str) -> Result<RhaiCode, Vec<Diagnostic>> {
+        RhaiCode::compile_in(project, path, text, self)
     }
 
     fn create(&self, name: &'static str, _: Entity) -> RhaiScript {

@@ -28,6 +28,8 @@ pub const MESSAGE_CHARS: usize = 1_000;
 pub const NESTING: usize = 32;
 /// Bytes in the name of a group or a script.
 pub const NAME_BYTES: usize = 128;
+/// Files that one script imports, directly or not.
+pub const IMPORTS: usize = 64;
 
 /// The setup and expressions work on a whole world, so they get this many times the operations and the actions.
 const WHOLE_WORLD: u64 = 200;

@@ -12,9 +12,9 @@ use std::cell::{Cell, RefCell};
 
 use rhai::{Dynamic, EvalAltResult, EvalContext, Position};
 
-use crate::Fallible;
 use crate::data::Size;
 use crate::limits::{self, CALL_DEPTH, STACK_LEVELS};
+use crate::{Fallible, interpreter};
 
 /// The start of a guard's name.
 const GUARD: &str = "_guard_at_line_";
@@ -131,7 +131,7 @@ pub(crate) fn pass_guard(name: &str, context: &EvalContext) -> Option<Fallible<(
 
 #[inline]
 fn level(context: &EvalContext) -> usize {
-    context.call_level().min(LEVELS - 1)
+    interpreter::depth(context).min(LEVELS - 1)
 }
 
 /// Records a function at a depth of calls, and returns how deep the whole stack may now get.

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use std::cell::Cell;
 
 use rankfile::{Checksum, Script, ScriptContext, Value, World};
-use rhai::{CallFnOptions, Dynamic, FuncArgs, Identifier, Map, Scope};
+use rhai::{Dynamic, Identifier, Map, Scope};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::call::{self, Effects};
-use crate::data::{Size, to_dynamic, to_value};
+use crate::data::{Size, from_stored, to_stored};
 use crate::failure::Failure;
 use crate::hook::Hook;
 use crate::limits::{self, Limits};
@@ -29,11 +29,11 @@ pub struct RhaiScript {
 }
 
 fn write_fields<S: Serializer>(fields: &Dynamic, serializer: S) -> Result<S::Ok, S::Error> {
-    to_value(fields).serialize(serializer)
+    to_stored(fields).serialize(serializer)
 }
 
 fn read_fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Dynamic, D::Error> {
-    let mut fields = to_dynamic(Value::deserialize(deserializer)?);
+    let mut fields = from_stored(Value::deserialize(deserializer)?);
     // A save does not say under which limits it was made, and its size bounds that of the fields.
     limits::apply(Limits {
         items: usize::MAX,
@@ -47,14 +47,18 @@ fn read_fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Dynamic, D:
 /// Brings fields to the form in which a save would give them back.
 #[inline]
 fn normalise(fields: &mut Dynamic) -> Result<(), String> {
+    let not_a_map = || Err("`this` must stay a map: assign to its fields".into());
     if !fields.is_map() {
-        return Err("`this` must stay a map: assign to its fields".into());
+        return not_a_map();
     }
-    let has_char = Size::default()
+    let would_change = Size::default()
         .add_plain(fields)
         .map_err(|unfit| unfit.message("`this`"))?;
-    if has_char {
-        *fields = to_dynamic(to_value(fields));
+    if would_change {
+        *fields = from_stored(to_stored(fields));
+        if !fields.is_map() {
+            return not_a_map();
+        }
     }
     Ok(())
 }
@@ -89,7 +93,7 @@ impl RhaiScript {
 
     /// What it keeps on `this`, as a map.
     pub fn fields(&self) -> Value {
-        to_value(&self.fields)
+        to_stored(&self.fields)
     }
 
     /// Whether it has failed, and waits for a reload that changes the content.
@@ -110,13 +114,13 @@ impl RhaiScript {
 
     /// Calls a hook, if the file has it. Returns whether all went well.
     #[inline]
-    fn call(&mut self, cx: &mut ScriptContext<'_>, code: &RhaiCode, hook: Hook, arguments: impl FuncArgs) -> bool {
+    fn call(&mut self, cx: &mut ScriptContext<'_>, code: &RhaiCode, hook: Hook, dt: Option<f32>) -> bool {
         let Some(line) = code.line_of(hook) else { return true };
-        let (mut engine, mut ast, mut limits) = (&code.engine, &code.ast, Limits::DEFAULT);
+        let (mut interpreter, mut limits) = (&code.interpreter, Limits::DEFAULT);
         if cx.world.is_strict() {
             limits = Limits::of_strict(&cx.world);
             match code.strict(limits) {
-                Ok(strict) => (engine, ast) = (&strict.engine, &strict.ast),
+                Ok(strict) => interpreter = strict,
                 Err(reason) => {
                     self.fail(cx, &format!("{}: {reason}", code.path));
                     return false;
@@ -136,9 +140,12 @@ impl RhaiScript {
 
         let mut effects = Effects::new(&code.settings.entity_limit);
         meter::begin(line);
-        let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(&mut self.fields);
         let result = call::enter(cx, &mut effects, || {
-            engine.call_fn_with_options::<Dynamic>(options, scope, ast, hook.name(), arguments)
+            let this = &mut self.fields;
+            match dt {
+                Some(dt) => interpreter.call(scope, hook.name(), &mut [this, &mut f64::from(dt).into()]),
+                None => interpreter.call(scope, hook.name(), &mut [this]),
+            }
         });
         let mut failure = Failure::of_last_call(result.err().as_deref());
         if failure.is_none()
@@ -160,7 +167,7 @@ impl RhaiScript {
             effects.cancel(cx);
             scope.clear();
             self.fields = Dynamic::from_map(fields_before.drain(..).collect());
-            self.fail(cx, &format!("{}:{line}: {reason}", code.path));
+            self.fail(cx, &format!("{}: {reason}", code.place(*line)));
         } else {
             effects.commit(cx.commands);
         }
@@ -178,7 +185,7 @@ impl Script for RhaiScript {
         }
         let code = cx.world.script_code::<Rhai>(&self.script);
         match code.filter(|code| code.line_of(Hook::Start).is_some()) {
-            Some(code) => self.started = self.call(cx, &code, Hook::Start, ()),
+            Some(code) => self.started = self.call(cx, &code, Hook::Start, None),
             None => self.fail(
                 cx,
                 &format!(
@@ -203,10 +210,10 @@ impl Script for RhaiScript {
             return self.fail(cx, &message);
         };
         if !self.started {
-            self.started = self.call(cx, &code, Hook::Start, ());
+            self.started = self.call(cx, &code, Hook::Start, None);
         }
         if self.started {
-            self.call(cx, &code, Hook::Update, (f64::from(dt),));
+            self.call(cx, &code, Hook::Update, Some(dt));
         }
     }
 
@@ -214,7 +221,7 @@ impl Script for RhaiScript {
         if self.started
             && let Some(code) = cx.world.script_code::<Rhai>(&self.script)
         {
-            self.call(cx, &code, Hook::Stop, ());
+            self.call(cx, &code, Hook::Stop, None);
         }
     }
 }

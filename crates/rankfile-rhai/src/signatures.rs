@@ -9,6 +9,7 @@ use rankfile::{Entity, Pending};
 use rhai::{Array, Dynamic, FnPtr, ImmutableString, Map};
 
 use crate::engine::engine;
+use crate::vector::Vector;
 
 /// Functions that Rhai's interpreter handles itself, so they have no signature.
 const KEYWORDS: [&str; 4] = ["call", "type_of", "is_def_var", "is_def_fn"];
@@ -74,6 +75,7 @@ pub(crate) fn type_word(id: TypeId) -> Option<&'static str> {
         (TypeId::of::<FnPtr>(), "closure"),
         (TypeId::of::<Entity>(), "entity"),
         (TypeId::of::<Pending>(), "queued spawn"),
+        (TypeId::of::<Vector>(), "vector"),
     ];
     words.into_iter().find(|&(known, _)| known == id).map(|(_, word)| word)
 }

@@ -5,9 +5,10 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rhai::{AST, Engine, Position, Token};
+use rhai::{Position, Token};
 
 use crate::engine::{Constants, engine, unreserve};
+use crate::interpreter::Interpreter;
 use crate::limits::{Limits, SYNTAX_DEPTH};
 use crate::source::Source;
 
@@ -15,26 +16,19 @@ const BEFORE: &str = "({try{";
 const AFTER: &str =
     r#"}catch(_error){if type_of(_error)!="map"||_error.get("error")!="ErrorPropertyNotFound"{throw;}}})"#;
 
-pub(crate) struct StrictCode {
-    pub engine: Engine,
-    pub ast: AST,
-}
-
-impl StrictCode {
-    /// `text` has compiled before. Every line keeps its number.
-    pub fn new(text: &str, constants: Constants, limits: Limits) -> Result<Self, String> {
-        let mut engine = engine(constants);
-        engine
-            .set_fail_on_invalid_map_property(true)
-            // There is room for the blocks that are added.
-            .set_max_expr_depths(SYNTAX_DEPTH * 3 / 2, SYNTAX_DEPTH * 3 / 2)
-            .set_max_array_size(limits.items)
-            .set_max_map_size(limits.items)
-            .set_max_string_size(limits.text_bytes);
-        match engine.compile(catching_left_operands(text)) {
-            Ok(ast) => Ok(Self { engine, ast }),
-            Err(_) => Err("a `??` is nested too deep, or on too long a line, for a strict run: split it up".into()),
-        }
+/// `text` has compiled before. Every line keeps its number.
+pub(crate) fn compile(text: &str, constants: Constants, limits: Limits) -> Result<Interpreter, String> {
+    let mut engine = engine(constants);
+    engine
+        .set_fail_on_invalid_map_property(true)
+        // There is room for the blocks that are added.
+        .set_max_expr_depths(SYNTAX_DEPTH * 3 / 2, SYNTAX_DEPTH * 3 / 2)
+        .set_max_array_size(limits.items)
+        .set_max_map_size(limits.items)
+        .set_max_string_size(limits.text_bytes);
+    match engine.compile(catching_left_operands(text)) {
+        Ok(ast) => Ok(Interpreter::new(engine, ast)),
+        Err(_) => Err("a `??` is nested too deep, or on too long a line, for a strict run: split it up".into()),
     }
 }
 

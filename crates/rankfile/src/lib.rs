@@ -92,7 +92,7 @@ mod change;
 pub use change::{Commands, ObserverContext, ObserverId, Pending, QueuedSpawn, Target, World};
 
 mod by_name;
-pub use by_name::components::ComponentStats;
+pub use by_name::{components::ComponentStats, declared::Declared, reader::FieldReader};
 
 mod descriptor;
 pub use descriptor::{Descriptor, DescriptorBuilder, Outline, Overridden, Writer};

@@ -9,42 +9,60 @@ macro_rules! functions {
 
 mod children;
 mod collections;
+mod conditions;
+mod distributions;
+mod grid;
 mod links;
 mod numbers;
 mod query;
 mod run;
 mod space;
 mod spawning;
+mod statistics;
 mod structure;
 mod values;
+mod vectors;
 
 use std::fmt::Display;
 
-use rankfile::{Entity, Pending, Value};
+use rankfile::{Declared, Entity, Pending, Value, World};
 use rhai::{Dynamic, EvalAltResult, Module};
 
 use crate::data::{Size, is_scalar, to_dynamic, to_value};
 use crate::limits::NAME_BYTES;
+use crate::vector::Vector;
 use crate::{Fallible, meter};
 
-pub(crate) use query::{FILTER_KEYS, unknown_filter_key};
+pub(crate) use conditions::{check_condition, reader, tested_field};
+pub(crate) use query::{FILTER_KEYS, anyone, unknown_filter_key};
+pub(crate) use statistics::is_statistic;
 
 pub(crate) fn module() -> Module {
     let mut module = Module::new();
     module
         .set_custom_type::<Entity>("entity")
         .set_custom_type::<Pending>("queued spawn");
-    children::register(&mut module);
     collections::register(&mut module);
-    links::register(&mut module);
     numbers::register(&mut module);
     query::register(&mut module);
-    space::register(&mut module);
-    run::register(&mut module);
-    spawning::register(&mut module);
     structure::register(&mut module);
     values::register(&mut module);
+    register_newer(&mut module);
     module
+}
+
+/// The functions that came after the first release. Every new one belongs here: see [`rivals`](crate::rivals).
+pub(crate) fn register_newer(module: &mut Module) {
+    children::register(module);
+    distributions::register(module);
+    grid::register(module);
+    links::register(module);
+    run::register(module);
+    space::register(module);
+    spawning::register(module);
+    statistics::register(module);
+    vectors::register(module);
+    query::register_for_arrays(module);
 }
 
 fn refusal(reason: impl Display) -> Box<EvalAltResult> {
@@ -61,9 +79,39 @@ fn export(value: &Dynamic) -> Fallible<Value> {
     Ok(to_value(value))
 }
 
-/// A value on its way into a script.
-fn import(value: Result<Value, rankfile::Error>) -> Fallible<Dynamic> {
-    let value = to_dynamic(value.map_err(refusal)?);
+/// A value on its way into a script: the part of `owner` at `path`.
+#[inline]
+fn import(world: &World, owner: Declared<'_>, path: &str, value: Result<Value, rankfile::Error>) -> Fallible<Dynamic> {
+    measured(with_vectors(world, owner, path, value.map_err(refusal)?))
+}
+
+/// Converts the part of `owner` at `path`. What is declared as a vector becomes one.
+#[inline]
+fn with_vectors(world: &World, owner: Declared<'_>, path: &str, value: Value) -> Dynamic {
+    fn vectors(value: Value) -> Dynamic {
+        match (Vector::from_value(&value), value) {
+            (Some(vector), _) => Dynamic::from(vector),
+            (None, Value::List(items)) => Dynamic::from_array(items.into_iter().map(vectors).collect()),
+            (None, other) => to_dynamic(other),
+        }
+    }
+    let holds_vectors = |field: &str| world.holds_vectors(owner, field);
+    match value {
+        Value::List(_) if path.split('.').next().is_some_and(holds_vectors) => vectors(value),
+        Value::Map(fields) if path.is_empty() => {
+            let converted = fields.into_iter().map(|(name, value)| match value {
+                Value::List(_) if holds_vectors(&name) => (name.into(), vectors(value)),
+                other => (name.into(), to_dynamic(other)),
+            });
+            Dynamic::from_map(converted.collect())
+        }
+        other => to_dynamic(other),
+    }
+}
+
+/// Pays for a value that a script is given.
+#[inline]
+fn measured(value: Dynamic) -> Fallible<Dynamic> {
     if !is_scalar(&value) {
         let mut size = Size::default();
         size.add(&value).map_err(|unfit| unfit.message("the value"))?;

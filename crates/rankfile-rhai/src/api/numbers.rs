@@ -4,12 +4,18 @@ use std::f64::consts::{E, PI};
 use std::ops::{Range, RangeInclusive};
 
 use rankfile::{Rng, math};
-use rhai::{Array, Module};
+use rhai::{Array, Dynamic, Module};
 
 use super::refusal;
 use crate::{Fallible, call};
 
-fn draw<T>(draw: impl FnOnce(&mut Rng) -> T) -> Fallible<T> {
+/// An integer or a float.
+#[inline]
+pub(super) fn number(value: &Dynamic) -> Option<f64> {
+    value.as_float().or_else(|_| value.as_int().map(|it| it as f64)).ok()
+}
+
+pub(super) fn draw<T>(draw: impl FnOnce(&mut Rng) -> T) -> Fallible<T> {
     call::with(|cx, _| cx.world.resource_mut::<Rng>().map(draw).map_err(refusal))
 }
 

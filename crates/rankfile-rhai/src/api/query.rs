@@ -4,9 +4,9 @@ use rankfile::text::suggestion;
 use rankfile::{Entity, Group, Query, TypeName, World};
 use rhai::{Array, Dynamic, ImmutableString, Module};
 
+use super::conditions::{Condition, tested_field};
 use super::{export, refusal, short_name};
-use crate::limits;
-use crate::{Fallible, call, meter};
+use crate::{Fallible, call, limits, meter};
 
 pub(crate) const FILTER_KEYS: [&str; 10] = [
     "with",
@@ -42,20 +42,19 @@ fn names(key: &str, value: &Dynamic) -> Fallible<Vec<ImmutableString>> {
     }
 }
 
+/// For a call whose answer does not matter, only whether it knows a name.
+pub(crate) fn anyone() -> Entity {
+    Entity::from_bits(1).expect("these are the bits of the first handle")
+}
+
 /// Applies one entry of a filter.
-fn narrow<'w>(
-    world: &World,
-    me: Entity,
-    mut query: Query<'w, Entity>,
-    key: &str,
-    value: &Dynamic,
-) -> Fallible<Query<'w, Entity>> {
+fn narrow<'w>(world: &World, mut query: Query<'w, Entity>, key: &str, value: &Dynamic) -> Fallible<Query<'w, Entity>> {
     let type_name = || TypeName::new(&text(key, value)?).map_err(refusal);
     Ok(match key {
         "with" | "without" => {
             for name in names(key, value)? {
                 // A query takes an unknown name for a component that nobody has, which would hide a typo.
-                world.has_named(me, &name).map_err(refusal)?;
+                world.has_named(anyone(), &name).map_err(refusal)?;
                 meter::spend(1);
                 query = if key == "with" {
                     query.with_named(&name)
@@ -94,25 +93,100 @@ fn narrow<'w>(
     })
 }
 
-/// Hands over what a filter matches. It is a component's name, an array of them, or a map with [`FILTER_KEYS`].
-pub(super) fn select<R>(
-    filter: &Dynamic,
-    finish: impl FnOnce(&World, Query<'_, Entity>) -> Fallible<R>,
-) -> Fallible<R> {
-    call::with(|cx, _| {
-        let (world, me) = (&*cx.world, cx.entity);
+/// What a filter matches: the entities of a query, less those that fail a test of their values.
+pub(super) struct Selection<'a> {
+    query: Query<'a, Entity>,
+    conditions: Vec<Condition<'a>>,
+}
+
+impl<'a> Selection<'a> {
+    /// A filter is a component's name, an array of them, or a map with [`FILTER_KEYS`] and tests of fields.
+    pub fn new(world: &'a World, filter: &Dynamic) -> Fallible<Self> {
+        let mut conditions = Vec::new();
         let Ok(filter) = filter.as_map_ref() else {
-            return finish(world, narrow(world, me, world.read(), "with", filter)?);
+            let query = narrow(world, world.read(), "with", filter)?;
+            return Ok(Self { query, conditions });
         };
         let mut query = match filter.get("index") {
             Some(index) => find_indexed(world, index)?,
             None => world.read(),
         };
         for (key, value) in filter.iter() {
-            query = narrow(world, me, query, key, value)?;
+            if tested_field(key).is_some() {
+                conditions.push(Condition::new(world, key, value)?);
+            } else {
+                query = narrow(world, query, key, value)?;
+            }
         }
-        finish(world, query)
-    })
+        Ok(Self { query, conditions })
+    }
+
+    /// It leaves the tests of values out.
+    pub fn query(&self) -> &Query<'a, Entity> {
+        &self.query
+    }
+
+    pub fn with_component(mut self, component: &str) -> Self {
+        self.query = self.query.with_named(component);
+        self
+    }
+
+    #[inline]
+    fn passes(&self, entity: Entity) -> Fallible<bool> {
+        for condition in &self.conditions {
+            if !condition.holds(entity)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Those of the query's entities that pass the tests of values too.
+    pub fn passing(&self, candidates: impl Iterator<Item = Entity>) -> Fallible<Vec<Entity>> {
+        let mut passing = Vec::new();
+        let mut tested = 0;
+        for entity in candidates {
+            tested += self.conditions.len() as u64;
+            if self.passes(entity)? {
+                passing.push(entity);
+            }
+        }
+        meter::spend(tested / 64);
+        Ok(passing)
+    }
+
+    /// Visits the matches, ascending, for as long as `visit` says to go on.
+    pub fn visit(&self, mut visit: impl FnMut(Entity) -> Fallible<bool>) -> Fallible<()> {
+        let mut query = self.query.clone();
+        for condition in &self.conditions {
+            query = query.with_named(condition.component());
+        }
+        let mut tested = 0;
+        for entity in query {
+            tested += self.conditions.len() as u64;
+            if self.passes(entity)? && !visit(entity)? {
+                break;
+            }
+        }
+        meter::spend(tested / 64);
+        Ok(())
+    }
+}
+
+pub(super) fn select<R>(filter: &Dynamic, finish: impl FnOnce(&World, Selection<'_>) -> Fallible<R>) -> Fallible<R> {
+    call::with(|cx, _| finish(&cx.world, Selection::new(&cx.world, filter)?))
+}
+
+#[inline]
+pub(super) fn entity_in(value: &Dynamic) -> Option<Entity> {
+    value.read_lock().map(|entity| *entity)
+}
+
+/// The entities in an array.
+pub(super) fn entities(listed: &Array) -> impl Iterator<Item = Fallible<Entity>> {
+    meter::spend(listed.len() as u64 / 16);
+    let items = listed.iter();
+    items.map(|item| Ok(entity_in(item).ok_or("the array must hold only entities")?))
 }
 
 fn find_indexed<'w>(world: &'w World, index: &Dynamic) -> Fallible<Query<'w, Entity>> {
@@ -125,7 +199,7 @@ fn find_indexed<'w>(world: &'w World, index: &Dynamic) -> Fallible<Query<'w, Ent
     Err("`index` takes one component and its value, like `#{ Owner: 7 }`".into())
 }
 
-fn list(query: Query<'_, Entity>) -> Fallible<Array> {
+fn list(query: impl IntoIterator<Item = Entity>) -> Fallible<Array> {
     let found: Array = query.into_iter().take(limits::items() + 1).map(Dynamic::from).collect();
     meter::spend(found.len() as u64 / 4);
     if found.len() > limits::items() {
@@ -138,15 +212,75 @@ fn list(query: Query<'_, Entity>) -> Fallible<Array> {
     Ok(found)
 }
 
+fn query(filter: Dynamic) -> Fallible<Array> {
+    let mut found = Vec::new();
+    select(&filter, |_, selection| {
+        selection.visit(|entity| {
+            found.push(entity);
+            Ok(found.len() <= limits::items())
+        })
+    })?;
+    list(found)
+}
+
+fn first(filter: Dynamic) -> Fallible<Dynamic> {
+    let mut first = Dynamic::UNIT;
+    select(&filter, |_, selection| {
+        selection.visit(|entity| {
+            first = Dynamic::from(entity);
+            Ok(false)
+        })
+    })?;
+    Ok(first)
+}
+
+fn count(filter: Dynamic) -> Fallible<i64> {
+    select(&filter, |_, selection| {
+        let mut count = 0;
+        if selection.conditions.is_empty() {
+            count = selection.query.count();
+        } else {
+            selection.visit(|_| {
+                count += 1;
+                Ok(true)
+            })?;
+        }
+        meter::spend(count as u64 / 64);
+        Ok(count as i64)
+    })
+}
+
+/// Visits those of the listed entities that match, in their order.
+fn among(listed: &Array, filter: &Dynamic, mut visit: impl FnMut(Entity)) -> Fallible<()> {
+    select(filter, |_, selection| {
+        for entity in entities(listed) {
+            let entity = entity?;
+            if selection.query.contains(entity) && selection.passes(entity)? {
+                visit(entity);
+            }
+        }
+        Ok(())
+    })
+}
+
 pub(super) fn register(module: &mut Module) {
     functions! { module:
-        "query" => |filter: Dynamic| select(&filter, |_, query| list(query));
-        "first" => |filter: Dynamic| select(&filter, |_, query| Ok(query.into_iter().next().map_or(Dynamic::UNIT, Dynamic::from)));
-        "count" => |filter: Dynamic| select(&filter, |_, query| {
-            let count = query.count();
-            meter::spend(count as u64 / 64);
-            Ok(count as i64)
-        });
+        "query" => query;
+        "first" => first;
+        "count" => count;
         "children" => |parent: Entity| call::with(|cx, _| list(cx.world.children(parent)));
+    }
+}
+
+pub(super) fn register_for_arrays(module: &mut Module) {
+    functions! { module:
+        "query" => |listed: &mut Array, filter: Dynamic| {
+            let mut found = Array::new();
+            among(listed, &filter, |entity| found.push(Dynamic::from(entity))).map(|()| found)
+        };
+        "count" => |listed: &mut Array, filter: Dynamic| {
+            let mut count = 0_i64;
+            among(listed, &filter, |_| count += 1).map(|()| count)
+        };
     }
 }

@@ -1,15 +1,19 @@
 //! What a project declares for the whole run: its parameters and its events.
 
-use rankfile::Value;
-use rhai::Module;
+use rankfile::Declared;
+use rhai::{Dynamic, Module};
 
-use super::{import, refusal};
+use super::{import, measured, refusal, with_vectors};
 use crate::{call, meter};
 
 pub(super) fn register(module: &mut Module) {
     functions! { module:
-        "param" => |name: &str| call::with(|cx, _| import(cx.world.param(name).cloned()));
-        "events" => |name: &str| call::with(|cx, _| import(cx.world.declared_events(name).map(Value::List)));
+        "param" => |name: &str| call::with(|cx, _| import(&cx.world, Declared::Params, name, cx.world.param(name).cloned()));
+        "events" => |name: &str| call::with(|cx, _| {
+            let events = cx.world.declared_events(name).map_err(refusal)?.into_iter();
+            let events = events.map(|event| with_vectors(&cx.world, Declared::Event(name), "", event));
+            measured(Dynamic::from_array(events.collect()))
+        });
         "count_events" => |name: &str| call::with(|cx, _| {
             let count = cx.world.declared_events(name).map_err(refusal)?.len();
             meter::spend(count as u64);

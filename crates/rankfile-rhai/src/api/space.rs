@@ -1,94 +1,244 @@
-//! Finding entities by place. What a search costs follows from its result, and never from the layout of the index.
+//! Positions, and finding entities by place. What a search costs follows from its result, and never from the layout of
+//! the index.
 
-use rankfile::{Entity, Space};
-use rhai::{Array, Dynamic, Map, Module};
+use rankfile::{Declared, DeclaredSpace, Entity, Space, Value, World};
+use rhai::{Array, Dynamic, Module};
 
 use super::links::array;
-use super::query::select;
+use super::numbers::{draw, number};
+use super::query::{Selection, entities, entity_in};
 use super::refusal;
-use crate::limits;
-use crate::{Fallible, call};
+use crate::vector::{AXES, Vector};
+use crate::{Fallible, call, limits, meter};
 
-fn number(value: &Dynamic) -> Option<f64> {
-    value.as_float().or_else(|_| value.as_int().map(|it| it as f64)).ok()
+pub(super) fn declared(world: &World) -> Fallible<DeclaredSpace> {
+    let advice = "the project has no space: add a `[space]` table that names the component with the positions";
+    Ok(world.declared_space().ok_or(advice)?)
 }
 
-/// An entity's point, or an array of coordinates.
-fn point(space: &Space<'_>, component: &str, place: &Dynamic) -> Fallible<[f64; 3]> {
-    if let Some(entity) = place.read_lock::<Entity>().map(|it| *it) {
-        let point = space.point_of(entity);
-        return point.ok_or_else(|| refusal(format_args!("{entity} is nowhere: it is dead, or has no `{component}`")));
-    }
-    let axes = space.size().len();
-    let misfit = || {
-        refusal(format_args!(
-            "a place in `{component}` is an entity, or an array of {axes} numbers"
-        ))
-    };
-    let given = place
-        .as_array_ref()
-        .ok()
-        .filter(|it| it.len() == axes)
-        .ok_or_else(misfit)?;
-    let mut point = [0.0; 3];
-    for (coordinate, value) in point.iter_mut().zip(given.iter()) {
-        *coordinate = number(value).ok_or_else(misfit)?;
-    }
-    Ok(point)
+/// The holders of a component that is indexed by place.
+pub(super) struct Places<'a> {
+    pub world: &'a World,
+    pub space: Space<'a>,
+    component: &'a str,
 }
 
-/// Hands over the space of a component, with the entities that a filter matches.
-fn search<R>(component: &str, filter: &Dynamic, find: impl FnOnce(&Space<'_>) -> Fallible<R>) -> Fallible<R> {
-    select(filter, |world, query| {
-        find(&world.space_named(component).map_err(refusal)?.among(&query))
-    })
+impl<'a> Places<'a> {
+    /// Without a name, the component is that of the project's `[space]`.
+    pub fn of(world: &'a World, component: Option<&'a str>) -> Fallible<Self> {
+        let component = match component {
+            Some(component) => component,
+            None => declared(world)?.component(),
+        };
+        Ok(Self {
+            world,
+            space: world.space_named(component).map_err(refusal)?,
+            component,
+        })
+    }
+
+    pub fn dimensions(&self) -> usize {
+        self.space.size().len()
+    }
+
+    pub fn vector(&self, point: [f64; 3]) -> Vector {
+        Vector::new(point, self.dimensions())
+    }
+
+    pub fn point_of(&self, entity: Entity) -> Fallible<[f64; 3]> {
+        let component = self.component;
+        let point = self.space.point_of(entity);
+        point.ok_or_else(|| refusal(format_args!("{entity} is nowhere: it is dead, or has no `{component}`")))
+    }
+
+    /// The point of an entity, a vector or an array of coordinates.
+    pub fn point(&self, place: &Dynamic) -> Fallible<[f64; 3]> {
+        if let Some(entity) = entity_in(place) {
+            return self.point_of(entity);
+        }
+        let given = match place.as_array_ref() {
+            Ok(coordinates) => Vector::from_coordinates(coordinates.iter().map(number)),
+            Err(_) => place.read_lock().map(|vector| *vector),
+        };
+        let (component, axes) = (self.component, self.dimensions());
+        let fitting = given.filter(|vector| vector.coordinates().len() == axes);
+        fitting.map(Vector::point).ok_or_else(|| {
+            refusal(format_args!(
+                "a place in `{component}` is an entity, a `vec{axes}` or an array of {axes} numbers"
+            ))
+        })
+    }
+
+    /// Keeps those of a search's results that match a filter, if there is one.
+    pub fn search<I: Iterator<Item = Entity>>(
+        &self,
+        filter: Option<&Dynamic>,
+        find: impl FnOnce(&Space<'_>) -> I,
+    ) -> Fallible<Vec<Entity>> {
+        let Some(filter) = filter else {
+            return Ok(find(&self.space).collect());
+        };
+        let selection = Selection::new(self.world, filter)?;
+        selection.passing(find(&self.space.among(selection.query())))
+    }
+}
+
+pub(super) fn with_places<R>(component: Option<&str>, body: impl FnOnce(&Places<'_>) -> Fallible<R>) -> Fallible<R> {
+    call::with(|cx, _| body(&Places::of(&cx.world, component)?))
 }
 
 /// A search around an entity leaves that entity out.
-fn others(centre: &Dynamic, found: impl Iterator<Item = Entity>) -> impl Iterator<Item = Entity> {
-    let own = centre.read_lock::<Entity>().map(|it| *it);
-    found.filter(move |&entity| Some(entity) != own)
+pub(super) fn others(centre: &Dynamic, found: Vec<Entity>) -> impl Iterator<Item = Entity> {
+    let own = entity_in(centre);
+    found.into_iter().filter(move |&entity| Some(entity) != own)
 }
 
-fn within(component: &str, centre: Dynamic, radius: Dynamic, filter: Dynamic) -> Fallible<Array> {
-    let radius = number(&radius).ok_or("a radius is a number")?;
-    search(component, &filter, |space| {
-        array(others(&centre, space.within(point(space, component, &centre)?, radius)))
+fn within(component: Option<&str>, centre: &Dynamic, radius: &Dynamic, filter: Option<&Dynamic>) -> Fallible<Array> {
+    let radius = number(radius).ok_or("a radius is a number")?;
+    with_places(component, |places| {
+        let point = places.point(centre)?;
+        array(others(
+            centre,
+            places.search(filter, |space| space.within(point, radius))?,
+        ))
     })
 }
 
-fn nearest(component: &str, centre: Dynamic, count: i64, filter: Dynamic) -> Fallible<Array> {
+fn nearest(component: Option<&str>, centre: &Dynamic, count: i64, filter: Option<&Dynamic>) -> Fallible<Array> {
     let count = u64::try_from(count).map_err(|_| "`nearest` takes a count that is not negative")?;
     let count = count.min(limits::items() as u64 + 1) as usize;
-    search(component, &filter, |space| {
-        let found = space.nearest(point(space, component, &centre)?, count + 1);
-        array(others(&centre, found).take(count))
+    with_places(component, |places| {
+        let point = places.point(centre)?;
+        // The index knows nothing of values, so a filter by value may need a wider search.
+        let mut asked = count + 1;
+        loop {
+            let mut has_more = false;
+            let found = places.search(filter, |space| {
+                let found = space.nearest(point, asked);
+                has_more = found.len() == asked;
+                found
+            })?;
+            if found.len() > count || !has_more {
+                return array(others(centre, found).take(count));
+            }
+            meter::spend(asked as u64 / 4);
+            asked *= 4;
+        }
     })
 }
 
-fn in_box(component: &str, min: Dynamic, max: Dynamic, filter: Dynamic) -> Fallible<Array> {
-    search(component, &filter, |space| {
-        array(space.in_box(point(space, component, &min)?, point(space, component, &max)?))
+fn in_box(component: Option<&str>, min: &Dynamic, max: &Dynamic, filter: Option<&Dynamic>) -> Fallible<Array> {
+    with_places(component, |places| {
+        let (min, max) = (places.point(min)?, places.point(max)?);
+        array(places.search(filter, |space| space.in_box(min, max))?)
     })
 }
 
-fn offset(component: &str, from: Dynamic, to: Dynamic) -> Fallible<Array> {
+fn offset(component: Option<&str>, from: &Dynamic, to: &Dynamic) -> Fallible<Vector> {
+    with_places(component, |places| {
+        Ok(places.vector(places.space.offset(places.point(from)?, places.point(to)?)))
+    })
+}
+
+fn sum_offsets(from: Dynamic, targets: Array) -> Fallible<Vector> {
+    with_places(None, |places| {
+        let (from, mut sum) = (places.point(&from)?, places.vector([0.0; 3]));
+        for target in entities(&targets) {
+            let offset = places.space.offset(from, places.point_of(target?)?);
+            sum = sum.zip(places.vector(offset), |sum, offset| sum + offset)?;
+        }
+        Ok(sum)
+    })
+}
+
+/// The point at which an entity may be put: wrapped round a torus, and within any other space that has a size.
+fn admitted(places: &Places<'_>, space: DeclaredSpace, place: &Dynamic) -> Fallible<Vector> {
+    let given = places.vector(places.point(place)?);
+    if !given.coordinates().iter().all(|it| it.is_finite()) {
+        return Err(refusal(format_args!("{given} is no position: it must be finite")));
+    }
+    let wrapped = places.vector(places.space.wrap(given.point()));
+    let size = space.size().unwrap_or_default();
+    let mut axes = wrapped.coordinates().iter().zip(size);
+    if !axes.all(|(coordinate, &length)| (0.0..length).contains(coordinate)) {
+        return Err(refusal(format_args!(
+            "{given} lies outside the space, whose size is {size:?}: keep within it, or set `wrap = true`"
+        )));
+    }
+    Ok(wrapped)
+}
+
+fn set_position(entity: Entity, place: Dynamic) -> Fallible<()> {
     call::with(|cx, _| {
-        let space = cx.world.space_named(component).map_err(refusal)?;
-        let offset = space.offset(point(&space, component, &from)?, point(&space, component, &to)?);
-        Ok(offset[..space.size().len()].iter().map(|&it| it.into()).collect())
+        let space = declared(&cx.world)?;
+        let component = space.component();
+        let position = admitted(&Places::of(&cx.world, Some(component))?, space, &place)?;
+        let present = cx.world.field(entity, component, "").map_err(refusal)?;
+        let mut write = |field: &str, value| cx.world.set_field(entity, component, field, value).map_err(refusal);
+        if present.get("x").is_some() && present.get("y").is_some() {
+            for (axis, &coordinate) in AXES.into_iter().zip(position.coordinates()) {
+                match present.get(axis) {
+                    Some(Value::Int(_)) => write(axis, Value::Int(coordinate.floor() as i64))?,
+                    _ => write(axis, Value::Float(coordinate))?,
+                }
+            }
+            return Ok(());
+        }
+        let mut fields = present.as_map().into_iter().flatten();
+        match fields.find(|(field, value)| {
+            cx.world.holds_vectors(Declared::Component(component), field) && Vector::from_value(value).is_some()
+        }) {
+            Some((field, _)) => cx
+                .world
+                .set_field(entity, component, field, position.to_value())
+                .map_err(refusal),
+            None => Err(refusal(format_args!(
+                "`{component}` has no fields `x` and `y`: write it with `set`"
+            ))),
+        }
+    })
+}
+
+/// The size of the project's space.
+pub(super) fn size(world: &World) -> Fallible<Vector> {
+    let space = declared(world)?;
+    let size = space.size().unwrap_or_default().iter().map(|&length| Some(length));
+    Ok(Vector::from_coordinates(size).ok_or("the space has no size: add `size = [100, 100]` to `[space]`")?)
+}
+
+fn random_point() -> Fallible<Vector> {
+    let mut point = call::with(|cx, _| size(&cx.world))?;
+    draw(|rng| {
+        for length in point.coordinates_mut() {
+            *length = (*length * rng.next_f64()).min(length.next_down());
+        }
+        point
     })
 }
 
 pub(super) fn register(module: &mut Module) {
-    let all = || Dynamic::from_map(Map::new());
+    type Any = Dynamic;
     functions! { module:
-        "within" => within;
-        "within" => move |component: &str, centre: Dynamic, radius: Dynamic| within(component, centre, radius, all());
-        "nearest" => nearest;
-        "nearest" => move |component: &str, centre: Dynamic, count: i64| nearest(component, centre, count, all());
-        "in_box" => in_box;
-        "in_box" => move |component: &str, min: Dynamic, max: Dynamic| in_box(component, min, max, all());
-        "offset" => offset;
+        "position" => |entity: Entity| with_places(None, |places| Ok(places.vector(places.point_of(entity)?)));
+        "set_position" => set_position;
+        "random_point" => random_point;
+        "distance" => |from: Any, to: Any| offset(None, &from, &to).map(Vector::length);
+        "sum_offsets" => sum_offsets;
+
+        "within" => |centre: Any, radius: Any| within(None, &centre, &radius, None);
+        "within" => |centre: Any, radius: Any, filter: Any| within(None, &centre, &radius, Some(&filter));
+        "nearest" => |centre: Any, count: i64| nearest(None, &centre, count, None);
+        "nearest" => |centre: Any, count: i64, filter: Any| nearest(None, &centre, count, Some(&filter));
+        "in_box" => |min: Any, max: Any| in_box(None, &min, &max, None);
+        "in_box" => |min: Any, max: Any, filter: Any| in_box(None, &min, &max, Some(&filter));
+        "offset" => |from: Any, to: Any| offset(None, &from, &to);
+
+        "within" => |of: &str, centre: Any, radius: Any| within(Some(of), &centre, &radius, None);
+        "within" => |of: &str, centre: Any, radius: Any, filter: Any| within(Some(of), &centre, &radius, Some(&filter));
+        "nearest" => |of: &str, centre: Any, count: i64| nearest(Some(of), &centre, count, None);
+        "nearest" => |of: &str, centre: Any, count: i64, filter: Any| nearest(Some(of), &centre, count, Some(&filter));
+        "in_box" => |of: &str, min: Any, max: Any| in_box(Some(of), &min, &max, None);
+        "in_box" => |of: &str, min: Any, max: Any, filter: Any| in_box(Some(of), &min, &max, Some(&filter));
+        "offset" => |of: &str, from: Any, to: Any| offset(Some(of), &from, &to);
     }
 }

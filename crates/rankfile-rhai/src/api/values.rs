@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use rankfile::{Entity, Error, Parent, TypeName, Value, World};
+use rankfile::{Declared, Entity, Error, Parent, TypeName, Value, World};
 use rhai::{Array, Dynamic, Module, NativeCallContext};
 
 use super::{export, import, refusal};
@@ -17,11 +17,21 @@ fn read<T>(read: impl FnOnce(&World) -> Result<T, Error>) -> Fallible<T> {
 }
 
 fn get(entity: Entity, component: &str, path: &str) -> Fallible<Dynamic> {
-    call::with(|cx, _| import(cx.world.field(entity, component, path)))
+    call::with(|cx, _| {
+        let value = cx.world.field(entity, component, path);
+        import(&cx.world, Declared::Component(component), path, value)
+    })
 }
 
 fn resource(name: &str, path: &str) -> Fallible<Dynamic> {
-    call::with(|cx, _| import(cx.world.resource_field(name, path)))
+    call::with(|cx, _| {
+        import(
+            &cx.world,
+            Declared::Resource(name),
+            path,
+            cx.world.resource_field(name, path),
+        )
+    })
 }
 
 /// A map that is written to a whole component or resource keeps the fields that it leaves out.

@@ -6,9 +6,10 @@ mod names;
 
 use rankfile::{Diagnostic, KnownNames};
 
-use crate::engine::{Constants, engine};
+use crate::Rhai;
+use crate::engine::parser;
+use crate::imports::{Joined, stem};
 use crate::source::Source;
-use crate::{Rhai, RhaiCode};
 
 pub(crate) fn find(known: KnownNames<'_>) -> Vec<Diagnostic> {
     let world = known.world();
@@ -17,14 +18,18 @@ pub(crate) fn find(known: KnownNames<'_>) -> Vec<Diagnostic> {
         return warnings;
     };
     // The compiled code has guards in it, which shift its columns, so each file is parsed again.
-    let parser = engine(Constants::new());
+    let parser = parser();
     for (path, text) in content.project().files() {
-        if code_at(world, path).is_some()
-            && let Ok(ast) = parser.compile(text)
+        if stem(path).is_some_and(|stem| world.script_code::<Rhai>(stem).is_some())
+            && let Ok(joined) = Joined::new(content.project(), path, text)
+            && let Ok(ast) = parser.compile(&joined.text)
         {
-            let source = Source::new(path, text);
+            let (source, shared) = (Source::new(path, &joined.text), joined.shared());
             for (at, message) in calls::doubtful_calls(&ast, known) {
-                warnings.push(source.at(at, message));
+                // An imported file gets its own turn.
+                if !shared.holds(at) {
+                    warnings.push(joined.locate(source.at(at, message)));
+                }
             }
         }
     }
@@ -34,11 +39,4 @@ pub(crate) fn find(known: KnownNames<'_>) -> Vec<Diagnostic> {
         doubts.map(|(_, message)| message).collect()
     }));
     warnings
-}
-
-fn code_at(world: &rankfile::World, path: &str) -> Option<std::sync::Arc<RhaiCode>> {
-    let (stem, extension) = path.rsplit('/').next()?.rsplit_once('.')?;
-    world
-        .script_code::<Rhai>(stem)
-        .filter(|_| extension.eq_ignore_ascii_case("rhai"))
 }

@@ -6,7 +6,7 @@ use rankfile::{Entity, Error, KnownNames};
 use rhai::{Expr, Position};
 
 use super::calls::{Argument, type_of};
-use crate::api::{FILTER_KEYS, unknown_filter_key};
+use crate::api::{FILTER_KEYS, anyone, check_condition, is_statistic, reader, tested_field, unknown_filter_key};
 use crate::failure::advise_author;
 
 #[derive(Clone, Copy)]
@@ -83,10 +83,19 @@ impl<'w> NameChecker<'w> {
             ("resource" | "set_resource", &[resource, ..]) => {
                 self.look_up(name(resource), |name| known.world().resource_field(name, "").map(drop));
             }
-            ("query" | "first" | "count", &[filter]) => self.filter(filter),
-            ("within" | "nearest" | "in_box" | "offset", &[component, _, _, ref filter @ ..]) => {
-                self.look_up(name(component), |name| known.component(name).map(drop));
-                if let &[filter] = filter {
+            ("query" | "first" | "count" | "empty_cells" | "random_empty_cell", &[filter])
+            | ("query" | "count" | "occupants" | "is_empty_cell", &[_, filter])
+            | ("neighbours" | "neighbours4", &[_, .., filter]) => self.filter(filter),
+            ("within" | "nearest" | "in_box" | "offset", &[first, ref rest @ ..]) => {
+                let component = name(first);
+                self.look_up(component, |name| known.world().space_named(name).map(drop));
+                if let (Some(_), &[_, _, filter]) | (None, &[_, filter] | &[_, _, filter]) = (component, rest) {
+                    self.filter(filter);
+                }
+            }
+            (_, &[ref among @ .., field]) if is_statistic(function) => {
+                self.look_up(name(field), |field| reader(known.world(), field).map(drop));
+                if let &[filter] = among {
                     self.filter(filter);
                 }
             }
@@ -119,8 +128,7 @@ impl<'w> NameChecker<'w> {
 
     fn link(&mut self, link: Option<Name<'_>>) {
         let world = self.known.world();
-        let anyone = Entity::from_bits(1).expect("these are the bits of the first handle");
-        self.look_up(link, |name| world.linked_named(name, anyone).map(drop));
+        self.look_up(link, |name| world.linked_named(name, anyone()).map(drop));
     }
 
     /// `fields` is a path, or a map of values.
@@ -165,6 +173,10 @@ impl<'w> NameChecker<'w> {
                     for (link, _) in entries(value) {
                         self.link(Some(link));
                     }
+                }
+                test if tested_field(test).is_some() => {
+                    let (world, wanted) = (self.known.world(), name(value).map(|name| name.text));
+                    self.look_up(Some(key), |test| check_condition(world, test, wanted));
                 }
                 other if !FILTER_KEYS.contains(&other) => self.warnings.push((key.at, unknown_filter_key(other))),
                 _ => {}

@@ -3,16 +3,22 @@
 mod api;
 mod children;
 mod compile;
+mod distributions;
 mod entity_limit;
 mod experiments;
+mod grid;
+mod imports;
 mod limits;
 mod links;
 mod messages;
+mod model;
 mod parts;
 mod pinned;
 mod space;
 mod spawning;
 mod state;
+mod statistics;
+mod vectors;
 mod warnings;
 
 use std::sync::{Arc, Mutex};

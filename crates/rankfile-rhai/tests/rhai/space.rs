@@ -18,7 +18,7 @@ fn a_script_searches_from_where_it_has_just_moved() {
            this.nearest = nearest("Spot", me(), 2);
            this.at = nearest("Spot", [9, 0.0], 1);
            this.boxed = in_box("Spot", [0, 0], [8, 0], #{ without: "Owner" });
-           this.way = offset("Spot", me(), this.nearest[0]);"#,
+           this.way = offset("Spot", me(), this.nearest[0]).to_array();"#,
     );
     let spot = |x| Spot { x, y: 0.0 };
     stage.world.insert(stage.entity, spot(4.0)).unwrap();

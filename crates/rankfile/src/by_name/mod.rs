@@ -3,8 +3,10 @@
 #![forbid(unsafe_code)]
 
 pub(crate) mod components;
+pub(crate) mod declared;
 pub(crate) mod declared_resources;
 pub(crate) mod fields;
+pub(crate) mod reader;
 pub(crate) mod resources;
 
 use crate::value::Loan;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::run::Evaluate;
 use crate::base::name::Name;
 use crate::features::scripts::{Attached, Factory, ScriptTypes};
-use crate::{Diagnostic, Entity, Error, KnownNames, Script, ScriptContext, Value, World};
+use crate::{Diagnostic, Entity, Error, KnownNames, Project, Script, ScriptContext, Value, World};
 
 /// A language in which a project's files can define scripts, such as that of `rankfile-rhai`.
 ///
@@ -27,6 +27,16 @@ pub trait Language: Send + Sync + 'static {
     /// # Errors
     /// Every mistake in it.
     fn compile(&self, path: &str, text: &str) -> Result<Self::Code, Vec<Diagnostic>>;
+
+    /// Compiles one file of a project. A language whose files can use one another implements this, and by default it
+    /// is [`compile`](Self::compile).
+    ///
+    /// # Errors
+    /// Every mistake in it. One that several files report is listed once.
+    fn compile_in(&self, project: &Project, path: &str, text: &str) -> Result<Self::Code, Vec<Diagnostic>> {
+        _ = project;
+        self.compile(path, text)
+    }
 
     /// Makes the script of this name for an entity.
     fn create(&self, name: &'static str, entity: Entity) -> Self::Script;
@@ -64,8 +74,8 @@ pub(super) struct ScriptFile {
 #[cfg_attr(not(feature = "files"), allow(dead_code, reason = "only the loader compiles"))]
 pub(super) struct Compiler {
     pub extension: &'static str,
-    /// Takes the script's name, its path and its text.
-    pub compile: Box<dyn Fn(Name, &str, &str) -> Result<ScriptFile, Vec<Diagnostic>> + Send + Sync>,
+    /// Takes the project, and the script's name, path and text.
+    pub compile: Box<dyn Fn(&Project, Name, &str, &str) -> Result<ScriptFile, Vec<Diagnostic>> + Send + Sync>,
     /// Takes the text and the parameters' names.
     pub compile_expression: Box<dyn Fn(&str, &[&str]) -> Option<Result<Evaluate, String>> + Send + Sync>,
     pub warnings: Box<dyn Fn(KnownNames<'_>) -> Vec<Diagnostic> + Send + Sync>,
@@ -84,8 +94,8 @@ pub(crate) fn register_language<L: Language>(world: &mut World, language: L) -> 
         let compiled = language.compile_expression(text, params)?;
         Some(compiled.map(|code| -> Evaluate { Arc::new(move |cx| language.evaluate(&code, cx)) }))
     });
-    let compile = Box::new(move |name: Name, path: &str, text: &str| {
-        let (code, language) = (Arc::new(language.compile(path, text)?), language.clone());
+    let compile = Box::new(move |project: &Project, name: Name, path: &str, text: &str| {
+        let (code, language) = (Arc::new(language.compile_in(project, path, text)?), language.clone());
         let factory = Arc::new(move |entity| Attached {
             kind,
             script: Box::new(language.create(name.as_str(), entity)),

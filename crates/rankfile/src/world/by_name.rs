@@ -2,10 +2,10 @@
 
 use crate::base::name::Name;
 use crate::by_name::fields::{self, Writer};
-use crate::by_name::{components, declared_resources, resources};
+use crate::by_name::{components, declared, declared_resources, resources};
 use crate::change::Timing;
 use crate::storage::Role;
-use crate::{ComponentStats, Entity, Error, Query, Value, World};
+use crate::{ComponentStats, Declared, Entity, Error, FieldReader, Query, Value, World};
 
 impl World {
     /// Every component that the world knows, by name.
@@ -80,6 +80,31 @@ impl World {
     /// If the entity is dead or lacks the component, or a name is unknown.
     pub fn field(&self, entity: Entity, component: &str, path: &str) -> Result<Value, Error> {
         fields::read(self.store(), entity, component, path)
+    }
+
+    /// Reads a [`field`](Self::field) of many entities, and looks its names up only once.
+    ///
+    /// ```
+    /// # use rankfile::{prelude::*, Value};
+    /// # #[derive(Component, Clone, serde::Serialize, serde::Deserialize)] struct Health { current: u32 }
+    /// let mut world = World::new();
+    /// let (hero, rock) = (world.spawn(Health { current: 10 }), world.spawn(()));
+    /// let health = world.field_reader("Health", "current")?;
+    /// assert_eq!(health.get(hero)?.as_deref(), Some(&Value::Int(10)));
+    /// assert_eq!(health.get(rock)?, None);
+    /// # Ok::<(), rankfile::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the component is unknown or local, or is declared in a file without that field.
+    pub fn field_reader(&self, component: &str, path: &str) -> Result<FieldReader<'_>, Error> {
+        FieldReader::new(self, component, path)
+    }
+
+    /// Whether a field is declared in a file as a `vec2`, a `vec3` or a list of either. Its [`Value`] does not tell, since
+    /// a vector is a list of floats there.
+    pub fn holds_vectors(&self, owner: Declared<'_>, field: &str) -> bool {
+        declared::holds_vectors(self, owner, field)
     }
 
     /// Borrows a field of a component that is declared in a file, where [`field`](Self::field) would copy it.

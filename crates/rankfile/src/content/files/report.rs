@@ -58,6 +58,7 @@ pub struct File<'p> {
 }
 
 pub struct Report<'p> {
+    pub project: &'p Project,
     pub files: Vec<File<'p>>,
     diagnostics: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
@@ -73,6 +74,7 @@ pub struct Report<'p> {
 impl<'p> Report<'p> {
     pub fn new(project: &'p Project) -> Self {
         Self {
+            project,
             files: project.files().map(|(path, text)| File { path, text }).collect(),
             diagnostics: Vec::new(),
             warnings: Vec::new(),
@@ -125,7 +127,12 @@ impl<'p> Report<'p> {
 
     pub fn extend(&mut self, diagnostics: Vec<Diagnostic>) {
         let room = (limits::DIAGNOSTICS + 1).saturating_sub(self.diagnostics.len());
-        self.diagnostics.extend(diagnostics.into_iter().take(room));
+        for diagnostic in diagnostics.into_iter().take(room) {
+            // Each script that uses a shared file reports its mistakes.
+            if !self.diagnostics.contains(&diagnostic) {
+                self.diagnostics.push(diagnostic);
+            }
+        }
     }
 
     /// Reports a name that nothing has, with the nearest known one or else `advice`.

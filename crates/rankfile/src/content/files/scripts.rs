@@ -33,7 +33,7 @@ impl<'p> ScriptFiles<'p> {
         let mut languages = world.extension::<Languages>().0.iter();
         let language = languages.find(|known| known.extension.eq_ignore_ascii_case(extension));
         let mut compiled = None;
-        match language.map(|language| (language.compile)(name, path, text)) {
+        match language.map(|language| (language.compile)(report.project, name, path, text)) {
             Some(Ok(file)) => compiled = Some(file),
             Some(Err(mistakes)) if mistakes.is_empty() => report.add(place, "the script does not compile"),
             Some(Err(mistakes)) => report.extend(mistakes),

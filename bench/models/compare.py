@@ -1,0 +1,193 @@
+"""Runs the models in models/ beside Mesa's examples: do they agree, how fast are they, and how do they grow?"""
+
+import argparse
+import csv
+import math
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import fmean, median, variance
+
+import peer
+
+MODELS = Path(__file__).resolve().parents[2] / "models"
+SEEDS = 30
+TIMED_SEEDS = 5
+# Standard errors between two means. With equal rules, the chance that any of the 30 rows passes it is about 3%.
+MOST_ERRORS = 3.5
+LEAST_SPEEDUP = 2.0
+MOST_GROWTH = 1.5
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    in_mesa: Callable[[int], peer.Running]
+    # The steps after which outcomes are compared. A run ends with the last.
+    steps: tuple[int, ...]
+    # A parameter that is a little off. The comparison must notice it.
+    control: str
+    ticks_per_step: int = 1
+    # Reports that are read so many ticks before the step ends, since Mesa collects them at that point.
+    earlier: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def ticks(self) -> int:
+        return self.steps[-1] * self.ticks_per_step
+
+
+ALL = [
+    Model("schelling", peer.schelling, (1, 5, 20), "density=0.75"),
+    Model("boids", peer.boids, (1, 15, 50), "cohesion=0.05"),
+    Model("wolves", peer.wolves, (5, 20, 50), "regrowth=28", ticks_per_step=2, earlier={"grass": 1}),
+    Model("epidemic", peer.epidemic, (3, 10, 40), "checks=0.45"),
+]
+
+# For each model that is run at scale: its settings for about 100,000 and 1,000,000 agents, with their number.
+SIZES = {
+    "schelling": [("side=354", 354**2 * 0.8), ("side=1118", 1118**2 * 0.8)],
+    "epidemic": [("people=100000", 1e5), ("people=1000000", 1e6)],
+}
+TICKS_AT_SCALE = 10
+
+
+@dataclass(frozen=True)
+class Run:
+    """One run of the `rankfile` program."""
+
+    seconds: float
+    reports: dict[int, peer.Outcomes]
+
+    def report(self, name: str, tick: int) -> float:
+        # A model stops once nothing more can change.
+        return self.reports[min(tick, max(self.reports))][name]
+
+
+def seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def run(program: Path, model: str, seed: int, ticks: int, settings: Sequence[str] = ()) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        table = Path(folder, "reports.csv")
+        command = [str(program), "run", str(MODELS / model), f"--seed={seed}", f"--ticks={ticks}", f"--csv={table}"]
+        before = seconds_of_children()
+        subprocess.run(command + [f"--set={it}" for it in settings], check=True, stdout=subprocess.DEVNULL)
+        seconds = seconds_of_children() - before
+        with table.open(newline="") as rows:
+            reports = {int(row["tick"]): {name: float(row[name]) for name in row} for row in csv.DictReader(rows)}
+    return Run(seconds, reports)
+
+
+def seconds_per_tick(program: Path, model: str, seed: int, ticks: int, settings: Sequence[str] = ()) -> float:
+    """Processor time with the reports, less that of a run which only starts and sets up."""
+    start = run(program, model, seed, 0, settings)
+    whole = run(program, model, seed, ticks, settings)
+    return (whole.seconds - start.seconds) / max(whole.reports)
+
+
+def standard_errors(ours: Sequence[float], theirs: Sequence[float]) -> float:
+    """Welch's statistic."""
+    return (fmean(ours) - fmean(theirs)) / math.sqrt(variance(ours) / len(ours) + variance(theirs) / len(theirs))
+
+
+def outcomes_in_mesa(model: Model) -> dict[tuple[str, int], list[float]]:
+    """The value for each seed, by outcome and step."""
+    samples: dict[tuple[str, int], list[float]] = {}
+    for seed in range(SEEDS):
+        running = model.in_mesa(seed)
+        for step in range(1, model.steps[-1] + 1):
+            running.step()
+            if step in model.steps:
+                for name, value in running.outcomes().items():
+                    samples.setdefault((name, step), []).append(value)
+    return samples
+
+
+def spread(sample: Sequence[float]) -> str:
+    return f"{fmean(sample):.4g} ± {math.sqrt(variance(sample) / len(sample)):.2g}"
+
+
+def agree(program: Path) -> bool:
+    print("| Model | Outcome | Step | rankfile | Mesa | Standard errors apart | With the control |")
+    print("|---|---|---|---|---|---|---|")
+    faults = []
+    for model in ALL:
+        runs = [run(program, model.name, seed, model.ticks) for seed in range(SEEDS)]
+        controls = [run(program, model.name, seed, model.ticks, [model.control]) for seed in range(SEEDS)]
+        control_shows = False
+        for (name, step), theirs in sorted(outcomes_in_mesa(model).items()):
+            tick = step * model.ticks_per_step - model.earlier.get(name, 0)
+            ours = [it.report(name, tick) for it in runs]
+            apart = standard_errors(ours, theirs)
+            control = standard_errors([it.report(name, tick) for it in controls], theirs)
+            cells = [model.name, name, str(step), spread(ours), spread(theirs), f"{apart:.1f}", f"{control:.1f}"]
+            print(f"| {' | '.join(cells)} |", flush=True)
+            control_shows |= abs(control) > MOST_ERRORS
+            if abs(apart) > MOST_ERRORS:
+                faults.append(f"{model.name}: `{name}` differs after step {step}")
+        if not control_shows:
+            faults.append(f"{model.name}: the comparison does not notice {model.control}")
+    for fault in faults:
+        print(fault, file=sys.stderr)
+    return not faults
+
+
+def seconds_per_step_in_mesa(model: Model, seed: int) -> float:
+    running = model.in_mesa(seed)
+    before = time.process_time()
+    for _ in range(model.steps[-1]):
+        running.step()
+    return (time.process_time() - before) / model.steps[-1]
+
+
+def speed(program: Path) -> bool:
+    print("| Model | Steps | rankfile, ms a step | Mesa, ms a step | Times as fast |")
+    print("|---|---|---|---|---|")
+    ratios = []
+    for model in ALL:
+        ours, theirs = [], []
+        for seed in range(TIMED_SEEDS):
+            ours.append(seconds_per_tick(program, model.name, seed, model.ticks) * model.ticks_per_step)
+            theirs.append(seconds_per_step_in_mesa(model, seed))
+        ratios.append(median(theirs) / median(ours))
+        times = f"{median(ours) * 1e3:.2f} | {median(theirs) * 1e3:.2f}"
+        print(f"| {model.name} | {model.steps[-1]} | {times} | {ratios[-1]:.1f} |", flush=True)
+    return min(ratios) >= LEAST_SPEEDUP
+
+
+def scale(program: Path) -> bool:
+    print("| Model | µs an agent and tick, with 100,000 | With 1,000,000 | Ratio |")
+    print("|---|---|---|---|")
+    ratios = []
+    for model, sizes in SIZES.items():
+        small, large = (seconds_per_tick(program, model, 0, TICKS_AT_SCALE, [it]) / agents for it, agents in sizes)
+        ratios.append(large / small)
+        print(f"| {model} | {small * 1e6:.2f} | {large * 1e6:.2f} | {ratios[-1]:.2f} |", flush=True)
+    # The target is for one model. A random network has no locality, and shows what that costs.
+    return min(ratios) <= MOST_GROWTH
+
+
+def main() -> int:
+    parts = {part.__name__: part for part in (agree, speed, scale)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, required=True, help="a release build of `rankfile`")
+    parser.add_argument("parts", nargs="+", choices=parts)
+    arguments = parser.parse_args()
+    missed = []
+    for name in arguments.parts:
+        if not parts[name](arguments.program):
+            missed.append(name)
+        print()
+    print(f"Targets missed: {', '.join(missed)}" if missed else "All targets are met.")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

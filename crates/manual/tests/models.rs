@@ -1,0 +1,90 @@
+//! The models that ship: each is deterministic, keeps its pinned future, and shows what it is known for.
+
+use rankfile::{Error, Project, Schedule, Value, Verify, World, script_pass};
+use rankfile_rhai::Rhai;
+
+const TICKS: u64 = 12;
+
+fn start(model: &str, params: &[(&str, i64)]) -> Result<(World, Schedule), Error> {
+    let mut world = World::new();
+    world.register_language(Rhai::new())?;
+    let project = Project::read(format!("{}/../../models/{model}", env!("CARGO_MANIFEST_DIR")))?;
+    let content = world.compile(&project)?;
+    world.set_content(content)?;
+    assert_eq!(world.warnings(), []);
+    for &(name, value) in params {
+        world.set_param(name, Value::Int(value))?;
+    }
+    world.populate()?;
+    let mut schedule = Schedule::new();
+    schedule.add(&mut world, script_pass(1.0))?;
+    Ok((world, schedule))
+}
+
+/// Verifies a small model, and returns its reports after each of `ticks` ticks.
+#[track_caller]
+fn history(model: &str, params: &[(&str, i64)], pinned: &str, ticks: usize) -> Vec<Vec<f64>> {
+    let checksum = Verify::new(|| start(model, params)).ticks(TICKS).run();
+    assert_eq!(checksum.unwrap_or_else(|error| panic!("{error}")).to_string(), pinned);
+
+    let (mut world, mut schedule) = start(model, params).unwrap();
+    let mut history = Vec::new();
+    for _ in 0..ticks {
+        schedule.run(&mut world).unwrap();
+        history.push(
+            world
+                .report()
+                .unwrap()
+                .iter()
+                .map(|it| it.as_float().unwrap())
+                .collect(),
+        );
+    }
+    history
+}
+
+#[test]
+fn a_town_sorts_itself() {
+    let history = history("schelling", &[("side", 12)], "7d4a1434f64b6f8826f85df092efafea", 30);
+    let [happy, alike] = history[29][..] else { panic!() };
+    assert!(happy > 0.95 && alike > 0.7, "{history:?}");
+}
+
+#[test]
+fn birds_fall_into_line() {
+    let history = history(
+        "boids",
+        &[("birds", 20), ("side", 30)],
+        "a1fc5a7214f2f4fda42ef5ce727f5cf7",
+        100,
+    );
+    assert!(history[0][0] < 0.4 && history[99][0] > 0.8, "{history:?}");
+}
+
+#[test]
+fn wolves_and_sheep_breed_and_die() {
+    let history = history(
+        "wolves",
+        &[("side", 12), ("sheep", 30), ("wolves", 5)],
+        "c6b9b8f4d7398c4ed8cb582033b3a3d0",
+        120,
+    );
+    for report in 0..3 {
+        let rises = history.windows(2).any(|pair| pair[1][report] > pair[0][report]);
+        let falls = history.windows(2).any(|pair| pair[1][report] < pair[0][report]);
+        assert!(rises && falls, "{history:?}");
+    }
+}
+
+#[test]
+fn an_epidemic_rises_and_burns_out() {
+    let history = history(
+        "epidemic",
+        &[("people", 100), ("outbreak", 3)],
+        "7f02a3e02c9b6b7705ef6f9dd7768bb6",
+        150,
+    );
+    assert!(history.iter().all(|states| states.iter().sum::<f64>() == 100.0));
+    assert!(history.iter().any(|states| states[1] > 30.0), "{history:?}");
+    assert!(history[149][1] == 0.0 && history[149][2] > 50.0, "{history:?}");
+}

@@ -1,0 +1,117 @@
+//! The keys of a filter that test a field's value, such as `"Animal.energy <": 0`.
+
+use std::cmp::Ordering;
+
+use rankfile::{Entity, FieldReader, Value, World};
+use rhai::Dynamic;
+
+use super::{export, refusal};
+use crate::Fallible;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Comparison {
+    Equal,
+    Unequal,
+    Less,
+    AtMost,
+    Greater,
+    AtLeast,
+}
+
+/// Parts a key into its field and its comparison.
+fn split_comparison(key: &str) -> (&str, Comparison) {
+    let (symbol, comparison) = match key.as_bytes() {
+        [.., b'=', b'='] => ("==", Comparison::Equal),
+        [.., b'!', b'='] => ("!=", Comparison::Unequal),
+        [.., b'<', b'='] => ("<=", Comparison::AtMost),
+        [.., b'>', b'='] => (">=", Comparison::AtLeast),
+        [.., b'<'] => ("<", Comparison::Less),
+        [.., b'>'] => (">", Comparison::Greater),
+        _ => return (key, Comparison::Equal),
+    };
+    (key[..key.len() - symbol.len()].trim_end(), comparison)
+}
+
+/// The field that a filter's key tests, if it tests one.
+pub(crate) fn tested_field(key: &str) -> Option<&str> {
+    let (field, _) = split_comparison(key);
+    (field.len() < key.len() || field.contains('.')).then_some(field)
+}
+
+/// Reads `Component.path`, or a whole component.
+pub(crate) fn reader<'a>(world: &'a World, field: &str) -> Result<FieldReader<'a>, rankfile::Error> {
+    let (component, path) = field.split_once('.').unwrap_or((field, ""));
+    world.field_reader(component, path)
+}
+
+pub(super) struct Condition<'a> {
+    reader: FieldReader<'a>,
+    comparison: Comparison,
+    wanted: Value,
+}
+
+impl<'a> Condition<'a> {
+    pub fn new(world: &'a World, key: &str, wanted: &Dynamic) -> Fallible<Self> {
+        let (field, comparison) = split_comparison(key);
+        let (reader, wanted) = (reader(world, field).map_err(refusal)?, export(wanted)?);
+        if wanted.as_float().is_none() {
+            if !matches!(comparison, Comparison::Equal | Comparison::Unequal) {
+                return Err(refusal(format_args!("`{key}` takes a number")));
+            }
+            // A misspelt variant would match nothing, in silence.
+            reader.check(&wanted).map_err(refusal)?;
+        }
+        Ok(Self {
+            reader,
+            comparison,
+            wanted,
+        })
+    }
+
+    pub fn component(&self) -> &'a str {
+        self.reader.component()
+    }
+
+    /// It is false for an entity that lacks the component.
+    #[inline]
+    pub fn holds(&self, entity: Entity) -> Fallible<bool> {
+        let Some(found) = self.reader.get(entity).map_err(refusal)? else {
+            return Ok(false);
+        };
+        let order = match (&*found, &self.wanted) {
+            (Value::Int(found), Value::Int(wanted)) => Some(found.cmp(wanted)),
+            (Value::Int(_) | Value::Float(_), Value::Int(_) | Value::Float(_)) => {
+                found.as_float().partial_cmp(&self.wanted.as_float())
+            }
+            (found, wanted) if are_comparable(found, wanted) => (found == wanted).then_some(Ordering::Equal),
+            _ => return Err(self.mismatch(entity, &found)),
+        };
+        Ok(match self.comparison {
+            Comparison::Equal => order.is_some_and(Ordering::is_eq),
+            Comparison::Unequal => !order.is_some_and(Ordering::is_eq),
+            Comparison::Less => order.is_some_and(Ordering::is_lt),
+            Comparison::AtMost => order.is_some_and(Ordering::is_le),
+            Comparison::Greater => order.is_some_and(Ordering::is_gt),
+            Comparison::AtLeast => order.is_some_and(Ordering::is_ge),
+        })
+    }
+
+    #[cold]
+    fn mismatch(&self, entity: Entity, found: &Value) -> Box<rhai::EvalAltResult> {
+        let (field, found, wanted) = (&self.reader, found.kind(), self.wanted.kind());
+        refusal(format_args!(
+            "`{field}` of {entity} is of type {found}, and the filter compares it with one of type {wanted}"
+        ))
+    }
+}
+
+fn are_comparable(a: &Value, b: &Value) -> bool {
+    std::mem::discriminant(a) == std::mem::discriminant(b) || matches!(a, Value::Null) || matches!(b, Value::Null)
+}
+
+/// Finds the mistake in a test that is written out. `wanted` is its value, if that is a string.
+pub(crate) fn check_condition(world: &World, key: &str, wanted: Option<&str>) -> Result<(), rankfile::Error> {
+    let (field, _) = split_comparison(key);
+    let reader = reader(world, field)?;
+    wanted.map_or(Ok(()), |text| reader.check(&text.into()))
+}

@@ -1,0 +1,247 @@
+//! The project's space as a grid. A cell is a unit square or cube, is named by its lowest corner, and holds every
+//! entity whose position lies in it. There is no table of cells: the index by place answers everything.
+
+use std::array::from_fn;
+
+use rankfile::{Entity, World};
+use rhai::{Array, Dynamic, Module};
+
+use super::links::array;
+use super::numbers::draw;
+use super::refusal;
+use super::space::{Places, declared, others, size, with_places};
+use crate::vector::Vector;
+use crate::{Fallible, call, limits, meter};
+
+type Cell = [f64; 3];
+
+/// The most cells in a grid. Floats hold their numbers exactly.
+const MOST_CELLS: f64 = 1e15;
+
+/// Which cells are within reach.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Shape {
+    /// Moore's: steps may be diagonal.
+    Square,
+    /// Von Neumann's: each step is along one axis.
+    Diamond,
+}
+
+impl Shape {
+    fn steps(self, offset: [f64; 3]) -> f64 {
+        let [x, y, z] = offset.map(f64::abs);
+        match self {
+            Self::Square => x.max(y).max(z),
+            Self::Diamond => x + y + z,
+        }
+    }
+}
+
+fn cell_at(places: &Places<'_>, point: [f64; 3]) -> Cell {
+    places.space.wrap(point).map(f64::floor)
+}
+
+/// The corners of the square of cells around one.
+fn corners(cell: Cell, reach: f64) -> (Cell, Cell) {
+    (cell.map(|it| it - reach), cell.map(|it| (it + reach + 1.0).next_down()))
+}
+
+fn checked_reach(reach: i64) -> Fallible<f64> {
+    if reach < 0 {
+        return Err("a reach is a number of cells, 0 or more".into());
+    }
+    Ok(reach as f64)
+}
+
+fn in_cell(places: &Places<'_>, cell: Cell, filter: Option<&Dynamic>) -> Fallible<Vec<Entity>> {
+    let (min, max) = corners(cell, 0.0);
+    places.search(filter, |space| space.in_box(min, max))
+}
+
+fn neighbours(shape: Shape, centre: &Dynamic, reach: i64, filter: Option<&Dynamic>) -> Fallible<Array> {
+    let reach = checked_reach(reach)?;
+    with_places(None, |places| {
+        let cell = cell_at(places, places.point(centre)?);
+        let (min, max) = corners(cell, reach);
+        let mut found = places.search(filter, |space| space.in_box(min, max))?;
+        found.retain(|&entity| {
+            let other = places.space.point_of(entity).map(|point| cell_at(places, point));
+            other.is_some_and(|other| other != cell && shape.steps(places.space.offset(cell, other)) <= reach)
+        });
+        array(found)
+    })
+}
+
+fn occupants(place: &Dynamic, filter: Option<&Dynamic>) -> Fallible<Array> {
+    with_places(None, |places| {
+        let cell = cell_at(places, places.point(place)?);
+        array(others(place, in_cell(places, cell, filter)?))
+    })
+}
+
+fn is_empty_cell(place: &Dynamic, filter: Option<&Dynamic>) -> Fallible<bool> {
+    with_places(None, |places| {
+        let cell = cell_at(places, places.point(place)?);
+        Ok(in_cell(places, cell, filter)?.is_empty())
+    })
+}
+
+fn too_many_cells() -> Box<rhai::EvalAltResult> {
+    let most = limits::items();
+    refusal(format_args!(
+        "it would list more than {most} cells: ask for fewer, or raise `max_items` in `[run]`"
+    ))
+}
+
+fn cells_around(shape: Shape, centre: &Dynamic, reach: i64) -> Fallible<Array> {
+    let reach = checked_reach(reach)?;
+    with_places(None, |places| {
+        let (cell, space) = (cell_at(places, places.point(centre)?), declared(places.world)?);
+        // On each axis, the first cell and the number of them. None comes twice, however small the torus is.
+        let mut spans = [(0.0, 1.0); 3];
+        for (axis, span) in spans.iter_mut().enumerate().take(places.dimensions()) {
+            let (first, end) = (cell[axis] - reach, cell[axis] + reach + 1.0);
+            *span = match space.size().map(|size| size[axis].ceil()) {
+                Some(length) if space.wraps() && end - first > length => (0.0, length),
+                Some(length) if !space.wraps() => (first.max(0.0), (end.min(length) - first.max(0.0)).max(0.0)),
+                _ => (first, end - first),
+            };
+        }
+        let square = Grid::of_sides(places.vector(spans.map(|(_, length)| length)));
+        let square = square.filter(|it| it.cells <= limits::items() as u64 + 1);
+        let square = square.ok_or_else(too_many_cells)?;
+        meter::spend(square.cells / 4);
+        let mut cells = Array::new();
+        for number in 0..square.cells {
+            let step = square.cell(number).point();
+            let other = cell_at(places, from_fn(|axis| spans[axis].0 + step[axis]));
+            if other != cell && shape.steps(places.space.offset(cell, other)) <= reach {
+                cells.push(Dynamic::from(places.vector(other)));
+            }
+        }
+        Ok(cells)
+    })
+}
+
+/// Cells that are numbered row by row.
+struct Grid {
+    dimensions: usize,
+    sides: [u64; 3],
+    cells: u64,
+}
+
+impl Grid {
+    /// `None` unless the sides are whole numbers, and the cells not too many.
+    fn of_sides(size: Vector) -> Option<Self> {
+        let lengths = size.coordinates();
+        let cells: f64 = lengths.iter().product();
+        (lengths.iter().all(|it| it.fract() == 0.0) && cells <= MOST_CELLS).then(|| Self {
+            dimensions: lengths.len(),
+            sides: from_fn(|axis| lengths.get(axis).map_or(1, |&it| it as u64)),
+            cells: cells as u64,
+        })
+    }
+
+    fn of(world: &World) -> Fallible<Self> {
+        let grid = Self::of_sides(size(world)?);
+        Ok(grid.ok_or("a grid needs a `size` of whole numbers in `[space]`, and has at most 1e15 cells")?)
+    }
+
+    fn cell(&self, number: u64) -> Vector {
+        let [width, height, _] = self.sides;
+        let cell = [number % width, number / width % height, number / width / height];
+        Vector::new(cell.map(|it| it as f64), self.dimensions)
+    }
+
+    fn number(&self, cell: Cell) -> u64 {
+        let ([x, y, z], [width, height, _]) = (cell.map(|it| it as u64), self.sides);
+        (z * height + y) * width + x
+    }
+
+    fn random_cell(&self) -> Fallible<Vector> {
+        draw(|rng| self.cell(rng.below(self.cells)))
+    }
+
+    /// The numbers of the cells that hold a match, ascending.
+    fn occupied(&self, filter: Option<&Dynamic>) -> Fallible<Vec<u64>> {
+        with_places(None, |places| {
+            let max = self.sides.map(|side| (side as f64).next_down());
+            let mut numbers = Vec::new();
+            for entity in places.search(filter, |space| space.in_box([0.0; 3], max))? {
+                numbers.push(self.number(cell_at(places, places.point_of(entity)?)));
+            }
+            meter::spend(numbers.len() as u64 / 4);
+            numbers.sort_unstable();
+            numbers.dedup();
+            Ok(numbers)
+        })
+    }
+}
+
+fn grid() -> Fallible<Grid> {
+    call::with(|cx, _| Grid::of(&cx.world))
+}
+
+fn empty_cells(filter: Option<&Dynamic>) -> Fallible<Array> {
+    let grid = grid()?;
+    let occupied = grid.occupied(filter)?;
+    if grid.cells - occupied.len() as u64 > limits::items() as u64 {
+        return Err(too_many_cells());
+    }
+    meter::spend(grid.cells / 4);
+    let empty = (0..grid.cells).filter(|number| occupied.binary_search(number).is_err());
+    Ok(empty.map(|number| Dynamic::from(grid.cell(number))).collect())
+}
+
+/// Guessing is quick unless nearly all cells are taken. It ends when it has cost about as much as a list of them would.
+fn random_empty_cell(filter: Option<&Dynamic>) -> Fallible<Dynamic> {
+    let grid = grid()?;
+    for _ in 0..grid.cells / 4 {
+        let cell = grid.random_cell()?;
+        meter::spend(1);
+        if with_places(None, |places| in_cell(places, cell.point(), filter))?.is_empty() {
+            return Ok(Dynamic::from(cell));
+        }
+    }
+    let occupied = grid.occupied(filter)?;
+    let empty = grid.cells - occupied.len() as u64;
+    if empty == 0 {
+        return Ok(Dynamic::UNIT);
+    }
+    let mut number = draw(|rng| rng.below(empty))?;
+    for taken in occupied {
+        if taken <= number {
+            number += 1;
+        }
+    }
+    Ok(Dynamic::from(grid.cell(number)))
+}
+
+pub(super) fn register(module: &mut Module) {
+    type Any = Dynamic;
+    for (name, shape) in [("neighbours", Shape::Square), ("neighbours4", Shape::Diamond)] {
+        functions! { module:
+            name => move |centre: Any| neighbours(shape, &centre, 1, None);
+            name => move |centre: Any, reach: i64| neighbours(shape, &centre, reach, None);
+            name => move |centre: Any, filter: Any| neighbours(shape, &centre, 1, Some(&filter));
+            name => move |centre: Any, reach: i64, filter: Any| neighbours(shape, &centre, reach, Some(&filter));
+        }
+    }
+    for (name, shape) in [("cells_around", Shape::Square), ("cells_around4", Shape::Diamond)] {
+        functions! { module:
+            name => move |centre: Any| cells_around(shape, &centre, 1);
+            name => move |centre: Any, reach: i64| cells_around(shape, &centre, reach);
+        }
+    }
+    functions! { module:
+        "occupants" => |place: Any| occupants(&place, None);
+        "occupants" => |place: Any, filter: Any| occupants(&place, Some(&filter));
+        "is_empty_cell" => |place: Any| is_empty_cell(&place, None);
+        "is_empty_cell" => |place: Any, filter: Any| is_empty_cell(&place, Some(&filter));
+        "empty_cells" => || empty_cells(None);
+        "empty_cells" => |filter: Any| empty_cells(Some(&filter));
+        "random_cell" => || grid()?.random_cell();
+        "random_empty_cell" => || random_empty_cell(None);
+        "random_empty_cell" => |filter: Any| random_empty_cell(Some(&filter));
+    }
+}
