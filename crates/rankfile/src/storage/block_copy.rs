@@ -28,7 +28,7 @@ pub(super) struct Values<T> {
 }
 
 impl<T: Clone + Send + Sync + 'static> Values<T> {
-    fn new(is_copy: bool) -> Arc<dyn BlockCopy> {
+    fn allocate(is_copy: bool) -> Arc<dyn BlockCopy> {
         // Built in place, since 64 large values may not fit the stack.
         let mut blank = Arc::<Self>::new_uninit();
         let place = Arc::get_mut(&mut blank).expect("it is new").as_mut_ptr();
@@ -41,7 +41,7 @@ impl<T: Clone + Send + Sync + 'static> Values<T> {
     }
 
     pub fn blank() -> Arc<dyn BlockCopy> {
-        Self::new(false)
+        Self::allocate(false)
     }
 }
 
@@ -50,7 +50,7 @@ pub(crate) type BlankBlock = fn() -> Arc<dyn BlockCopy>;
 
 /// Such a block is copied in one piece, holes and all.
 pub(crate) fn blank_of_copy_type<T: Copy + Send + Sync + 'static>() -> Arc<dyn BlockCopy> {
-    Values::<T>::new(true)
+    Values::<T>::allocate(true)
 }
 
 impl<T> Values<T> {

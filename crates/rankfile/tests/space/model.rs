@@ -162,12 +162,12 @@ fn compare<const D: usize, P: Placed<D>>(world: &World, size: [f64; D], rng: &mu
 }
 
 fn run<const D: usize, P: Placed<D>>(seed: u64) {
-    let (rng, absurd) = (&mut Rng::new(seed), seed % 2 == 0);
+    let (rng, absurd) = (&mut Rng::new(seed), seed.is_multiple_of(2));
     let new = |rng: &mut Rng| P::at(point(rng, absurd));
     let (mut world, mut size) = (World::new(), [INF; D]);
     let dynamic = world.define("Dot").with(P::at([3.0; D])).build().unwrap();
     // A third of the worlds never take a snapshot, and so keep no other journal.
-    let (mut snapshots, takes_snapshots) = (Vec::new(), seed % 3 != 0);
+    let (mut snapshots, takes_snapshots) = (Vec::new(), !seed.is_multiple_of(3));
     world.spawn_batch((0..pick(rng, &[0, 40, 900])).map(|_| new(rng)));
 
     let mut found = 0;
