@@ -43,29 +43,7 @@ struct Peer<A> {
     interrupted_at: Option<Instant>,
 }
 
-/// The socket of a match that has no peers.
-struct NoNetwork;
-
-impl NonBlockingSocket<SocketAddr> for NoNetwork {
-    fn send_to(&mut self, _: &ggrs::Message, _: &SocketAddr) {}
-
-    fn receive_all_messages(&mut self) -> Vec<(SocketAddr, ggrs::Message)> {
-        Vec::new()
-    }
-}
-
 impl<I: Input> Session<I> {
-    /// Starts a match on one machine, with every player local, so that play with and without a network can share
-    /// its code. Inputs take effect at once, nothing is rolled back, and no checksums are compared.
-    ///
-    /// # Errors
-    /// If a setting is out of range, or the input type cannot be sent.
-    pub fn local(world: &mut World, players: usize, settings: Settings) -> Result<Self, Error> {
-        settings.check(players)?;
-        let seats = (0..players).map(|_| Seat::Local);
-        Self::peer_to_peer(world, seats, NoNetwork, settings.input_delay(0).check_every(0))
-    }
-
     /// Starts a test on one machine, with every player local. Each tick is run again after a rollback,
     /// and [`advance`](Self::advance) fails with [`Error::NotDeterministic`] if the state then differs.
     ///

@@ -13,7 +13,7 @@ use convoy::rules::trucks::Truck;
 use convoy::rules::{self, Setup};
 use glam::Vec2;
 use rankfile::prelude::*;
-use rankfile_ggrs::Inputs;
+use rankfile_net::Inputs;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 #[global_allocator]

@@ -8,4 +8,4 @@ pub mod bot;
 mod game;
 pub mod rules;
 
-pub use game::{Game, Online};
+pub use game::{Game, TICK};

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use rankfile::prelude::*;
-use rankfile_ggrs::{Inputs, Message, NonBlockingSocket, Seat, Session, Settings, Status};
+use rankfile_ggrs::{Inputs, Message, NonBlockingSocket, Seat, Session, Status};
 
 use crate::game::game;
 use crate::network::{Network, Socket};
@@ -125,16 +125,4 @@ fn the_largest_inputs_arrive_whole_in_messages_that_fit_a_packet() {
             }
         }
     }
-}
-
-#[test]
-fn a_local_session_uses_each_input_at_once_and_never_rolls_back() {
-    let (mut world, mut schedule) = (World::new(), Schedule::new());
-    let mut session = Session::local(&mut world, 2, Settings::new()).unwrap();
-    for tick in 0..200_u8 {
-        session.advance(&mut world, &mut schedule, &[0, tick]).unwrap();
-        assert_eq!(world.resource::<Inputs<u8>>().unwrap().get(1), tick);
-        assert_eq!(session.confirmed_tick(), u64::from(tick) + 1);
-    }
-    assert_eq!((world.tick(), session.stats().rollbacks), (200, 0));
 }

@@ -22,7 +22,7 @@ pub const MAX_TANKS: u8 = 8;
 pub struct Setup {
     /// Decides the map and the raids.
     pub seed: u64,
-    /// The seats. Bots take those that no player has.
+    /// The fewest tanks. Bots drive those that no player does, and each further player brings one more.
     pub tanks: u8,
     /// The side of the map in tiles, a multiple of 32. The road's length follows from it.
     pub side: u16,

@@ -6,12 +6,13 @@ use glam::Vec2;
 use rankfile::{Plugin, Spawner, in_mode, math, prelude::*};
 use serde::{Deserialize, Serialize};
 
+use super::TICKS_PER_SECOND;
 use super::combat::nearest;
 use super::map::Map;
 use super::motion::{Engine, Heading, Position};
 use super::rounds::{Score, Stage};
+use super::tanks::escort;
 use super::trucks::{Truck, Trucks};
-use super::{Setup, TICKS_PER_SECOND};
 
 /// In this time, one gang comes for each tank.
 const GANG_TICKS: u64 = 31 * TICKS_PER_SECOND;
@@ -56,18 +57,16 @@ impl Plugin for Raiders {
     }
 
     fn add_systems(&self, world: &mut World, schedule: &mut Schedule) -> Result<(), Error> {
-        schedule.add_in(
-            world,
-            "spawn",
-            send_gang.run_if(in_mode(Stage::Play)).run_if(is_gang_due),
-        )?;
+        let send_gang = send_gang.run_if(in_mode(Stage::Play)).run_if(is_gang_due);
+        schedule.add_in(world, "spawn", send_gang)?;
         schedule.add_in(world, "steer", hunt.run_if(in_mode(Stage::Play)))?;
         Ok(())
     }
 }
 
-fn is_gang_due(score: Res<Score>, setup: Res<Setup>) -> bool {
-    score.ticks.is_multiple_of(GANG_TICKS / u64::from(setup.tanks.max(1)))
+fn is_gang_due(world: &World, score: Res<Score>) -> bool {
+    let tanks = escort(world).count().max(1);
+    score.ticks.is_multiple_of(GANG_TICKS / tanks as u64)
 }
 
 /// `Spawner` gives the chief's handle at once, so that the followers are spawned with their link.

@@ -1,7 +1,7 @@
 //! The lobby, play and the result, and the phases of a tick.
 
 use rankfile::{Mode, Plugin, Tick, in_mode, prelude::*};
-use rankfile_ggrs::Inputs;
+use rankfile_net::Inputs;
 use serde::{Deserialize, Serialize};
 
 use super::tanks::Input;

@@ -1,7 +1,7 @@
 //! The escort's tanks, and the input that drives them.
 
 use rankfile::{Plugin, Tick, in_mode, prelude::*};
-use rankfile_ggrs::Inputs;
+use rankfile_net::Inputs;
 use serde::{Deserialize, Serialize};
 
 use super::combat::{Gun, ReadyAt, Side};
@@ -43,7 +43,7 @@ pub struct Garage(pub [u64; MAX_TANKS as usize]);
 /// Each seat's input, from a player or a bot. Every tick fills it before reading it, so it need not be state.
 #[derive(Resource, Default)]
 #[resource(scratch)]
-struct Controls(Vec<Input>);
+struct Controls([Input; MAX_TANKS as usize]);
 
 /// Gives each seat a tank, and drives it.
 pub struct Tanks;
@@ -75,9 +75,22 @@ pub fn tank_of(world: &World, seat: Seat) -> Option<Entity> {
     world.find(&seat).into_iter().next()
 }
 
+/// Whether somebody plays in a seat. In a room that changes as players come, go and are cut off.
+pub fn is_player(world: &World, Seat(seat): Seat) -> bool {
+    let inputs = world.resource::<Inputs<Input>>();
+    inputs.is_ok_and(|inputs| usize::from(seat) < inputs.players() && !inputs.has_left(seat.into()))
+}
+
+/// The seats that are due a tank.
+pub fn escort(world: &World) -> impl Iterator<Item = Seat> {
+    let fewest = world.resource::<Setup>().map_or(0, |setup| setup.tanks);
+    let seats = (0..MAX_TANKS).map(Seat);
+    seats.filter(move |&seat| seat.0 < fewest || is_player(world, seat))
+}
+
 /// A new tank starts beside one of the trucks.
-fn deploy(world: &World, setup: Res<Setup>, garage: Res<Garage>, commands: &mut Commands) -> Result<(), Error> {
-    for seat in 0..setup.tanks {
+fn deploy(world: &World, garage: Res<Garage>, commands: &mut Commands) -> Result<(), Error> {
+    for Seat(seat) in escort(world) {
         if world.tick() < garage.0[usize::from(seat)] || tank_of(world, Seat(seat)).is_some() {
             continue;
         }
@@ -94,14 +107,16 @@ fn put_off_new_tanks(seats: Query<&Seat>, mut garage: ResMut<Garage>, tick: Tick
     seats.for_each(|seat| garage.0[usize::from(seat.0)] = *tick + WAIT_TICKS);
 }
 
-/// Bots take the empty seats, and those of players who have left. They run on every machine, and send nothing.
+/// Bots take the empty seats, and those of players who are cut off. They run on every machine, and send nothing.
 fn read_controls(world: &mut World) -> Result<(), Error> {
     let inputs = world.resource::<Inputs<Input>>()?;
-    let input_of = |seat: u8| match usize::from(seat) {
-        player if player < inputs.players() && !inputs.has_left(player) => inputs.get(player),
-        _ => bot::input(world, Seat(seat)),
-    };
-    let controls = (0..world.resource::<Setup>()?.tanks).map(input_of).collect();
+    let controls = std::array::from_fn(|seat| {
+        if is_player(world, Seat(seat as u8)) {
+            inputs.get(seat)
+        } else {
+            bot::input(world, Seat(seat as u8))
+        }
+    });
     world.resource_mut::<Controls>()?.0 = controls;
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! A painter that takes metres, and the colours that several parts of the window share.
 
-use convoy::rules::tanks::Seat;
+use convoy::Game;
+use convoy::rules::tanks::{Seat, is_player};
 use eframe::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, vec2};
 use glam::Vec2;
 
@@ -9,27 +10,34 @@ pub const TEXT: Color32 = Color32::from_rgb(242, 237, 225);
 pub const FAINT: Color32 = Color32::from_rgb(170, 166, 156);
 pub const GOOD: Color32 = Color32::from_rgb(120, 210, 110);
 pub const BAD: Color32 = Color32::from_rgb(225, 70, 55);
+pub const OWN: Color32 = Color32::from_rgb(60, 145, 245);
 pub const GOLD: Color32 = Color32::from_rgb(255, 205, 70);
 
 /// The player's own tank is blue, another player's purple, and a bot's green.
-pub fn seat_colour(seat: Seat, game: &convoy::Game) -> Color32 {
-    if seat == game.seat {
-        Color32::from_rgb(60, 145, 245)
-    } else if seat.0 < game.players {
+pub fn seat_colour(seat: Seat, game: &Game) -> Color32 {
+    if game.seat() == Some(seat) {
+        OWN
+    } else if is_player(&game.world, seat) {
         Color32::from_rgb(175, 110, 235)
     } else {
         Color32::from_rgb(85, 150, 105)
     }
 }
 
-pub fn seat_name(seat: Seat, game: &convoy::Game) -> String {
-    if seat == game.seat {
-        "You".into()
-    } else if seat.0 < game.players {
-        format!("Player {}", seat.0 + 1)
-    } else {
-        format!("Bot {}", seat.0 + 1)
+/// A long name is cut, so that it fits a line of a list.
+pub fn seat_name(seat: Seat, game: &Game) -> String {
+    let roster = game.session().map(|session| session.roster()).unwrap_or_default();
+    match roster.iter().find(|member| member.seat == Some(seat.0.into())) {
+        Some(member) if !member.name.is_empty() => member.name.chars().take(14).collect(),
+        _ if game.seat() == Some(seat) => "You".into(),
+        Some(_) => format!("Player {}", seat.0 + 1),
+        None => format!("Bot {}", seat.0 + 1),
     }
+}
+
+/// Red when little is left.
+pub fn health_colour(share: f32) -> Color32 {
+    if share < 0.3 { BAD } else { GOOD }
 }
 
 pub fn text(painter: &Painter, at: Pos2, align: Align2, size: f32, colour: Color32, text: impl ToString) {

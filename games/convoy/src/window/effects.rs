@@ -6,13 +6,14 @@ use convoy::Game;
 use convoy::rules::tanks::tank_of;
 use eframe::egui::Color32;
 use glam::Vec2;
-use rankfile_ggrs::{Outlook, Predicted};
+use rankfile_net::{Outlook, Predicted};
 
 use super::canvas::{Canvas, GOLD};
 use super::sprites::Sprites;
 
 /// In seconds.
 const LIFE: f32 = 0.8;
+const FLAME: Color32 = Color32::from_rgb(245, 125, 40);
 
 struct Puff {
     at: Vec2,
@@ -66,17 +67,10 @@ impl Effects {
             let smoke = Color32::from_gray(60).gamma_multiply(0.4 * (1.0 - age));
             for index in 0..6 {
                 let way = Vec2::from_angle(puff.at.x + 1.1 * index as f32);
-                canvas.disc(
-                    puff.at + way * puff.radius * (0.3 + 0.4 * age),
-                    puff.radius * 0.45,
-                    smoke,
-                );
+                let at = puff.at + way * puff.radius * (0.3 + 0.4 * age);
+                canvas.disc(at, puff.radius * 0.45, smoke);
             }
-            canvas.disc(
-                puff.at,
-                puff.radius * flame.sqrt() * 0.8,
-                Color32::from_rgb(245, 125, 40),
-            );
+            canvas.disc(puff.at, puff.radius * flame.sqrt() * 0.8, FLAME);
             canvas.disc(puff.at, puff.radius * flame * 0.6, GOLD);
         }
     }

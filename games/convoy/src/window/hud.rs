@@ -1,4 +1,6 @@
-//! What the player needs at a glance: the convoy's state, the tank's, a map, and where the raiders come from.
+//! What the player needs at a glance: the convoy's state, the tank's, who is there, a map, and where the raiders come from.
+
+use std::collections::BTreeMap;
 
 use convoy::Game;
 use convoy::rules::combat::{Gun, Health, ReadyAt};
@@ -6,14 +8,15 @@ use convoy::rules::map::{Map, Road};
 use convoy::rules::motion::Position;
 use convoy::rules::raiders::Chief;
 use convoy::rules::rounds::{Score, Stage};
-use convoy::rules::tanks::{Garage, Seat, tank_of};
+use convoy::rules::tanks::{Garage, Seat, escort, tank_of};
 use convoy::rules::trucks::{Passenger, TRUCKS, Truck};
 use convoy::rules::{Look, TICKS_PER_SECOND};
 use eframe::egui::{Align2, Color32, FontId, Painter, Rect, Shape, Stroke, vec2};
 use glam::Vec2;
 use rankfile::{Mode, prelude::*};
+use rankfile_net::Presence;
 
-use super::canvas::{BAD, Canvas, FAINT, GOLD, GOOD, PANEL, TEXT, bar, seat_colour, text};
+use super::canvas::{BAD, Canvas, FAINT, GOLD, GOOD, PANEL, TEXT, bar, health_colour, seat_colour, seat_name, text};
 use super::sprites::colour;
 
 pub fn draw(canvas: &Canvas, game: &Game) -> Result<(), Error> {
@@ -22,7 +25,9 @@ pub fn draw(canvas: &Canvas, game: &Game) -> Result<(), Error> {
         return Ok(());
     }
     convoy(canvas.painter, world)?;
-    tank(canvas.painter, game)?;
+    if let Some(seat) = game.seat() {
+        tank(canvas.painter, world, seat)?;
+    }
     map(canvas.painter, game)?;
     for chief in world.read::<&Position>().with::<Chief>() {
         point_at(canvas, chief.0, BAD);
@@ -36,7 +41,7 @@ pub fn draw(canvas: &Canvas, game: &Game) -> Result<(), Error> {
 pub fn message(painter: &Painter, message: &str) {
     let screen = painter.clip_rect();
     let lines = painter.layout(message.into(), FontId::proportional(17.0), TEXT, screen.width() - 80.0);
-    let area = Align2::CENTER_TOP.anchor_size(screen.center_top() + vec2(0.0, 110.0), lines.size());
+    let area = Align2::CENTER_BOTTOM.anchor_size(screen.center() + vec2(0.0, 232.0), lines.size());
     painter.rect_filled(area.expand(9.0), 6.0, PANEL);
     painter.galley(area.min, lines, TEXT);
 }
@@ -78,59 +83,58 @@ fn convoy(painter: &Painter, world: &World) -> Result<(), Error> {
             .next()
             .map_or(0.0, |health| health.left as f32 / health.full as f32);
         let gauge = Rect::from_min_size(left + vec2(62.0 + 44.0 * place as f32, -5.0), vec2(38.0, 10.0));
-        bar(painter, gauge, share, if share < 0.3 { BAD } else { GOOD });
+        bar(painter, gauge, share, health_colour(share));
     }
 
     let aboard = world.read::<&Passenger>().with::<Parent>().count();
     let aboard = format!("{aboard} passengers aboard");
     text(painter, area.left_bottom(), Align2::LEFT_BOTTOM, 14.0, TEXT, aboard);
-    text(
-        painter,
-        area.max,
-        Align2::RIGHT_BOTTOM,
-        14.0,
-        TEXT,
-        crate::minutes(score.ticks),
-    );
+    let time = crate::minutes(score.ticks);
+    text(painter, area.max, Align2::RIGHT_BOTTOM, 14.0, TEXT, time);
     Ok(())
 }
 
-fn tank(painter: &Painter, game: &Game) -> Result<(), Error> {
-    let (world, seat) = (&game.world, usize::from(game.seat.0));
+fn tank(painter: &Painter, world: &World, seat: Seat) -> Result<(), Error> {
     let area = panel(painter, Align2::LEFT_BOTTOM, 300.0, 86.0);
     let tanks = world.read::<(&Health, &Gun, &ReadyAt)>();
-    if let Some((health, gun, ready_at)) = tank_of(world, game.seat).and_then(|tank| tanks.get(tank)) {
+    if let Some((health, gun, ready_at)) = tank_of(world, seat).and_then(|tank| tanks.get(tank)) {
         let armour = health.left as f32 / health.full as f32;
         let loaded = 1.0 - ready_at.0.saturating_sub(world.tick()) as f32 / gun.reload as f32;
-        gauge(
-            painter,
-            area,
-            0.0,
-            "Armour",
-            armour,
-            if armour < 0.3 { BAD } else { GOOD },
-        );
-        gauge(
-            painter,
-            area,
-            1.0,
-            "Cannon",
-            loaded,
-            if loaded < 1.0 { FAINT } else { GOLD },
-        );
+        let colour = if loaded < 1.0 { FAINT } else { GOLD };
+        gauge(painter, area, 0.0, "Armour", armour, health_colour(armour));
+        gauge(painter, area, 1.0, "Cannon", loaded, colour);
     } else {
-        let wait = world.resource::<Garage>()?.0[seat].saturating_sub(world.tick());
+        let wait = world.resource::<Garage>()?.0[usize::from(seat.0)].saturating_sub(world.tick());
         let wait = format!("A new tank in {}", wait.div_ceil(TICKS_PER_SECOND));
         text(painter, area.min, Align2::LEFT_TOP, 24.0, GOLD, wait);
     }
-    let kills = format!("{} kills", world.resource::<Score>()?.kills[seat]);
+    let kills = format!("Kills: {}", world.resource::<Score>()?.kills[usize::from(seat.0)]);
     text(painter, area.left_bottom(), Align2::LEFT_BOTTOM, 14.0, TEXT, kills);
-    if game.players > 1 {
-        let ping = game.session.ping(1 - seat).unwrap_or_default().as_millis();
-        let link = format!("ping {ping} ms, {} rollbacks", game.session.stats().rollbacks);
-        text(painter, area.max, Align2::RIGHT_BOTTOM, 14.0, FAINT, link);
-    }
     Ok(())
+}
+
+/// Who is in the room, with their pings, and the bots beside them.
+pub fn roster(painter: &Painter, game: &Game) {
+    let Some(session) = game.session().filter(|session| session.seat().is_some()) else {
+        return;
+    };
+    let mut seats: BTreeMap<_, _> = escort(&game.world).map(|seat| (seat, String::new())).collect();
+    for member in session.roster() {
+        let state = match (member.presence, member.ping) {
+            (Presence::Loading, _) => "joining".into(),
+            (Presence::Away, _) => "cut off".into(),
+            (_, ping) => ping.map(|ping| format!("{} ms", ping.as_millis())).unwrap_or_default(),
+        };
+        if let Some(seat) = member.seat {
+            seats.insert(Seat(seat as u8), state);
+        }
+    }
+    let area = panel(painter, Align2::RIGHT_BOTTOM, 210.0, 22.0 + 19.0 * seats.len() as f32);
+    for (row, (seat, state)) in seats.into_iter().enumerate() {
+        let (line, name) = (area.translate(vec2(0.0, 19.0 * row as f32)), seat_name(seat, game));
+        text(painter, line.min, Align2::LEFT_TOP, 14.0, seat_colour(seat, game), name);
+        text(painter, line.right_top(), Align2::RIGHT_TOP, 14.0, FAINT, state);
+    }
 }
 
 fn map(painter: &Painter, game: &Game) -> Result<(), Error> {
@@ -151,7 +155,7 @@ fn map(painter: &Painter, game: &Game) -> Result<(), Error> {
             painter.circle_filled(on_panel(at.0), 1.6, colour(look));
         }
     }
-    for (&seat, at) in world.read::<(&Seat, &Position)>().find(&game.seat) {
+    for (&seat, at) in world.read::<(&Seat, &Position)>() {
         painter.circle_filled(on_panel(at.0), 3.0, seat_colour(seat, game));
     }
     Ok(())

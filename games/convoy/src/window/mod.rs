@@ -9,16 +9,17 @@ mod terrain;
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
-use convoy::Game;
+use anyhow::Result;
 use convoy::rules::motion::{Heading, Position};
 use convoy::rules::rounds::Stage;
 use convoy::rules::tanks::{Input, tank_of};
 use convoy::rules::trucks::Truck;
+use convoy::{Game, bot};
 use eframe::egui::{self, CentralPanel, InputState, Key, Panel, Sense, Theme, Ui};
 use glam::Vec2;
-use rankfile::{FixedTimestep, Mode, prelude::*};
+use rankfile::{Mode, Spatial, prelude::*};
 use rankfile_egui::Inspector;
+use rankfile_net::Status;
 use web_time::Instant;
 
 use canvas::Canvas;
@@ -28,32 +29,13 @@ use sprites::Sprites;
 /// How long news stays up.
 const NEWS_TIME: Duration = Duration::from_secs(4);
 
-pub fn run(mut game: Game) -> Result<()> {
-    game.world.interpolate::<Position>()?;
-    game.world.interpolate::<Heading>()?;
-    game.schedule.set_profiling(true);
-    let viewport = egui::ViewportBuilder::default()
-        .with_inner_size([1200.0, 750.0])
-        .with_min_inner_size([800.0, 500.0]);
-    let options = eframe::NativeOptions {
-        viewport,
-        ..Default::default()
-    };
-    let create: eframe::AppCreator = Box::new(|creation| {
-        creation.egui_ctx.set_theme(Theme::Dark);
-        Ok(Box::new(Window::new(game)))
-    });
-    eframe::run_native("Convoy", options, create)
-        .map_err(|error| anyhow!("cannot open a window: {error}\nPass --headless to run without one."))
-}
-
-struct Window {
+pub struct Window {
     game: Game,
-    clock: FixedTimestep,
     /// When the last frame began.
     now: Instant,
-    /// A tap can begin and end between two ticks, so `fire` and `start` stay set until a tick has used them.
     input: Input,
+    /// While a bot plays, the tick whose checksum it is to tell.
+    bot_until: Option<u64>,
     is_paused: bool,
     camera: Vec2,
     sprites: Sprites,
@@ -63,15 +45,20 @@ struct Window {
     /// A message, and when it came.
     news: Option<(String, Instant)>,
     error: Option<String>,
+    /// Keeps news and errors, which the screen shows only for a while.
+    log: fn(&str),
 }
 
 impl Window {
-    fn new(game: Game) -> Self {
-        Self {
+    pub fn new(mut game: Game, log: fn(&str)) -> Result<Self> {
+        game.world.interpolate::<Position>()?;
+        game.world.interpolate::<Heading>()?;
+        game.schedule.set_profiling(true);
+        Ok(Self {
             game,
-            clock: FixedTimestep::new(crate::TICK),
             now: Instant::now(),
             input: Input::default(),
+            bot_until: None,
             is_paused: false,
             camera: Vec2::ZERO,
             sprites: Sprites::default(),
@@ -79,7 +66,22 @@ impl Window {
             inspector: None,
             news: None,
             error: None,
-        }
+            log,
+        })
+    }
+
+    /// Does for a page what `--headless --ticks` does for the command line.
+    #[cfg(target_family = "wasm")]
+    pub fn let_bot_play(&mut self, ticks: u64) {
+        self.game.keep_checksum(ticks);
+        self.bot_until = Some(ticks);
+    }
+
+    pub fn into_creator(self) -> eframe::AppCreator<'static> {
+        Box::new(|creation| {
+            creation.egui_ctx.set_theme(Theme::Dark);
+            Ok(Box::new(self))
+        })
     }
 
     fn read_keys(&mut self, keys: &InputState) {
@@ -88,7 +90,7 @@ impl Window {
         self.input.turn = held(Key::D, Key::ArrowRight) - held(Key::A, Key::ArrowLeft);
         self.input.fire |= keys.key_down(Key::Space) || keys.key_pressed(Key::Space);
         self.input.start |= keys.key_pressed(Key::Enter);
-        if keys.key_pressed(Key::P) && self.game.players == 1 {
+        if keys.key_pressed(Key::P) && self.game.session().is_none() {
             self.is_paused = !self.is_paused;
         }
         if keys.key_pressed(Key::F1) {
@@ -96,16 +98,33 @@ impl Window {
         }
     }
 
-    fn run_ticks(&mut self, count: u32) {
-        for _ in 0..count {
-            match self.game.tick(self.input) {
-                Ok(Some(news)) => self.news = Some((news, self.now)),
-                Ok(None) => {}
-                Err(error) => _ = self.error.get_or_insert(error.to_string()),
-            }
+    fn advance(&mut self, elapsed: Duration) -> Result<()> {
+        if let (Some(_), Some(seat)) = (self.bot_until, self.game.seat()) {
+            self.input = bot::input(&self.game.world, seat);
         }
-        if self.is_paused || self.game.is_connecting() || (count > 0 && self.game.is_running()) {
-            (self.input.fire, self.input.start) = (false, false);
+        let mut news = self.game.advance(&mut self.input, elapsed)?;
+        if let Some(tick) = self.bot_until
+            && let Some(checksum) = self.game.session().and_then(|session| session.checksum(tick))
+        {
+            news.push(format!("tick {tick} checksum {checksum}"));
+            self.bot_until = None;
+        }
+        for line in news {
+            (self.log)(&line);
+            self.news = Some((line, self.now));
+        }
+
+        let (fraction, seconds) = (self.game.fraction(), elapsed.as_secs_f32());
+        self.sprites.update(&mut self.game.world, fraction, seconds)?;
+        self.effects.update(&self.game, &self.sprites, seconds);
+        self.move_camera(seconds);
+        Ok(())
+    }
+
+    /// The first error stays on the screen.
+    fn fail(&mut self, error: impl ToString) {
+        if self.error.is_none() {
+            (self.log)(self.error.insert(error.to_string()));
         }
     }
 
@@ -113,7 +132,7 @@ impl Window {
     fn move_camera(&mut self, seconds: f32) {
         let world = &self.game.world;
         let truck = world.read::<Entity>().with::<Truck>().into_iter().last();
-        let subject = tank_of(world, self.game.seat).or(truck);
+        let subject = self.game.seat().and_then(|seat| tank_of(world, seat)).or(truck);
         if let Some(sprite) = subject.and_then(|subject| self.sprites.get(subject)) {
             let goal = sprite.at + sprite.heading * 12.0;
             let is_far = self.camera.distance(goal) > 200.0;
@@ -122,12 +141,13 @@ impl Window {
         }
     }
 
-    fn message(&self) -> Option<&str> {
-        match (&self.error, &self.news) {
-            (Some(error), _) => Some(error),
-            _ if self.is_paused => Some("Paused: P resumes"),
-            (_, Some((news, since))) if self.now < *since + NEWS_TIME => Some(news),
-            _ => None,
+    fn message(&self) -> Option<String> {
+        match (&self.error, self.game.status(), &self.news) {
+            (Some(error), ..) => Some(error.clone()),
+            _ if self.is_paused => Some("paused: P resumes".into()),
+            (_, Status::Running, Some((news, since))) if self.now < *since + NEWS_TIME => Some(news.clone()),
+            (_, Status::Running, _) => None,
+            (_, status, _) => Some(status.to_string()),
         }
     }
 
@@ -135,7 +155,7 @@ impl Window {
         let (response, painter) = ui.allocate_painter(ui.available_size(), Sense::CLICK);
         let stage = *self.game.world.resource::<Mode<Stage>>()?.get();
         if stage == Stage::Lobby {
-            screens::lobby(&painter, &self.game)?;
+            screens::lobby(&painter, &self.game);
         } else {
             let canvas = Canvas::new(&painter, self.camera, 135.0);
             terrain::draw(&canvas, &self.game.world)?;
@@ -143,22 +163,23 @@ impl Window {
             self.effects.draw(&canvas);
             hud::draw(&canvas, &self.game)?;
             if let (Some(inspector), Some(pointer)) = (&mut self.inspector, response.interact_pointer_pos()) {
-                let at = canvas.on_map(pointer).as_dvec2().to_array();
+                let at = Position(canvas.on_map(pointer)).point();
                 inspector.select(self.game.world.space::<Position>().nearest_within(at, 6.0, 1).next());
             }
         }
         if stage == Stage::Result {
             screens::result(&painter, &self.game)?;
         }
+        hud::roster(&painter, &self.game);
         if let Some(message) = self.message() {
-            hud::message(&painter, message);
+            hud::message(&painter, &message);
         }
         Ok(())
     }
 }
 
 impl eframe::App for Window {
-    /// Also runs while the window is hidden, so that the other machine is not left waiting.
+    /// Also runs while the window is hidden, so that it stays in its room.
     fn logic(&mut self, ctx: &egui::Context, _: &mut eframe::Frame) {
         // A hidden window keeps the keys of its last frame.
         if ctx.input(|input| input.viewport().visible() == Some(false)) || ctx.egui_wants_keyboard_input() {
@@ -169,20 +190,9 @@ impl eframe::App for Window {
         let now = Instant::now();
         let elapsed = if self.is_paused { Duration::ZERO } else { now - self.now };
         self.now = now;
-        let ticks = self.clock.advance(elapsed);
-        self.run_ticks(ticks);
-
-        let seconds = elapsed.as_secs_f32();
-        let fraction = if self.game.is_running() {
-            self.clock.fraction()
-        } else {
-            1.0
-        };
-        if let Err(error) = self.sprites.update(&mut self.game.world, fraction, seconds) {
-            self.error.get_or_insert(error.to_string());
+        if let Err(error) = self.advance(elapsed) {
+            self.fail(error);
         }
-        self.effects.update(&self.game, &self.sprites, seconds);
-        self.move_camera(seconds);
         ctx.request_repaint();
     }
 
@@ -194,7 +204,7 @@ impl eframe::App for Window {
             });
         }
         if let Err(error) = CentralPanel::no_frame().show(ui, |ui| self.draw(ui)).inner {
-            self.error.get_or_insert(error.to_string());
+            self.fail(error);
         }
     }
 }

@@ -11,7 +11,7 @@ use eframe::egui::{Color32, Rect, vec2};
 use glam::Vec2;
 use rankfile::{Views, prelude::*};
 
-use super::canvas::{BAD, Canvas, GOLD, GOOD, TEXT, bar, seat_colour};
+use super::canvas::{BAD, Canvas, GOLD, GOOD, OWN, TEXT, bar, seat_colour};
 
 const STEEL: Color32 = Color32::from_rgb(48, 48, 52);
 
@@ -77,13 +77,9 @@ impl Sprites {
 
         for (_, _, sprite) in &shown {
             for (age, &(at, heading)) in sprite.tracks.iter().enumerate() {
+                let shade = Color32::from_black_alpha(40 - age as u8);
                 for track in [at + heading.perp() * 1.9, at - heading.perp() * 1.9] {
-                    canvas.line(
-                        track,
-                        track + heading * 0.7,
-                        0.9,
-                        Color32::from_black_alpha(40 - age as u8),
-                    );
+                    canvas.line(track, track + heading * 0.7, 0.9, shade);
                 }
             }
         }
@@ -94,13 +90,8 @@ impl Sprites {
                 (_, Some(&seat)) => seat_colour(seat, game),
                 _ => colour(look),
             };
-            draw_shape(
-                canvas,
-                look,
-                sprite.at,
-                sprite.heading,
-                colour.lerp_to_gamma(Color32::WHITE, 0.6 * sprite.flash),
-            );
+            let colour = colour.lerp_to_gamma(Color32::WHITE, 0.6 * sprite.flash);
+            draw_shape(canvas, look, sprite.at, sprite.heading, colour);
             if look == Look::Passenger && hull == entity {
                 canvas.ring(sprite.at, 2.5 + (world.tick() % 40) as f32 / 16.0, TEXT);
             }
@@ -126,7 +117,8 @@ pub fn colour(look: Look) -> Color32 {
         Look::Chief => Color32::from_rgb(125, 22, 40),
         Look::Bunker => Color32::from_rgb(110, 108, 112),
         Look::Bullet => Color32::from_rgb(255, 250, 215),
-        Look::Tank | Look::Tent | Look::Raider | Look::Turret | Look::Grenade => BAD,
+        Look::Tank => OWN,
+        Look::Tent | Look::Raider | Look::Turret | Look::Grenade => BAD,
     }
 }
 

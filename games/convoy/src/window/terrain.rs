@@ -27,25 +27,15 @@ pub fn draw(canvas: &Canvas, world: &World) -> Result<(), Error> {
 
     for dash in road.0.chunks_exact(2) {
         if screen.contains(canvas.on_screen(dash[0])) && map.tile(dash[0]) == Some(Tile::Road) {
-            canvas.line(
-                dash[0],
-                dash[0].midpoint(dash[1]),
-                0.35,
-                Color32::from_rgb(190, 178, 150),
-            );
+            let paint = Color32::from_rgb(190, 178, 150);
+            canvas.line(dash[0], dash[0].midpoint(dash[1]), 0.35, paint);
         }
     }
     if let Some(&depot) = road.0.last() {
         canvas.disc(depot, 15.0, GOOD.gamma_multiply(0.4));
         canvas.ring(depot, 15.0, TEXT);
-        text(
-            canvas.painter,
-            canvas.on_screen(depot),
-            Align2::CENTER_CENTER,
-            22.0,
-            TEXT,
-            "DEPOT",
-        );
+        let middle = canvas.on_screen(depot);
+        text(canvas.painter, middle, Align2::CENTER_CENTER, 22.0, TEXT, "DEPOT");
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use convoy::rules::rounds::{Score, Stage};
 use convoy::rules::tanks::Input;
 use convoy::rules::{self, Setup};
 use rankfile::{Save, Verify, prelude::*};
-use rankfile_ggrs::Inputs;
+use rankfile_net::Inputs;
 
 use crate::{IDLE, Match, START, small};
 

@@ -3,12 +3,13 @@
 mod determinism;
 mod mechanics;
 mod program;
+mod rooms;
 
 use convoy::rules::rounds::Stage;
 use convoy::rules::tanks::Input;
 use convoy::rules::{self, Setup};
 use rankfile::{Mode, prelude::*};
-use rankfile_ggrs::Inputs;
+use rankfile_net::Inputs;
 
 const IDLE: Input = Input {
     drive: 0,

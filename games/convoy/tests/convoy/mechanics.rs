@@ -11,6 +11,7 @@ use convoy::rules::trucks::{Passenger, TRUCKS, Truck};
 use convoy::rules::{self, Setup};
 use glam::Vec2;
 use rankfile::prelude::*;
+use rankfile_net::Inputs;
 
 use crate::{IDLE, Match, START, small};
 
@@ -99,6 +100,24 @@ fn players_drive_their_own_tanks_and_bots_the_rest() {
     assert!(moved[0] == 0.0 && moved[1] > 3.0 && moved[2] > 3.0, "{moved:?}");
     let turret = game.world.child(tanks[1], "turret").unwrap();
     assert!(game.position(turret).distance(game.position(tanks[1])) < 1.0);
+}
+
+#[test]
+fn a_further_player_brings_a_tank_that_a_bot_takes_over_and_nobody_replaces() {
+    let mut game = Match::begun(Setup::default());
+    assert!(tank_of(&game.world, Seat(7)).is_none());
+    let last_seat_only = Inputs::with_leavers((0..8).map(|seat| (seat == 7).then_some(IDLE)));
+    game.world.insert_resource(last_seat_only);
+    game.schedule.run(&mut game.world).unwrap();
+    assert_eq!(game.all::<Seat>().len(), 4);
+
+    let tank = tank_of(&game.world, Seat(7)).unwrap();
+    let before = game.position(tank);
+    game.play(&[], 100);
+    assert!(game.position(tank).distance(before) > 3.0);
+    game.world.despawn(tank).unwrap();
+    game.play(&[], 500);
+    assert!(tank_of(&game.world, Seat(7)).is_none());
 }
 
 #[test]

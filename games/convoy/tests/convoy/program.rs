@@ -1,21 +1,64 @@
 //! The command line.
 
-use std::net::UdpSocket;
-use std::process::{Child, Command, Output, Stdio};
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, ChildStderr, Command, Stdio};
 
 use convoy::rules::Setup;
 
 use crate::Match;
 
-fn convoy(arguments: &str) -> Child {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_convoy"));
-    command.args(arguments.split(' '));
-    command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+/// The real program. It is killed if a test fails.
+pub struct Program {
+    pub child: Child,
+    log: BufReader<ChildStderr>,
 }
 
-fn last_line(output: &Output) -> &str {
-    assert!(output.status.success(), "{output:?}");
-    str::from_utf8(&output.stdout).unwrap().lines().last().unwrap()
+/// What a program that has ended has left unread.
+#[derive(Debug)]
+pub struct Ending {
+    pub is_success: bool,
+    pub last_line: String,
+    pub log: String,
+}
+
+impl Program {
+    pub fn start(arguments: &str) -> Self {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_convoy"));
+        command.args(arguments.split(' '));
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let log = BufReader::new(child.stderr.take().unwrap());
+        Self { child, log }
+    }
+
+    /// Waits for a line of the log that has `words`, and returns what follows them.
+    pub fn wait_for(&mut self, words: &str) -> String {
+        let mut seen = Vec::new();
+        for line in (&mut self.log).lines().map(Result::unwrap) {
+            if let Some((_, rest)) = line.split_once(words) {
+                return rest.into();
+            }
+            seen.push(line);
+        }
+        panic!("the program ended without {words:?}: {seen:?}");
+    }
+
+    pub fn finish(mut self) -> Ending {
+        let mut log = String::new();
+        self.log.read_to_string(&mut log).unwrap();
+        let lines = BufReader::new(self.child.stdout.take().unwrap()).lines();
+        Ending {
+            last_line: lines.map(Result::unwrap).last().unwrap_or_default(),
+            is_success: self.child.wait().unwrap().success(),
+            log,
+        }
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
 }
 
 #[test]
@@ -29,25 +72,9 @@ fn the_last_line_gives_the_tick_and_the_checksum() {
         let input = convoy::bot::input(&game.world, convoy::rules::tanks::Seat(0));
         game.play(&[input], 1);
     }
-    let program = convoy("--headless --ticks 250 --seed 7 --players 2 --threads 2");
-    let expected = format!("tick 250 checksum {}", game.world.checksum());
-    assert_eq!(last_line(&program.wait_with_output().unwrap()), expected);
-}
-
-#[test]
-fn two_processes_guess_wrong_and_still_agree() {
-    let sockets = [(); 2].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
-    let [a, b] = sockets.map(|socket| socket.local_addr().unwrap());
-    let programs = [(1, a, b), (2, b, a)].map(|(seat, bind, peer)| {
-        convoy(&format!(
-            "--headless --ticks 120 --input-delay 0 --seat {seat} --bind {bind} --peer {peer}"
-        ))
-    });
-    let outputs = programs.map(|program| program.wait_with_output().unwrap());
-    assert!(last_line(&outputs[0]).starts_with("tick 120 checksum "));
-    assert_eq!(last_line(&outputs[0]), last_line(&outputs[1]));
-    let never_guessed_wrong = |output: &Output| String::from_utf8_lossy(&output.stderr).contains("\n0 mispredictions");
-    assert!(!outputs.iter().all(never_guessed_wrong));
+    let ending = Program::start("--headless --ticks 250 --seed 7 --players 2 --threads 2").finish();
+    assert!(ending.is_success, "{ending:?}");
+    assert_eq!(ending.last_line, format!("tick 250 checksum {}", game.world.checksum()));
 }
 
 #[test]
@@ -56,11 +83,12 @@ fn bad_arguments_are_refused_by_name() {
         ("--ticks 1", "--headless"),
         ("--headless --players 0", "--players"),
         ("--headless --players 9", "--players"),
-        ("--headless --bind 127.0.0.1:0", "--peer"),
-        ("--headless --bind 127.0.0.1:0 --peer 127.0.0.1:0 --seat 1", "--peer"),
+        ("--headless --name Ada", "--join"),
+        ("--headless --host --join ws://127.0.0.1:0/room", "--host"),
+        ("--headless --host nowhere", "--host"),
+        ("--headless --join 127.0.0.1:0", "cannot join"),
     ] {
-        let output = convoy(arguments).wait_with_output().unwrap();
-        assert!(!output.status.success());
-        assert!(String::from_utf8(output.stderr).unwrap().contains(name));
+        let ending = Program::start(arguments).finish();
+        assert!(!ending.is_success && ending.log.contains(name), "{ending:?}");
     }
 }
