@@ -13,7 +13,7 @@ pub(super) struct Client {
     pub stage: Stage,
     /// Whether it has had the room's state on this connection. What it sent then may still be on its way.
     pub has_been_in_step: bool,
-    /// How often a save from it did not arrive or was rejected. The most reliable donor is asked first.
+    /// How often a save from it did not arrive. The most reliable donor is asked first.
     pub failed_saves: u32,
     /// The last transfer that it was told to load. An answer about an earlier one has crossed that message.
     pub last_transfer: Option<u64>,

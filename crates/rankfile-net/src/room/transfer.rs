@@ -189,9 +189,6 @@ impl Match {
             need.bad_donors.insert(donor);
             need.last_failure = quoted(reason);
         }
-        if let Some(donor) = self.clients.get_mut(&donor) {
-            donor.failed_saves += 1;
-        }
         Ok(())
     }
 

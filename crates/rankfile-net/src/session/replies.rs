@@ -98,7 +98,9 @@ impl<I: State + Default, O: State> Session<I, O> {
             }
             (Reply::Roster(roster), _) => {
                 self.roster = roster;
-                self.roster.retain(|member| wire::is_valid_name(&member.name));
+                let seats = Some(self.settings.game.seats);
+                self.roster
+                    .retain(|member| wire::is_valid_name(&member.name) && member.seat < seats);
             }
             (Reply::Desync { tick }, _) => self.take_desync(tick, world)?,
             (Reply::SaveWanted { transfer, tick }, _) => self.begin_upload(transfer, tick, world),
@@ -152,6 +154,11 @@ impl<I: State + Default, O: State> Session<I, O> {
     }
 
     fn take_welcome(&mut self, welcome: Welcome, world: &mut World, now: Duration) -> Result<(), Error> {
+        if welcome.seat.is_some_and(|(seat, _)| seat >= self.settings.game.seats) {
+            return Err(Error::Garbled {
+                what: "a seat that does not exist",
+            });
+        }
         self.link.note_welcome();
         self.room_match = Some(welcome.match_id);
         self.seat = welcome.seat.map(|(seat, _)| seat);

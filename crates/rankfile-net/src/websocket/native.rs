@@ -62,6 +62,9 @@ impl Connection {
             let talk = async {
                 let cause = match talk(url, to_send, &received).await {
                     Ok(()) => "the connection was closed".into(),
+                    Err(tungstenite::Error::Http(answer)) if answer.status() == 400 => {
+                        "it refuses the path: a room's name has 1 to 64 bytes, and no slash or control character".into()
+                    }
                     Err(cause) => cause.to_string(),
                 };
                 _ = received.send(Err(cause)).await;
