@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rankfile::{Entity, Project, Recorder, Rng};
 use rankfile_fuzz::program::{GAME, add_links, game, program, project};
-use rankfile_fuzz::{check, scene, script};
+use rankfile_fuzz::{check, relay, scene, script};
 
 fn main() -> Result<(), Box<dyn Error>> {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -106,6 +106,10 @@ spawn = [{ descriptor = "Wreck", components.Parent = "@boss/turret" }, { descrip
     }
     for (name, text) in Project::read(here.join("scripts"))?.files() {
         accepted("script", script::run, name, text.as_bytes())?;
+    }
+    for (name, bytes) in relay::seeds() {
+        relay::run(&bytes);
+        write("message", name, &bytes)?;
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod file;
 pub mod program;
+pub mod relay;
 #[path = "../../crates/rankfile/tests/state/scene.rs"]
 pub mod scene;
 pub mod script;
