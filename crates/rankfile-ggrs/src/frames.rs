@@ -108,7 +108,7 @@ impl Frames {
             return Ok(());
         }
         let tick = self.tick(frame);
-        let first = save_of(self.timeline.kept(tick).expect("a sync test keeps every frame"))?;
+        let first = save_of(world, self.timeline.kept(tick).expect("a sync test keeps every frame"))?;
         let differences = first.dump()?.diff(&world.dump()?);
         Err(Error::NotDeterministic { tick, differences })
     }
@@ -149,7 +149,7 @@ impl Frames {
     }
 
     /// Releases what was waiting for the frames before `confirmed`.
-    pub fn confirm<A>(&mut self, confirmed: Frame, notices: &mut Vec<Notice<A>>) -> Result<(), Error> {
+    pub fn confirm<A>(&mut self, confirmed: Frame, world: &World, notices: &mut Vec<Notice<A>>) -> Result<(), Error> {
         self.first_checksums.retain(|&frame, _| frame >= confirmed);
         let failures = self.timeline.confirm(self.tick(confirmed));
         notices.extend(failures.into_iter().map(Notice::Failed));
@@ -159,7 +159,7 @@ impl Frames {
         {
             notices.push(Notice::Desync {
                 tick: self.tick(frame),
-                save: save_of(snapshot)?,
+                save: save_of(world, snapshot)?,
             });
             self.announced_desync = Some(frame);
         }
@@ -167,9 +167,7 @@ impl Frames {
     }
 }
 
-/// Goes through a world of its own, because a restore would cost the live one its newer local components.
-fn save_of(snapshot: &Snapshot) -> Result<Save, rankfile::Error> {
-    let mut world = World::new();
-    world.restore(snapshot)?;
-    world.save()
+/// No restore, which would cost the live world its newer local components.
+fn save_of(world: &World, snapshot: &Snapshot) -> Result<Save, rankfile::Error> {
+    world.saver(snapshot.clone())()
 }

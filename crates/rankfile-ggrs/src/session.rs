@@ -243,7 +243,7 @@ impl<I: Input, A: Address> Session<I, A> {
         match link.advance(self.local_players.iter().copied().zip(wire_inputs)) {
             Ok(Step { requests, confirmed }) => {
                 self.frames.apply(requests, confirmed, world, schedule)?;
-                self.frames.confirm(confirmed, notices)?;
+                self.frames.confirm(confirmed, world, notices)?;
                 Ok(Status::Running)
             }
             Err(GgrsError::NotSynchronized) => Ok(Status::Connecting),

@@ -1,7 +1,7 @@
 //! Machines that differ, from the start or from some tick on.
 
 use rankfile::prelude::*;
-use rankfile::{Content, Playback, Project, Save, Value};
+use rankfile::{Content, Kind, Migrations, Playback, Project, Save, Value};
 use rankfile_ggrs::{Error, Inputs, Notice, Seat, Settings, Status};
 
 use crate::game::{Body, game, straight};
@@ -48,6 +48,18 @@ fn a_planted_desync_is_kept_at_its_tick_and_the_field_is_named() {
             .collect();
         assert_eq!(places, [(Some(victim), "Body", "health")]);
     }
+}
+
+#[test]
+fn the_save_of_a_desync_is_not_migrated_again() {
+    let migrations = || Migrations::new().discard(Kind::Component, "Body");
+    let mut table = planted(0, 2, patient());
+    table.machines[0].world.set_migrations(migrations());
+    table.play_to(250);
+    let (mut world, _) = game(2);
+    world.set_migrations(migrations());
+    world.load(desync(&table.machines[0]).unwrap().1).unwrap();
+    assert_eq!(world.query::<&Body>().count(), 2);
 }
 
 #[test]
