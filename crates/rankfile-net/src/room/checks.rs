@@ -9,6 +9,10 @@ use super::outbox::{ConnectionId, Fault, Outbox};
 use super::play::Match;
 use crate::wire::Reply;
 
+/// Longer than the usual timeout, so that a voter who is only stalled is heard or dropped, and shorter than the time for
+/// which clients keep a state, so that one can still give it.
+const LONGEST_VOTE: Duration = Duration::from_secs(6);
+
 #[derive(Default)]
 pub(super) struct Checks {
     pub agreed: BTreeMap<u64, u128>,
@@ -67,8 +71,7 @@ impl Match {
     /// Decides the checksums that can be decided, oldest first.
     pub fn count_votes(&mut self, now: Duration, out: &mut Outbox) {
         while let Some((&tick, vote)) = self.checks.open.first_key_value() {
-            // Longer than the timeout, so that those who are only stalled are either heard or dropped.
-            let is_overdue = now.saturating_sub(vote.began_at) > self.limits.timeout + Duration::from_secs(1);
+            let is_overdue = now.saturating_sub(vote.began_at) > LONGEST_VOTE;
             let winner = self.winner(tick, vote, is_overdue);
             if winner.is_none() && !is_overdue {
                 return;

@@ -183,11 +183,16 @@ impl<I: State + Default, O: State> Session<I, O> {
             });
         }
         if matches!(self.phase, Phase::InStep) {
-            if self.seat.is_some() && !self.is_behind() {
-                self.send_inputs_and_orders(input, now);
-            }
             let deadline = now + (pause / 2).clamp(LEAST_CATCH_UP, MOST_CATCH_UP);
-            self.run_ticks(world, schedule, deadline)?;
+            if self.is_behind() {
+                self.run_ticks(world, schedule, deadline)?;
+            }
+            if !self.is_behind() {
+                if self.seat.is_some() {
+                    self.send_inputs_and_orders(input, (self.clock)());
+                }
+                self.run_ticks(world, schedule, deadline)?;
+            }
         }
         self.upload.take_if(|upload| !upload.send(&mut self.link, now));
         let failures = self.simulation.timeline.confirm(self.simulation.confirmed_tick());

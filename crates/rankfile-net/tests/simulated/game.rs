@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rankfile::prelude::*;
-use rankfile::{Checksum, Kind, Migrations, Playback, Replay, Tick};
+use rankfile::{Checksum, Kind, Migrations, Playback, Plugin, Replay, Tick};
 use rankfile_net::{Change, Inputs, Turn};
 use serde::{Deserialize, Serialize};
 
@@ -81,11 +81,22 @@ fn tell(inputs: Res<Inputs<Input>>, turn: Res<Turn<Order>>, commands: &mut Comma
     });
 }
 
+struct Logging;
+
+impl Plugin for Logging {
+    const NAME: &str = "logging";
+
+    fn migrations(&self) -> Migrations {
+        Migrations::new().discard(Kind::Resource, "Log")
+    }
+}
+
 impl Game {
     /// It sends [`Seen`] only if `tells`, since that takes time.
     pub fn new(tells: bool) -> Self {
         let (mut world, mut schedule) = (World::new(), Schedule::new());
-        // A donor's save must count this step as done.
+        // A donor's save must count these steps as done.
+        schedule.add_plugin(&mut world, Logging).unwrap();
         world.set_migrations(Migrations::new().discard(Kind::Resource, "Digest"));
         world.insert_resource(Digest::default());
         world.insert_resource(Log::default());

@@ -60,6 +60,16 @@ fn a_program_that_calls_once_a_tick_gets_one_tick_a_call() {
 }
 
 #[test]
+fn a_player_with_one_frame_a_second_still_joins_and_gives_orders() {
+    let mut table = Table::with_players(1);
+    let slow = table.join(settings(), line(20));
+    table.machines[slow].frame = ms(1000);
+    table.machines[slow].order(String::new());
+    table.run(ms(6000));
+    assert_eq!(table.machines[0].game.log().orders, [(1, 1, 0)]);
+}
+
+#[test]
 fn a_late_input_is_missing_and_nobody_waits() {
     let mut table = Table::with_players(2);
     table.machines[1].input = vec![3];
