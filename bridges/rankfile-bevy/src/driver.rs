@@ -3,11 +3,12 @@
 use std::convert::Infallible;
 use std::marker::PhantomData;
 
-use rankfile::{Event, Schedule, World};
+use rankfile::{Event, Schedule, State, World};
 use rankfile_ggrs::{Address, Session};
 use rankfile_timeline::{Input, Inputs, Predicted, Timeline};
 
-/// What runs a simulation's ticks: [`Alone`], a ggrs [`Session`], or a session of your own.
+/// What runs a simulation's ticks: [`Alone`], a ggrs [`Session`], a [relay's](rankfile_net::Session), or a session of
+/// your own.
 pub trait Driver: 'static {
     /// What one player does in one tick.
     type Input: Send + Sync + 'static;
@@ -47,6 +48,26 @@ impl<I: Input, A: Address> Driver for Session<I, A> {
 
     fn predict<T: Event>(&mut self, world: &mut World) -> Predicted<T> {
         Session::predict(self, world)
+    }
+}
+
+/// It has one seat, and so takes the first input, or the default if there is none.
+impl<I: State + Default, O: State> Driver for rankfile_net::Session<I, O> {
+    type Input = I;
+    type Notice = rankfile_net::Notice;
+    type Error = rankfile_net::Error;
+
+    fn advance(
+        &mut self,
+        world: &mut World,
+        schedule: &mut Schedule,
+        inputs: &[I],
+    ) -> Result<Vec<Self::Notice>, Self::Error> {
+        rankfile_net::Session::advance(self, world, schedule, inputs.first().unwrap_or(&I::default()))
+    }
+
+    fn predict<T: Event>(&mut self, world: &mut World) -> Predicted<T> {
+        rankfile_net::Session::predict(self, world)
     }
 }
 

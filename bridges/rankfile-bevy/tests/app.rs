@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use bevy_app::{App, Update};
@@ -14,6 +15,7 @@ use rankfile_bevy::{
     SimulationPlugin,
 };
 use rankfile_ggrs::{Message as Packet, NonBlockingSocket, Notice, Seat, Session, Settings, Status};
+use rankfile_net::room::{ConnectionId, Limits, Output, Room};
 use serde::{Deserialize, Serialize};
 
 #[derive(rankfile::Component, Clone, Serialize, Deserialize)]
@@ -276,4 +278,98 @@ fn in_a_duel_mirrors_last_through_rollbacks_and_every_shot_gets_a_verdict() {
         confirmed
     });
     assert_eq!(confirmed[0], confirmed[1]);
+}
+
+/// A room, and what it has sent to each connection.
+struct Relay {
+    room: Room,
+    now: Duration,
+    sent: BTreeMap<ConnectionId, VecDeque<Vec<u8>>>,
+}
+
+impl Relay {
+    fn step(&mut self) {
+        self.now += STEP;
+        self.room.advance(self.now);
+        for output in self.room.outputs() {
+            if let Output::Send(to, message) = output {
+                self.sent.entry(to).or_default().push_back(message.into());
+            }
+        }
+    }
+}
+
+struct Line(Arc<Mutex<Relay>>, ConnectionId);
+
+impl rankfile_net::Transport for Line {
+    fn connect(&mut self) {}
+
+    fn send(&mut self, message: Vec<u8>) {
+        let relay = &mut *self.0.lock().unwrap();
+        relay.room.receive(self.1, &message, relay.now);
+    }
+
+    fn receive(&mut self) -> Result<Option<Vec<u8>>, String> {
+        Ok(self.0.lock().unwrap().sent.entry(self.1).or_default().pop_front())
+    }
+
+    fn close(&mut self) {}
+}
+
+type Online = rankfile_net::Session<bool>;
+
+fn join(relay: &Arc<Mutex<Relay>>) -> App {
+    let mut app = app();
+    app.add_plugins(SimulationPlugin::<Online>::new().forward::<Shot>());
+    let (clock, now) = (relay.clone(), relay.lock().unwrap().now);
+    let settings = rankfile_net::Settings::new("test")
+        .seats(2)
+        .tick_rate(50)
+        .input_delay(0);
+    let settings = settings.clock(move || clock.lock().unwrap().now);
+    let line = Line(relay.clone(), relay.lock().unwrap().room.connect(now));
+    start(&mut app, |world| Online::join_over(world, line, settings).unwrap());
+    app.world_mut()
+        .non_send_mut::<Match<Online>>()
+        .session
+        .keep_checksum(100);
+    app
+}
+
+#[test]
+fn through_a_relay_a_newcomer_gets_the_mirrors_and_then_the_same_shots() {
+    let mut tokens = Rng::new(1);
+    let relay = Arc::new(Mutex::new(Relay {
+        room: Room::new(Limits::default(), Duration::ZERO, move || {
+            u128::from(tokens.next_u64()).to_le_bytes()
+        }),
+        now: Duration::ZERO,
+        sent: BTreeMap::new(),
+    }));
+    let mut apps = vec![join(&relay)];
+    for step in 0..120 {
+        if step == 40 {
+            apps.push(join(&relay));
+        }
+        relay.lock().unwrap().step();
+        for (seat, app) in apps.iter_mut().enumerate() {
+            frame(app, STEP, step % (3 + seat) == 0);
+            let bullets = mirrors(app).len();
+            assert!(step < 50 || bullets > 0);
+        }
+    }
+
+    let confirmed_shots = |app: &App| {
+        let shots = app.world().resource::<Log>().shots.iter().copied();
+        let is_shared = |&(outlook, tick, _): &_| outlook == Outlook::Confirmed && (50..100).contains(&tick);
+        let mut shots: Vec<_> = shots.filter(is_shared).map(|(_, tick, shot)| (tick, shot)).collect();
+        shots.sort();
+        shots
+    };
+    let checksum = |app: &App| app.world().non_send::<Match<Online>>().session.checksum(100).unwrap();
+    assert_eq!(checksum(&apps[0]), checksum(&apps[1]));
+    assert_eq!(confirmed_shots(&apps[0]), confirmed_shots(&apps[1]));
+    assert!(confirmed_shots(&apps[0]).iter().any(|&(_, shot)| shot == Shot(1)));
+    let shots = &apps[0].world().resource::<Log>().shots;
+    assert!(shots.iter().any(|shot| shot.0 == Outlook::Cancelled));
 }
