@@ -77,13 +77,15 @@ fn call_at<'a>(path: &[ASTNode<'a>]) -> Option<(&'a FnCallExpr, Position, Vec<Ar
     }
 }
 
-/// What stands before the dot of the method call at the end of `path`. Rhai stores `a.b().c` as `a.(b().c)`.
+/// What stands before the dot of the method call at the end of `path`. Rhai stores `a.b().c` as `a.(b().c)`,
+/// and `a[0].b()` as `a[0.b()]`, where the 0 is no receiver.
 fn receiver<'a>(path: &[ASTNode<'a>]) -> Argument<'a> {
-    for pair in path.windows(2).rev().take(2) {
+    for (depth, pair) in path.windows(2).enumerate().rev().take(2) {
         if let [ASTNode::Expr(Expr::Dot(sides, ..)), ASTNode::Expr(child)] = *pair
             && std::ptr::eq(&sides.rhs, child)
         {
-            return Some(&sides.lhs);
+            let is_index = matches!(path[..depth].last(), Some(ASTNode::Expr(Expr::Index(..))));
+            return (!is_index).then_some(&sides.lhs);
         }
     }
     None

@@ -65,6 +65,7 @@ fn sound_code_has_no_warning() {
         e.get("Bag", "items.3"); e.get("Pos", "x"); e.get("Health", ""); send("Hit", #{}); resource("Score", "red");
         random(0..6); random(1..=6); random(0.0, 1.0); 1 in 0..5; "a" in "ab"; type_of(1); print(1); debug("x");
         min(1, 2.0); [3, 1].sort(); "a,b".split(",").len(); for i in range(0, 9, 2) {} e.set_parent(());
+        query("Pos")[0].get("Pos"); m["key"].despawn(); m.list[0].get("Pos").x;
         let TYPO = "Health"; e.has(TYPO); e.set("Parent", e); spawn("Ghost", #{ TypeName: "A.b" }).attach("counter");"#;
     assert_eq!(untaken(code), [""; 0]);
 }
