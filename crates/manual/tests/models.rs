@@ -88,3 +88,27 @@ fn an_epidemic_rises_and_burns_out() {
     assert!(history.iter().any(|states| states[1] > 30.0), "{history:?}");
     assert!(history[149][1] == 0.0 && history[149][2] > 50.0, "{history:?}");
 }
+
+#[test]
+fn the_tutorials_fire_crosses_a_dense_forest_and_dies_in_a_thin_one() {
+    let page = include_str!("../../../docs/first-model.md");
+    let blocks = |language| page.split("```").filter_map(move |block| block.strip_prefix(language));
+    let texts = blocks("toml\n").chain(blocks("rhai\n"));
+    let project = Project::from_files(["model.toml", "plant.rhai", "burn.rhai"].into_iter().zip(texts));
+    let share_burnt = |density: f64| -> Result<f64, Error> {
+        let mut world = World::new();
+        world.register_language(Rhai::new())?;
+        let mut schedule = rankfile_cli::scripts_only(&mut world)?;
+        world.set_content(world.compile(&project)?)?;
+        assert_eq!(world.warnings(), []);
+        world.set_param("side", Value::Int(16))?;
+        world.set_param("density", density.into())?;
+        world.populate()?;
+        while !world.should_stop()? {
+            schedule.run(&mut world)?;
+        }
+        let report = world.report()?;
+        Ok(report[1].as_float().unwrap() / report[2].as_float().unwrap())
+    };
+    assert!(share_burnt(0.35).unwrap() < 0.3 && share_burnt(0.85).unwrap() > 0.9);
+}

@@ -97,6 +97,9 @@ fn values(content: &Content, Assignment { name, text }: &Assignment) -> Result<V
     let mut values = Vec::new();
     for item in items(text) {
         match range(item).filter(|_| !takes_text) {
+            None if item.contains("..") && !takes_text => {
+                return Err("a range takes whole numbers: list other values between commas, like 0.1,0.2".into());
+            }
             None => values.push(parse(item)?),
             Some(range) => {
                 for number in range? {

@@ -102,6 +102,14 @@ fn declared_components(world: &World) -> impl Iterator<Item = Declaration> {
     declarations.filter(|declaration| declaration.section == "component")
 }
 
+fn unknown(world: &World, name: &str) -> String {
+    let components = world.component_stats().into_iter().map(|stats| stats.name);
+    let declared = declared_components(world).map(|component| component.name);
+    let descriptors = world.descriptors().into_iter().map(|descriptor| descriptor.name());
+    let nearest = suggestion(name, components.chain(declared).chain(descriptors));
+    format!("no component or descriptor is called `{name}`{nearest}")
+}
+
 fn column(component: &str, path: &str) -> Column {
     let dot = if path.is_empty() { "" } else { "." };
     Column {
@@ -157,9 +165,11 @@ impl Choice {
             Some(parts) if world.has_named(anyone, name).is_err() => parts,
             _ => (name, ""),
         };
-        if let Err(error) = world.has_named(anyone, component) {
+        if world.has_named(anyone, component).is_err() {
             let descriptor = world.descriptors().into_iter().find(|found| found.name() == name);
-            return descriptor.map(Self::Descriptor).ok_or_else(|| explain(&error));
+            return descriptor
+                .map(Self::Descriptor)
+                .ok_or_else(|| unknown(world, component));
         }
         let declared = declared_components(world).find(|declared| declared.name == component);
         let holder = world.read::<Entity>().with_named(component).into_iter().next();

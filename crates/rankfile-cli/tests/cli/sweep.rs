@@ -210,6 +210,7 @@ fn mistakes_are_refused_before_any_work() {
         ("--vary step=1,101", 1, "100"),
         ("--vary step=", 1, "it has no values"),
         ("--vary step=3..3", 1, "did you mean 3..4?"),
+        ("--vary step=0.1..0.5", 1, "between commas"),
         ("--vary step=1,2,1", 1, "1 is listed twice"),
         ("--vary step=1 --vary step=2", 1, "varied twice"),
         ("--vary step=1 --set step=2", 1, "also given to `--set`"),

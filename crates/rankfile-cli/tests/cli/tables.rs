@@ -102,6 +102,7 @@ fn mistakes_are_refused_before_any_file_is_touched() {
         ("--set step", 2, "like spread=0.2"),
         ("--set step=1 --set step=2", 1, "set twice"),
         ("--agents a --fields Wakler", 1, "did you mean `Walker`?"),
+        ("--agents a --fields Persn", 1, "did you mean `Person`?"),
         ("--agents a --fields Walker.att", 1, "did you mean `at`?"),
         ("--agents a --fields Walker,Walker.x", 1, "two columns"),
         ("--agents a --every 0", 2, "--every"),
@@ -215,4 +216,18 @@ fn a_reader_may_leave_early_unless_a_file_is_cut_short_by_it() {
         assert_eq!(first.unwrap().unwrap(), "tick,x,name");
         assert_eq!(child.wait().unwrap().code(), Some(code));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_new_project_can_be_a_copy_of_a_model() {
+    let desk = Desk::with(&[]);
+    for model in ["boids", "epidemic", "schelling", "wolves"] {
+        desk.ok(&format!("new {model} --from {model}"));
+        let outcome = desk.run(&format!("check {model}"));
+        assert!(outcome.code == 0 && outcome.err.is_empty(), "{outcome:#?}");
+    }
+    assert!(desk.read("boids/model.toml").contains("[descriptor.Boid]"));
+    desk.fails("new other --from wolfes", 2, "a similar value exists: 'wolves'");
+    assert!(!desk.has("other"));
 }
