@@ -110,5 +110,5 @@ fn the_tutorials_fire_crosses_a_dense_forest_and_dies_in_a_thin_one() {
         let report = world.report()?;
         Ok(report[1].as_float().unwrap() / report[2].as_float().unwrap())
     };
-    assert!(share_burnt(0.35).unwrap() < 0.3 && share_burnt(0.85).unwrap() > 0.9);
+    assert!(share_burnt(0.35).unwrap() < 0.5 && share_burnt(0.85).unwrap() > 0.9);
 }

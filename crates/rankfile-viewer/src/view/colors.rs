@@ -86,7 +86,17 @@ impl Coloring {
                 let named = colors.iter().map(|(kind, color)| (kind.name().into(), *color));
                 (named.collect(), "others")
             }
-            Rule::ByValue(_, colors) => (colors.clone().into_iter().collect(), "others"),
+            Rule::ByValue(field, colors) => {
+                // A word speaks for itself, and a number or a bool does not.
+                let label = |value: &String| match value.parse::<i64>().is_ok() || value.parse::<bool>().is_ok() {
+                    true => format!("{field} = {value}"),
+                    false => value.clone(),
+                };
+                (
+                    colors.iter().map(|(value, color)| (label(value), *color)).collect(),
+                    "others",
+                )
+            }
         };
         if let Some(color) = self.otherwise
             && !rest.is_empty()

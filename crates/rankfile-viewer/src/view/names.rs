@@ -1,5 +1,7 @@
 //! What a view can name: kinds of entities, their fields, and parameters. Each name is checked when it is read.
 
+use std::fmt;
+
 use rankfile::text::suggestion;
 use rankfile::{DescriptorId, Entity, Value, World};
 
@@ -94,14 +96,15 @@ impl Field {
         let only_field = value.as_map().filter(|fields| fields.len() == 1);
         match convert(&value).or_else(|| convert(only_field?.values().next()?)) {
             Some(converted) => Ok(Some(converted)),
-            None => {
-                let dot = if self.path.is_empty() { "" } else { "." };
-                let Self { component, path } = self;
-                Err(format!(
-                    "`{component}{dot}{path}` of {entity} is {value}, not {expected}"
-                ))
-            }
+            None => Err(format!("`{self}` of {entity} is {value}, not {expected}")),
         }
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let dot = if self.path.is_empty() { "" } else { "." };
+        write!(f, "{}{dot}{}", self.component, self.path)
     }
 }
 

@@ -231,7 +231,9 @@ impl<'a> Window<'a> {
             ui.separator();
             for (name, color) in self.drawn().iter().flat_map(|drawn| &drawn.legend) {
                 ui.horizontal(|ui| {
-                    egui::color_picker::show_color(ui, canvas::color32(*color), egui::Vec2::splat(12.0));
+                    let (_, swatch) = ui.allocate_space(egui::Vec2::splat(12.0));
+                    let fill = canvas::color32(*color);
+                    ui.painter().circle(swatch.center(), 6.0, fill, (1.0, Color32::GRAY));
                     ui.label(name);
                 });
             }

@@ -56,6 +56,7 @@ fn plot(ui: &mut Ui, lines: &[(&Series, Color32)], tick: u64) {
     let names: Vec<_> = lines.iter().map(|(series, _)| &series.name).collect();
     let plot = Plot::new(names).legend(Legend::default().position(Corner::LeftTop));
     let plot = plot.custom_y_axes(vec![AxisHints::new_y().label_spacing(10.0..=14.0)]);
+    let plot = plot.custom_x_axes(vec![AxisHints::new_x().label_spacing(30.0..=40.0)]);
     plot.include_y(0.0).allow_scroll(false).show(ui, |plot| {
         for (series, color) in lines {
             plot.line(Line::new(&series.name, thinned(series)).color(*color).width(1.5));
