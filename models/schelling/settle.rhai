@@ -3,7 +3,8 @@ fn start() {
     for y in 0..param("side") {
         for x in 0..param("side") {
             if chance(param("density")) {
-                spawn("Family", #{ Position: #{ x: x, y: y }, Household: #{ orange: chance(param("orange")) } });
+                let family = if chance(param("orange")) { "OrangeFamily" } else { "BlueFamily" };
+                spawn(family, #{ Position: #{ x: x, y: y } });
             }
         }
     }

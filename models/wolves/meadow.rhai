@@ -1,6 +1,8 @@
-// Grass grows back only in the wolves' ticks, so the order of scripts does not matter to it.
+// Grass grows back in the wolves' ticks, so the order of scripts does not matter to it.
 fn update(dt) {
-    for patch in query(#{ "Grass.back_at": tick() }) {
-        patch.set("Grass", "grown", true);
+    if tick() % 2 == 1 {
+        for patch in query(#{ "Grass.back_at": tick() }) {
+            set(patch, "Grass", "grown", true);
+        }
     }
 }

@@ -1,22 +1,20 @@
 import "animal";
 
 // A sheep that another wolf has just eaten is there until the tick ends.
-const PREY = #{ is_a: "Sheep", "Animal.energy >=": 0 };
+const PREY = #{ with: "Sheep", "Animal.energy >=": 0 };
 
 fn update(dt) {
-    if !is_turn_of_sheep() {
-        let around = me().cells_around4();
-        me().set_position(pick(around.filter(|cell| !cell.is_empty_cell(PREY))) ?? pick(around));
-        live_on("Wolf", hunt(), param("wolf_births"));
+    if tick() % 2 == 1 {
+        let wolf = me();
+        let scent = pick(cells_of(neighbours4(wolf, PREY)));
+        set_position(wolf, scent ?? pick(cells_around4(wolf)));
+        let meal = if scent == () { 0 } else { eat(pick(occupants(wolf, PREY))) };
+        live_on(wolf, "Wolf", meal, param("wolf_births"));
     }
 }
 
-fn hunt() {
-    let sheep = pick(me().occupants(PREY));
-    if sheep == () {
-        return 0;
-    }
-    sheep.set("Animal", "energy", -1);
-    sheep.despawn();
+fn eat(sheep) {
+    set(sheep, "Animal", "energy", -1);
+    despawn(sheep);
     param("wolf_meal")
 }

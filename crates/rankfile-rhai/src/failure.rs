@@ -127,7 +127,7 @@ fn plain_type(name: &str) -> &str {
         "i64" => "int",
         "f64" => "float",
         "Fn" => "closure",
-        _ if has("Stream") => "iterator",
+        _ if has("Stream") || has("Turns") => "iterator",
         _ if has("Range") || has("range") => "range",
         _ if has("BTreeMap") => "map",
         _ if has("Vec<") => "array",

@@ -110,7 +110,7 @@ fn scaled_normal(mean: Dynamic, deviation: Dynamic) -> Fallible<f64> {
     draw(|rng| mean + deviation * normal(rng))
 }
 
-fn shuffle(items: &mut Array) -> Fallible<()> {
+pub(super) fn shuffle<T>(items: &mut [T]) -> Fallible<()> {
     meter::spend(items.len() as u64 / 4);
     draw(|rng| {
         for last in (1..items.len()).rev() {
@@ -165,7 +165,7 @@ fn pick_weighted(items: &mut Array, weights: Array) -> Fallible<Dynamic> {
 pub(super) fn register(module: &mut Module) {
     FuncRegistration::new("shuffle")
         .with_purity(false)
-        .set_into_module(module, shuffle);
+        .set_into_module(module, |items: &mut Array| shuffle(items));
     functions! { module:
         "shuffled" => |mut items: Array| shuffle(&mut items).map(|()| items);
         "sample" => sample;

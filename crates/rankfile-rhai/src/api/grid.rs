@@ -2,12 +2,14 @@
 //! entity whose position lies in it. There is no table of cells: the index by place answers everything.
 
 use std::array::from_fn;
+use std::collections::BTreeSet;
 
-use rankfile::{Entity, World};
+use rankfile::{Entity, Space, World};
 use rhai::{Array, Dynamic, Module};
 
 use super::links::array;
 use super::numbers::draw;
+use super::query::Selection;
 use super::refusal;
 use super::space::{Places, declared, others, size, with_places};
 use crate::vector::Vector;
@@ -27,18 +29,18 @@ enum Shape {
     Diamond,
 }
 
-impl Shape {
-    fn steps(self, offset: [f64; 3]) -> f64 {
-        let [x, y, z] = offset.map(f64::abs);
-        match self {
-            Self::Square => x.max(y).max(z),
-            Self::Diamond => x + y + z,
-        }
+/// On many processors `f64::floor` is a call into a library.
+#[inline]
+fn floor(x: f64) -> f64 {
+    if x.abs() < MOST_CELLS {
+        let whole = x as i64 as f64;
+        return if whole > x { whole - 1.0 } else { whole };
     }
+    x.floor()
 }
 
 fn cell_at(places: &Places<'_>, point: [f64; 3]) -> Cell {
-    places.space.wrap(point).map(f64::floor)
+    places.space.wrap(point).map(floor)
 }
 
 /// The corners of the square of cells around one.
@@ -46,29 +48,105 @@ fn corners(cell: Cell, reach: f64) -> (Cell, Cell) {
     (cell.map(|it| it - reach), cell.map(|it| (it + reach + 1.0).next_down()))
 }
 
-fn checked_reach(reach: i64) -> Fallible<f64> {
-    if reach < 0 {
-        return Err("a reach is a number of cells, 0 or more".into());
-    }
-    Ok(reach as f64)
-}
-
 fn in_cell(places: &Places<'_>, cell: Cell, filter: Option<&Dynamic>) -> Fallible<Vec<Entity>> {
     let (min, max) = corners(cell, 0.0);
     places.search(filter, |space| space.in_box(min, max))
 }
 
-fn neighbours(shape: Shape, centre: &Dynamic, reach: i64, filter: Option<&Dynamic>) -> Fallible<Array> {
-    let reach = checked_reach(reach)?;
-    with_places(None, |places| {
-        let cell = cell_at(places, places.point(centre)?);
-        let (min, max) = corners(cell, reach);
-        let mut found = places.search(filter, |space| space.in_box(min, max))?;
-        found.retain(|&entity| {
-            let other = places.space.point_of(entity).map(|point| cell_at(places, point));
-            other.is_some_and(|other| other != cell && shape.steps(places.space.offset(cell, other)) <= reach)
+/// The cells within reach of one, but not that one.
+struct Neighbourhood {
+    shape: Shape,
+    centre: Cell,
+    reach: f64,
+    /// Infinite where the space does not wrap.
+    size: [f64; 3],
+}
+
+impl Neighbourhood {
+    fn new(places: &Places<'_>, shape: Shape, centre: &Dynamic, reach: i64) -> Fallible<Self> {
+        if reach < 0 {
+            return Err("a reach is a number of cells, 0 or more".into());
+        }
+        let size = places.space.size();
+        Ok(Self {
+            shape,
+            centre: cell_at(places, places.point(centre)?),
+            reach: reach as f64,
+            size: from_fn(|axis| size.get(axis).copied().unwrap_or(f64::INFINITY)),
+        })
+    }
+
+    /// `point` is wrapped.
+    #[inline]
+    fn contains(&self, point: [f64; 3]) -> bool {
+        let [x, y, z] = from_fn(|axis| {
+            let direct = (floor(point[axis]) - self.centre[axis]).abs();
+            let around = self.size[axis] - direct;
+            if around < direct { around } else { direct }
         });
-        array(found)
+        let is_in_reach = match self.shape {
+            Shape::Square => x <= self.reach && y <= self.reach && z <= self.reach,
+            Shape::Diamond => x + y + z <= self.reach,
+        };
+        is_in_reach && x + y + z > 0.0
+    }
+
+    fn search(&self, space: &Space<'_>) -> impl ExactSizeIterator<Item = Entity> + use<'_> {
+        let (min, max) = corners(self.centre, self.reach);
+        space.in_region(min, max, |point| self.contains(point))
+    }
+}
+
+fn neighbours(shape: Shape, centre: &Dynamic, reach: i64, filter: Option<&Dynamic>) -> Fallible<Array> {
+    with_places(None, |places| {
+        let around = Neighbourhood::new(places, shape, centre, reach)?;
+        array(places.search(filter, |space| around.search(space))?)
+    })
+}
+
+fn neighbour_share(shape: Shape, centre: &Dynamic, reach: i64, filter: &Dynamic) -> Fallible<f64> {
+    with_places(None, |places| {
+        let selection = Selection::new(places.world, filter)?;
+        let around = Neighbourhood::new(places, shape, centre, reach)?;
+        let (mut all, mut matching) = (0_u32, 0_u32);
+        for entity in around.search(&places.space) {
+            all += 1;
+            matching += u32::from(selection.query().contains(entity) && selection.passes(entity)?);
+        }
+        meter::spend(u64::from(all) / 16);
+        Ok(f64::from(matching) / f64::from(all.max(1)))
+    })
+}
+
+/// The cell of each place, as something that can be sorted.
+fn cell_keys(places: &Places<'_>, listed: &Array) -> Fallible<Vec<[u64; 3]>> {
+    meter::spend(listed.len() as u64 / 4);
+    let key = |place| Ok(cell_at(places, places.point(place)?).map(f64::to_bits));
+    listed.iter().map(key).collect()
+}
+
+fn cells_of(listed: &mut Array) -> Fallible<Array> {
+    with_places(None, |places| {
+        let (mut seen, mut cells) = (BTreeSet::new(), Array::new());
+        for key in cell_keys(places, listed)? {
+            if seen.insert(key) {
+                cells.push(Dynamic::from(places.vector(key.map(f64::from_bits))));
+            }
+        }
+        Ok(cells)
+    })
+}
+
+fn apart_from(mut listed: Array, others: Array) -> Fallible<Array> {
+    if others.is_empty() {
+        return Ok(listed);
+    }
+    with_places(None, |places| {
+        let mut taken = cell_keys(places, &others)?;
+        taken.sort_unstable();
+        let mut keys = cell_keys(places, &listed)?.into_iter();
+        listed.retain(|_| keys.next().is_some_and(|key| taken.binary_search(&key).is_err()));
+        Ok(listed)
     })
 }
 
@@ -94,9 +172,9 @@ fn too_many_cells() -> Box<rhai::EvalAltResult> {
 }
 
 fn cells_around(shape: Shape, centre: &Dynamic, reach: i64) -> Fallible<Array> {
-    let reach = checked_reach(reach)?;
     with_places(None, |places| {
-        let (cell, space) = (cell_at(places, places.point(centre)?), declared(places.world)?);
+        let around = Neighbourhood::new(places, shape, centre, reach)?;
+        let (cell, reach, space) = (around.centre, around.reach, declared(places.world)?);
         // On each axis, the first cell and the number of them. None comes twice, however small the torus is.
         let mut spans = [(0.0, 1.0); 3];
         for (axis, span) in spans.iter_mut().enumerate().take(places.dimensions()) {
@@ -115,7 +193,7 @@ fn cells_around(shape: Shape, centre: &Dynamic, reach: i64) -> Fallible<Array> {
         for number in 0..square.cells {
             let step = square.cell(number).point();
             let other = cell_at(places, from_fn(|axis| spans[axis].0 + step[axis]));
-            if other != cell && shape.steps(places.space.offset(cell, other)) <= reach {
+            if around.contains(other) {
                 cells.push(Dynamic::from(places.vector(other)));
             }
         }
@@ -227,6 +305,12 @@ pub(super) fn register(module: &mut Module) {
             name => move |centre: Any, reach: i64, filter: Any| neighbours(shape, &centre, reach, Some(&filter));
         }
     }
+    for (name, shape) in [("neighbour_share", Shape::Square), ("neighbour_share4", Shape::Diamond)] {
+        functions! { module:
+            name => move |centre: Any, filter: Any| neighbour_share(shape, &centre, 1, &filter);
+            name => move |centre: Any, reach: i64, filter: Any| neighbour_share(shape, &centre, reach, &filter);
+        }
+    }
     for (name, shape) in [("cells_around", Shape::Square), ("cells_around4", Shape::Diamond)] {
         functions! { module:
             name => move |centre: Any| cells_around(shape, &centre, 1);
@@ -234,6 +318,8 @@ pub(super) fn register(module: &mut Module) {
         }
     }
     functions! { module:
+        "cells_of" => cells_of;
+        "apart_from" => apart_from;
         "occupants" => |place: Any| occupants(&place, None);
         "occupants" => |place: Any, filter: Any| occupants(&place, Some(&filter));
         "is_empty_cell" => |place: Any| is_empty_cell(&place, None);

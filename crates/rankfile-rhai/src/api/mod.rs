@@ -20,6 +20,7 @@ mod space;
 mod spawning;
 mod statistics;
 mod structure;
+mod turns;
 mod values;
 mod vectors;
 
@@ -61,6 +62,7 @@ pub(crate) fn register_newer(module: &mut Module) {
     space::register(module);
     spawning::register(module);
     statistics::register(module);
+    turns::register(module);
     vectors::register(module);
     query::register_for_arrays(module);
 }

@@ -47,15 +47,20 @@ pub(crate) fn anyone() -> Entity {
     Entity::from_bits(1).expect("these are the bits of the first handle")
 }
 
+/// A query takes an unknown name for a component that nobody has, which would hide a typo.
+fn check_component(world: &World, name: &str) -> Fallible<()> {
+    world.has_named(anyone(), name).map_err(refusal)?;
+    meter::spend(1);
+    Ok(())
+}
+
 /// Applies one entry of a filter.
 fn narrow<'w>(world: &World, mut query: Query<'w, Entity>, key: &str, value: &Dynamic) -> Fallible<Query<'w, Entity>> {
     let type_name = || TypeName::new(&text(key, value)?).map_err(refusal);
     Ok(match key {
         "with" | "without" => {
             for name in names(key, value)? {
-                // A query takes an unknown name for a component that nobody has, which would hide a typo.
-                world.has_named(anyone(), &name).map_err(refusal)?;
-                meter::spend(1);
+                check_component(world, &name)?;
                 query = if key == "with" {
                     query.with_named(&name)
                 } else {
@@ -103,6 +108,11 @@ impl<'a> Selection<'a> {
     /// A filter is a component's name, an array of them, or a map with [`FILTER_KEYS`] and tests of fields.
     pub fn new(world: &'a World, filter: &Dynamic) -> Fallible<Self> {
         let mut conditions = Vec::new();
+        if let Ok(component) = filter.as_immutable_string_ref() {
+            check_component(world, &component)?;
+            let query = world.read().with_named(&component);
+            return Ok(Self { query, conditions });
+        }
         let Ok(filter) = filter.as_map_ref() else {
             let query = narrow(world, world.read(), "with", filter)?;
             return Ok(Self { query, conditions });
@@ -131,8 +141,9 @@ impl<'a> Selection<'a> {
         self
     }
 
+    /// Whether an entity of the query passes the tests of values.
     #[inline]
-    fn passes(&self, entity: Entity) -> Fallible<bool> {
+    pub fn passes(&self, entity: Entity) -> Fallible<bool> {
         for condition in &self.conditions {
             if !condition.holds(entity)? {
                 return Ok(false);
@@ -155,14 +166,19 @@ impl<'a> Selection<'a> {
         Ok(passing)
     }
 
-    /// Visits the matches, ascending, for as long as `visit` says to go on.
-    pub fn visit(&self, mut visit: impl FnMut(Entity) -> Fallible<bool>) -> Fallible<()> {
+    /// The query, less the entities that have no value to test.
+    pub fn candidates(&self) -> Query<'a, Entity> {
         let mut query = self.query.clone();
         for condition in &self.conditions {
             query = query.with_named(condition.component());
         }
+        query
+    }
+
+    /// Visits the matches, ascending, for as long as `visit` says to go on.
+    pub fn visit(&self, mut visit: impl FnMut(Entity) -> Fallible<bool>) -> Fallible<()> {
         let mut tested = 0;
-        for entity in query {
+        for entity in self.candidates() {
             tested += self.conditions.len() as u64;
             if self.passes(entity)? && !visit(entity)? {
                 break;

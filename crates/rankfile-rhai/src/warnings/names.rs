@@ -83,9 +83,11 @@ impl<'w> NameChecker<'w> {
             ("resource" | "set_resource", &[resource, ..]) => {
                 self.look_up(name(resource), |name| known.world().resource_field(name, "").map(drop));
             }
-            ("query" | "first" | "count" | "empty_cells" | "random_empty_cell", &[filter])
+            ("query" | "first" | "count" | "in_random_order" | "empty_cells" | "random_empty_cell", &[filter])
             | ("query" | "count" | "occupants" | "is_empty_cell", &[_, filter])
-            | ("neighbours" | "neighbours4", &[_, .., filter]) => self.filter(filter),
+            | ("neighbours" | "neighbours4" | "neighbour_share" | "neighbour_share4", &[_, .., filter]) => {
+                self.filter(filter)
+            }
             ("within" | "nearest" | "in_box" | "offset", &[first, ref rest @ ..]) => {
                 let component = name(first);
                 self.look_up(component, |name| known.world().space_named(name).map(drop));

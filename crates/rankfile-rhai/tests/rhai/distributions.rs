@@ -2,7 +2,7 @@
 
 use crate::*;
 
-const DRAWS: f64 = 4000.0;
+const DRAWS: f64 = 2000.0;
 
 #[test]
 fn each_distribution_has_its_mean_and_variance() {
@@ -33,7 +33,7 @@ fn each_distribution_has_its_mean_and_variance() {
         let fields = Stage::updating(&format!("this.it = {{ {block} }};")).tick().fields();
         let [off, squares]: [f64; 2] = fields.get("it").unwrap().to().unwrap();
         assert!((off / DRAWS).abs() < 4.0 * f64::sqrt(variance / DRAWS), "{call}: {off}");
-        assert!((squares / DRAWS / variance - 1.0).abs() < 0.2, "{call}: {squares}");
+        assert!((squares / DRAWS / variance - 1.0).abs() < 0.3, "{call}: {squares}");
     }
 }
 

@@ -121,3 +121,16 @@ fn mistakes_name_the_fix() {
         assert_has(&failure(tables, one, block), message);
     }
 }
+
+#[test]
+fn shares_and_cells_of_a_neighbourhood() {
+    let some = r#"put("Stone", 0, 1); put("Stone", 0.5, 1.5); put("Beast", 0, 1); put("Beast", 4, 3); put("Beast", 0, 0);"#;
+    let it = |block| value(TORUS, some, block);
+    let shares = r#"[neighbour_share([0, 0], "Rock"), neighbour_share4([0, 0], #{ "Animal.age": 0 }) * 3,
+                     neighbour_share([2, 2], 0, "Rock")]"#;
+    assert_eq!(it(shares), "[0.5, 1.0, 0.0]");
+    let cells = r#"cells_of(query("Rock") + [vec2(-0.5, 4), [0, 1]]).map(|it| it.to_array())"#;
+    assert_eq!(it(cells), "[[0.0, 1.0], [4.0, 0.0]]");
+    let apart = r#"spots(query("Animal").apart_from(query("Rock")))"#;
+    assert_eq!(it(apart), "[[4.0, 3.0], [0.0, 0.0]]");
+}

@@ -102,6 +102,9 @@ fn a_crowd_is_counted_and_summed_and_can_be_listed_where_the_run_allows() {
     let block = r#"[count(#{ "Animal.age": 2 }), sum("Animal.age")]"#;
     assert_eq!(value(crowd, "", block), "[12000, 24000]");
 
+    let block = r#"let n = 0; for one in in_random_order("Animal") { n += 1; } n"#;
+    assert_eq!(value(crowd, "", block), "12000");
+
     // To measure the array as often as a small one would take ten times these operations.
     let block = r#"let all = query("Animal"); let n = 0; for one in all { n += 1; } n"#;
     assert_has(&failure(&format!("{crowd}[run]"), "", block), "`max_items`");
@@ -138,4 +141,22 @@ fn a_script_keeps_its_own_function_of_the_same_name() {
     );
     assert_eq!(stage.tick().field("it"), r#"["own", "method", [2, 1], 1, ["own"]]"#);
     assert_eq!(stage.world.warnings(), []);
+}
+
+#[test]
+fn turns_come_in_a_random_order_and_values_are_tested_at_each() {
+    let herd = "[[spawn]]\ndescriptor = 'Beast'\ncount = 30";
+    let block = r#"let order = []; for one in in_random_order("Animal") { order.push(one); }
+        [order.order() == query("Animal"), order == query("Animal")]"#;
+    assert_eq!(value(herd, "", block), "[true, false]");
+
+    // The first turn ages all, so there is no second.
+    let block = r#"let turns = 0;
+        for one in in_random_order(#{ "Animal.age": 0 }) {
+            turns += 1;
+            for other in query("Animal") { other.set("Animal", "age", 1); }
+        }
+        turns"#;
+    assert_eq!(value(herd, "", block), "1");
+    assert_has(&failure(herd, "", r#"in_random_order("Animal")"#), "an iterator");
 }

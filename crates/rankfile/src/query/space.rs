@@ -209,7 +209,19 @@ impl<'w, P: Spatial> Space<'w, P> {
     /// The entities from `min` to `max` on every axis, both included, ascending. On a torus the box may reach over an
     /// edge. There are none if a coordinate of `min` is above that of `max`, or either is NaN.
     pub fn in_box(&self, min: P::Point, max: P::Point) -> impl ExactSizeIterator<Item = Entity> + use<P> {
-        self.matching(|index, hits| index.in_box(min.solid(), max.solid(), hits))
+        self.matching(|index, hits| index.in_box(min.solid(), max.solid(), hits, |_| true))
+    }
+
+    /// As [`in_box`](Self::in_box), for a region of any shape within the box. `keep` is given [wrapped](Self::wrap)
+    /// points, in no fixed order, so its answer must follow from the point alone.
+    pub fn in_region<K: Fn(P::Point) -> bool>(
+        &self,
+        min: P::Point,
+        max: P::Point,
+        keep: K,
+    ) -> impl ExactSizeIterator<Item = Entity> + use<P, K> {
+        let keep = |point| keep(Point::from_solid(point));
+        self.matching(|index, hits| index.in_box(min.solid(), max.solid(), hits, keep))
     }
 
     /// The `count` entities nearest to `centre`, or all if there are fewer: by distance, then ascending.

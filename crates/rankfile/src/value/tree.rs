@@ -71,6 +71,7 @@ impl Value {
     /// # use rankfile::Value;
     /// assert_eq!(Value::from(true).as_bool(), Some(true));
     /// ```
+    #[inline]
     pub fn as_bool(&self) -> Option<bool> {
         match self {
             Value::Bool(flag) => Some(*flag),
@@ -84,6 +85,7 @@ impl Value {
     /// # use rankfile::Value;
     /// assert_eq!(Value::from(3).as_int(), Some(3));
     /// ```
+    #[inline]
     pub fn as_int(&self) -> Option<i64> {
         match self {
             Value::Int(n) => Some(*n),
@@ -97,6 +99,7 @@ impl Value {
     /// # use rankfile::Value;
     /// assert_eq!(Value::from(3).as_float(), Some(3.0));
     /// ```
+    #[inline]
     pub fn as_float(&self) -> Option<f64> {
         match self {
             Value::Float(x) => Some(*x),
@@ -111,6 +114,7 @@ impl Value {
     /// # use rankfile::Value;
     /// assert_eq!(Value::from("orc").as_str(), Some("orc"));
     /// ```
+    #[inline]
     pub fn as_str(&self) -> Option<&str> {
         match self {
             Value::String(text) => Some(text),
@@ -125,6 +129,7 @@ impl Value {
     /// let entity: rankfile::Entity = "12v3".parse().unwrap();
     /// assert_eq!(Value::from(entity).as_entity(), Some(entity));
     /// ```
+    #[inline]
     pub fn as_entity(&self) -> Option<Entity> {
         match self {
             Value::Entity(entity) => Some(*entity),
@@ -138,6 +143,7 @@ impl Value {
     /// # use rankfile::Value;
     /// assert_eq!(Value::List(vec![Value::Null]).as_list(), Some(&[Value::Null][..]));
     /// ```
+    #[inline]
     pub fn as_list(&self) -> Option<&[Value]> {
         match self {
             Value::List(items) => Some(items),
@@ -151,6 +157,7 @@ impl Value {
     /// # use rankfile::Value;
     /// assert!(Value::Map(Default::default()).as_map().unwrap().is_empty());
     /// ```
+    #[inline]
     pub fn as_map(&self) -> Option<&BTreeMap<String, Value>> {
         match self {
             Value::Map(entries) => Some(entries),

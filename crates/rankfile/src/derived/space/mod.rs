@@ -71,8 +71,8 @@ impl Index {
     }
 
     #[inline]
-    pub fn in_box(&self, min: [f64; 3], max: [f64; 3], hits: &mut Hits) {
-        with_points!(self, points => points.in_box(resized(&min), resized(&max), hits));
+    pub fn in_box(&self, min: [f64; 3], max: [f64; 3], hits: &mut Hits, keep: impl Fn([f64; 3]) -> bool) {
+        with_points!(self, points => points.in_box(resized(&min), resized(&max), hits, keep));
     }
 
     #[inline]

@@ -6,11 +6,11 @@
 
 use std::array::from_fn;
 
-use super::PointReader;
 use super::grid::{CROWD, Entry, Grid};
 use super::hits::Hits;
 use super::metric::{Bounds, Probe, Size, direct_distance_squared, reach, subsets};
 use super::nearest::Nearest;
+use super::{PointReader, resized};
 use crate::base::bits::{BLOCK, bit, ones};
 use crate::storage::Column;
 
@@ -216,9 +216,9 @@ impl<const D: usize> Points<D> {
         }
     }
 
-    pub fn in_box(&self, min: [f64; D], max: [f64; D], hits: &mut Hits) {
+    pub fn in_box(&self, min: [f64; D], max: [f64; D], hits: &mut Hits, keep: impl Fn([f64; 3]) -> bool) {
         self.size.for_each_piece(Bounds { min, max }, |piece| {
-            self.gather(&piece, hits, |point| piece.contains(point));
+            self.gather(&piece, hits, |point| piece.contains(point) && keep(resized(point)));
         });
     }
 
