@@ -124,7 +124,8 @@ fn mistakes_name_the_fix() {
 
 #[test]
 fn shares_and_cells_of_a_neighbourhood() {
-    let some = r#"put("Stone", 0, 1); put("Stone", 0.5, 1.5); put("Beast", 0, 1); put("Beast", 4, 3); put("Beast", 0, 0);"#;
+    let some =
+        r#"put("Stone", 0, 1); put("Stone", 0.5, 1.5); put("Beast", 0, 1); put("Beast", 4, 3); put("Beast", 0, 0);"#;
     let it = |block| value(TORUS, some, block);
     let shares = r#"[neighbour_share([0, 0], "Rock"), neighbour_share4([0, 0], #{ "Animal.age": 0 }) * 3,
                      neighbour_share([2, 2], 0, "Rock")]"#;
