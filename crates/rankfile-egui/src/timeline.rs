@@ -108,6 +108,12 @@ impl Timeline {
         self.scrub(world, wanted)
     }
 
+    /// Call it if you adjust the world just after [`show`](Self::show) has restored it, as by a reload.
+    /// The adjustment then does not count as an edit, so the user can still scrub forward.
+    pub fn keep_later_ticks(&mut self, world: &mut World) {
+        self.restored = self.restored.map(|_| world.checksum());
+    }
+
     fn scrub(&mut self, world: &mut World, tick: u64) -> bool {
         self.set_paused(true);
         // Keep the present too, so that the user can come back to it.

@@ -18,6 +18,8 @@ pub struct Model<'a> {
     setup: Setup<'a>,
     /// The newest files, even if the running world could not take them.
     project: Project,
+    /// The last reload that the running world took.
+    reloaded: Option<Content>,
     pub world: World,
     pub schedule: Schedule,
     pub history: History,
@@ -71,6 +73,7 @@ impl<'a> Model<'a> {
         let mut model = Self {
             setup,
             project,
+            reloaded: None,
             world,
             schedule,
             history: History::default(),
@@ -101,11 +104,20 @@ impl<'a> Model<'a> {
     pub fn reload(&mut self, project: Project) -> Result<(), Error> {
         let content = self.world.compile(&project)?;
         self.project = project;
-        self.world.set_content(content)?;
+        self.world.set_content(content.clone())?;
+        self.reloaded = Some(content);
         if !self.limit.was_reached() {
             self.fault = None;
         }
         Ok(())
+    }
+
+    /// Call it after a restore, which brings back the content of its tick.
+    pub fn repeat_reload(&mut self) -> Result<(), Error> {
+        match &self.reloaded {
+            Some(content) => self.world.set_content(content.clone()),
+            None => Ok(()),
+        }
     }
 
     fn fault(&self) -> Option<&Fault> {

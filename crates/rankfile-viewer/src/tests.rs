@@ -108,6 +108,27 @@ fn colours_follow_a_field_and_layers_choose_their_entities() {
 }
 
 #[test]
+fn a_colour_is_refused_for_a_value_that_the_field_cannot_have() {
+    let mistake = |field: &str, key: &str| {
+        let more = "component.Health.state = { type = 'enum', values = ['well', 'ill'] }\ncomponent.Lamp.on = 'bool'";
+        let layer = format!("{{ shape = 'cell', color = {{ field = '{field}', values = {{ {key} = 'red' }} }} }}");
+        Desk::with(&format!("{MODEL}\n{more}\nview.layer = [{layer}]"))
+            .picture(&[])
+            .err()
+    };
+    for (field, right, wrong, part) in [
+        ("Health.state", "ill", "il", "did you mean `ill`?"),
+        ("Health", "well", "healthy", "choose from `well`, `ill`"),
+        ("Lamp.on", "true", "yes", "choose from `false`, `true`"),
+        ("At.x", "-3", "three", "`At.x` is an int"),
+    ] {
+        assert_eq!(mistake(field, right), None);
+        let message = mistake(field, wrong).unwrap();
+        assert!(message.contains(part), "{message}");
+    }
+}
+
+#[test]
 fn an_arrow_points_along_its_heading_and_an_edge_joins_a_link() {
     let arrow = "{ shape = 'arrow', heading = 'Runner.heading', size = 1, color = 'red' }";
     let picture = Desk::with_layers(arrow).picture(&[]).unwrap();
@@ -229,6 +250,29 @@ fn going_back_and_on_with_another_parameter_rewrites_the_plot() {
     screen.click("Restart");
     assert_eq!(screen.plotted(), [0.0]);
     assert_eq!(screen.world().param("step").unwrap(), &Value::Int(4));
+}
+
+#[test]
+fn the_newest_files_hold_after_going_back_and_later_ticks_are_kept() {
+    let mut screen = Screen::open();
+    screen.reload(MODEL, &RUN.replace("{ me", "{ if tick() == 2 { throw `oops`; } me"));
+    for _ in 0..3 {
+        screen.click("Step");
+    }
+    assert!(screen.shows("oops"));
+    let layer = "view.layer = [{ shape = 'cell', color = { has = { Rock = 'red' } } }]";
+    screen.reload(&format!("{MODEL}\n{layer}"), RUN);
+    screen.click("Back");
+    screen.click("Back");
+    assert!(screen.world().tick() == 1 && screen.shows("Rock"));
+    screen.enter("Tick", "3");
+    assert_eq!(screen.world().tick(), 3);
+
+    for label in ["Back", "Step", "Step"] {
+        screen.click(label);
+    }
+    assert!(!screen.shows("oops"));
+    assert_eq!(screen.plotted(), [0.0, 1.0, 2.0, 3.0, 4.0]);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use rankfile::{Entity, Value, World};
 use vello_cpu::color::{AlphaColor, Srgb, parse_color};
 
 use super::names::{Amount, Field, Kind, number};
-use super::table::{Table, each, entries, pair, text};
+use super::table::{Table, each, entries, one_of, pair, text};
 
 pub type Color = AlphaColor<Srgb>;
 
@@ -45,7 +45,11 @@ impl Coloring {
         let field = || table.required("field", |value| Field::read(value, world));
         let rule = match ["has", "field", "values", "range", "ramp"].map(|key| table.has(key)) {
             [true, false, false, false, false] => Rule::ByKind(table.required("has", |value| by_kind(value, world))?),
-            [false, _, true, false, false] => Rule::ByValue(field()?, table.required("values", by_name)?),
+            [false, _, true, false, false] => {
+                let field = field()?;
+                let colors = table.required("values", |value| by_value(value, &field, world))?;
+                Rule::ByValue(field, colors)
+            }
             [false, _, false, _, true] => Rule::Ramp(
                 field()?,
                 table.required("range", |value| pair(value, |bound| Amount::read(bound, world)))?,
@@ -110,6 +114,22 @@ impl Coloring {
 fn by_name(value: &Value) -> Result<BTreeMap<String, Color>, String> {
     let colors = entries(value)?.iter();
     colors.map(|(name, value)| Ok((name.clone(), color(value)?))).collect()
+}
+
+/// Refuses a value that the field's declaration rules out.
+fn by_value(value: &Value, field: &Field, world: &World) -> Result<BTreeMap<String, Color>, String> {
+    let colors = by_name(value)?;
+    if let Some(declared) = field.declared(world) {
+        for key in colors.keys() {
+            match declared.type_name {
+                "enum" => one_of("value", key, &declared.values)?,
+                "bool" => one_of("value", key, &["false", "true"])?,
+                "int" if key.parse::<i64>().is_err() => return Err(format!("`{field}` is an int, and `{key}` is not")),
+                _ => {}
+            }
+        }
+    }
+    Ok(colors)
 }
 
 fn by_kind(value: &Value, world: &World) -> Result<Vec<(Kind, Color)>, String> {

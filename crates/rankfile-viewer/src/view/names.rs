@@ -3,7 +3,7 @@
 use std::fmt;
 
 use rankfile::text::suggestion;
-use rankfile::{DescriptorId, Entity, Value, World};
+use rankfile::{DeclaredField, DescriptorId, Entity, Value, World};
 
 use super::table::text;
 
@@ -76,6 +76,17 @@ impl Field {
             component: component.into(),
             path: path.into(),
         })
+    }
+
+    /// What the files declare of it, if anything.
+    pub fn declared(&self, world: &World) -> Option<DeclaredField> {
+        let mut declarations = world.content()?.declarations();
+        let component = declarations.find(|found| found.section == "component" && found.name == self.component)?;
+        let is_only = self.path.is_empty() && component.fields.len() == 1;
+        component
+            .fields
+            .into_iter()
+            .find(|field| is_only || field.name == self.path)
     }
 
     /// An entity's value, as `convert` takes it, or nothing if the entity lacks the component.

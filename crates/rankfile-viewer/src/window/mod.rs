@@ -164,6 +164,15 @@ impl<'a> Window<'a> {
         });
     }
 
+    fn after_scrub(&mut self) {
+        self.drawn = None;
+        self.news = match self.model.repeat_reload() {
+            Ok(()) => String::new(),
+            Err(error) => format!("This tick keeps its old files: {error}"),
+        };
+        self.timeline.keep_later_ticks(&mut self.model.world);
+    }
+
     fn drawn(&mut self) -> &Result<Drawn, String> {
         self.drawn.get_or_insert_with(|| {
             let view = View::of(&self.model.world)?;
@@ -194,8 +203,7 @@ impl<'a> Window<'a> {
     fn controls(&mut self, ui: &mut Ui) {
         ui.add_space(6.0);
         if self.timeline.show(ui, &mut self.model.world) {
-            self.drawn = None;
-            self.news.clear();
+            self.after_scrub();
         }
         let label = ui.label("Ticks a second");
         let speed = Slider::new(&mut self.ticks_per_second, 1.0..=1000.0).logarithmic(true);
