@@ -37,6 +37,7 @@ pub fn check(tables: &[Named<'_>], others: &[Named<'_>]) -> Result<(), Failure> 
 
 /// The same for all paths that lead to one file.
 fn place(path: &Path) -> Option<PathBuf> {
+    let path = if is_standard_output(path) { Path::new("-") } else { path };
     let path = fs::canonicalize(path).or_else(|_| path::absolute(path)).ok()?;
     let folder = fs::canonicalize(path.parent()?).ok().filter(|folder| folder.is_dir())?;
     Some(folder.join(path.file_name()?))

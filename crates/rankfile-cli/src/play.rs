@@ -77,7 +77,7 @@ pub fn run(game: &Game<'_>, options: &Run, out: &mut impl Write) -> Result<ExitC
         seed: options.seed.or(options.load.is_none().then_some(0)),
         from: options.load.as_deref(),
     };
-    let tables = Tables::open(&options.tables, &mut world, &source)?;
+    let tables = Tables::open(&game.terminal, &options.tables, &mut world, &source)?;
     // With nothing to write, Ctrl-C may as well end the program at once.
     let interrupt = has_files(options).then(Interrupt::catch).transpose()?;
     let mut running = Running {
@@ -147,7 +147,7 @@ impl Running<'_> {
                 )));
             }
             judge(world, result, &mut errors)?;
-            self.tables.add_tick(world)?;
+            self.tables.add_tick(world, errors.count())?;
             if world.should_stop().map_err(Failure::in_world(&options.dir, world))? {
                 game.terminal
                     .say(format_args!("`stop_when` holds at tick {}", world.tick()));
@@ -189,7 +189,7 @@ pub fn replay(game: &Game<'_>, path: &Path, options: &TableOptions, out: &mut im
         seed: None,
         from: Some(path),
     };
-    let mut tables = Tables::open(options, &mut world, &source)?;
+    let mut tables = Tables::open(&game.terminal, options, &mut world, &source)?;
     let play = || {
         let mut errors = TickErrors::start(&game.terminal, ticks.end - ticks.start);
         for _ in ticks {
@@ -197,7 +197,7 @@ pub fn replay(game: &Game<'_>, path: &Path, options: &TableOptions, out: &mut im
                 result @ (Ok(()) | Err(Error::Tick { .. })) => judge(&world, result, &mut errors)?,
                 Err(error) => return Err(Failure::in_file(path)(error)),
             }
-            tables.add_tick(&mut world)?;
+            tables.add_tick(&mut world, errors.count())?;
         }
         errors.finish();
         Ok(Ending::Complete)

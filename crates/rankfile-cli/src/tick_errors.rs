@@ -21,6 +21,15 @@ pub fn first(error: Error) -> Failure {
     }
 }
 
+/// How many errors a tick's list stands for.
+pub fn count(errors: &[Error]) -> u64 {
+    let each = errors.iter().map(|error| match error {
+        Error::Overflow { count, .. } => *count,
+        _ => 1,
+    });
+    each.sum()
+}
+
 pub struct TickErrors<'a> {
     terminal: &'a Terminal,
     shown: BTreeSet<String>,
@@ -44,22 +53,23 @@ impl<'a> TickErrors<'a> {
         let Err(Error::Tick { tick, errors, .. }) = result else {
             return result;
         };
+        self.count += count(&errors);
         for error in errors {
             let cause = match &error {
-                Error::Overflow { count, .. } => {
-                    self.count += count;
-                    continue;
-                }
+                Error::Overflow { .. } => continue,
                 Error::Script { message, .. } => message.clone(),
                 error => error.to_string(),
             };
-            self.count += 1;
             if self.shown.len() < SHOWN_ERRORS && self.shown.insert(cause) {
                 let message = format!("tick {tick}: {}", printable(explain(&error)));
                 self.terminal.say(Failure::Message(message).render());
             }
         }
         Ok(())
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
     }
 
     pub fn show_repeats_again(&mut self) {

@@ -1,22 +1,22 @@
 //! A sweep's folder: a file for each plan, and one for each finished run. Files appear whole and never change, so
 //! shards need no lock, and folders of one experiment can be copied into each other.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use rankfile::text::printable;
 
-use super::plan::{Experiment, FileKind, Plan};
+use super::plan::{Experiment, FileKind, Outcome, Plan};
 use crate::failure::Failure;
 use crate::tables::write_json;
 
 pub struct Folder {
     pub path: PathBuf,
     pub plans: Vec<(PathBuf, Plan)>,
-    /// The names of the runs' files.
-    pub finished: BTreeSet<String>,
+    /// By the name of the run.
+    pub finished: BTreeMap<String, Outcome>,
 }
 
 impl Folder {
@@ -26,14 +26,14 @@ impl Folder {
             let entry = entry.map_err(Failure::cannot("read the folder", path))?;
             names.extend(entry.file_name().into_string());
         }
-        let (mut plans, mut finished) = (Vec::new(), BTreeSet::new());
+        let (mut plans, mut finished) = (Vec::new(), BTreeMap::new());
         for name in names {
             match FileKind::of(&name) {
                 FileKind::Plan => {
                     let file = path.join(name);
                     plans.extend(read_plan(&file)?.map(|plan| (file, plan)));
                 }
-                FileKind::Run { .. } => _ = finished.insert(name),
+                FileKind::Run { name, outcome, .. } => _ = finished.insert(name.into(), outcome),
                 FileKind::Other => {}
             }
         }
@@ -64,8 +64,9 @@ impl Folder {
 
     pub fn refuse_others(&self, experiment: &Experiment, advice: &str) -> Result<(), Failure> {
         let id = experiment.id();
-        for name in &self.finished {
-            if let FileKind::Run { experiment: other } = FileKind::of(name)
+        for (run, outcome) in &self.finished {
+            let name = &outcome.file_name(run);
+            if let FileKind::Run { experiment: other, .. } = FileKind::of(name)
                 && other != id
             {
                 let mut experiments = self.plans.iter().map(|(_, plan)| &plan.experiment);

@@ -106,7 +106,13 @@ fn values(content: &Content, Assignment { name, text }: &Assignment) -> Result<V
                     if values.len() as u64 == MAX_RUNS {
                         return Err(format!("a sweep has at most {MAX_RUNS} runs"));
                     }
-                    values.push(parse(&number.to_string())?);
+                    let value = parse(&number.to_string())?;
+                    if matches!(value, Value::Float(_)) {
+                        return Err(format!(
+                            "`{name}` is a float, and a range has only whole numbers: list the values between commas, like {name}=0,0.5,1"
+                        ));
+                    }
+                    values.push(value);
                 }
             }
         }

@@ -1,22 +1,22 @@
 //! `merge`: one table from a sweep's folder. Its order follows from the values alone, not from how the work was split.
 
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
-use std::path::Path;
 
 use rankfile::text::printable;
 use serde::Serialize;
 
 use super::folder::Folder;
-use super::plan::{Experiment, Plan, Run, compare};
+use super::plan::{Experiment, Outcome, Plan, Run, compare};
 use crate::args::Merge;
 use crate::failure::Failure;
-use crate::outputs;
 use crate::tables::{Table, cell, is_standard_output, note_path, report_header, text_cell, write_json};
 use crate::terminal::{Terminal, counted};
+use crate::{json, outputs};
 
-/// How many missing runs are named.
+/// How many runs a message names.
 const NAMED: usize = 50;
 
 #[derive(Serialize)]
@@ -25,6 +25,15 @@ struct Note<'a> {
     experiment: &'a Experiment,
     runs: usize,
     missing_runs: usize,
+    runs_with_errors: Vec<RunWithErrors<'a>>,
+}
+
+#[derive(Serialize)]
+struct RunWithErrors<'a> {
+    /// Those that are varied.
+    parameters: BTreeMap<&'a String, serde_json::Value>,
+    seed: u64,
+    errors: u64,
 }
 
 struct Merger<'a> {
@@ -39,8 +48,14 @@ pub fn merge(terminal: &Terminal, options: &Merge, out: &mut impl Write) -> Resu
     outputs::check(&[("--csv", Some(&options.csv))], &[])?;
     let folder = Folder::read(&options.dir)?;
     let merger = Merger::new(&folder)?;
-    let (finished, missing): (Vec<_>, Vec<_>) =
-        (merger.runs().into_iter()).partition(|run| folder.finished.contains(&merger.file_name(run)));
+    let (mut finished, mut missing) = (Vec::new(), Vec::new());
+    for run in merger.runs() {
+        match folder.finished.get(&merger.name(&run)) {
+            Some(&outcome) => finished.push((run, outcome)),
+            None => missing.push(run),
+        }
+    }
+    let all = counted((missing.len() + finished.len()) as u64, "run");
     if finished.len() < folder.finished.len() {
         return Err(Failure::Message(format!(
             "{} holds runs that none of its sweep.*.json files lists: copy those along with the runs",
@@ -48,13 +63,21 @@ pub fn merge(terminal: &Terminal, options: &Merge, out: &mut impl Write) -> Resu
         )));
     }
     if !missing.is_empty() {
-        let names = merger.name_missing(&missing, finished.len());
+        let names = format!("{} of {all} missing:{}", missing.len(), merger.list(missing.iter()));
         if !options.partial {
             return Err(Failure::Message(format!(
                 "{names}\nrepeat the sweep, which skips the finished runs, or merge those alone with `--partial`"
             )));
         }
         terminal.say(names);
+    }
+    let with_errors: Vec<_> = finished.iter().filter(|(_, outcome)| outcome.errors > 0).collect();
+    if !with_errors.is_empty() {
+        let names = merger.list(with_errors.iter().map(|(run, _)| run));
+        terminal.say(format_args!(
+            "warning: {} of {all} went on after errors:{names}",
+            with_errors.len()
+        ));
     }
 
     let rows;
@@ -67,6 +90,10 @@ pub fn merge(terminal: &Terminal, options: &Merge, out: &mut impl Write) -> Resu
             experiment: merger.experiment,
             runs: finished.len(),
             missing_runs: missing.len(),
+            runs_with_errors: with_errors
+                .iter()
+                .map(|(run, outcome)| merger.with_errors(run, outcome.errors))
+                .collect(),
         };
         write_json(&note, &contents)?;
     } else {
@@ -109,8 +136,8 @@ impl<'a> Merger<'a> {
         })
     }
 
-    fn file_name(&self, run: &Run) -> String {
-        run.file_name(self.experiment, &self.experiment_id)
+    fn name(&self, run: &Run) -> String {
+        run.name(self.experiment, &self.experiment_id)
     }
 
     /// The runs of all plans, each once, ascending by their columns.
@@ -128,20 +155,30 @@ impl<'a> Merger<'a> {
         runs
     }
 
-    fn name_missing(&self, missing: &[Run], finished: usize) -> String {
-        let all = counted((missing.len() + finished) as u64, "run");
-        let mut message = format!("{} of {all} missing:", missing.len());
-        for run in missing.iter().take(NAMED) {
-            message += &format!("\n  {}", printable(run.label(self.experiment)));
+    /// A line for each of the first runs.
+    fn list<'r>(&self, runs: impl ExactSizeIterator<Item = &'r Run>) -> String {
+        let count = runs.len();
+        let mut lines = String::new();
+        for run in runs.take(NAMED) {
+            lines += &format!("\n  {}", printable(run.label(self.experiment)));
         }
-        if missing.len() > NAMED {
-            message += &format!("\n  and {} more", missing.len() - NAMED);
+        if count > NAMED {
+            lines += &format!("\n  and {} more", count - NAMED);
         }
-        message
+        lines
+    }
+
+    fn with_errors(&self, run: &Run, errors: u64) -> RunWithErrors<'a> {
+        let values = run.values.iter().map(json::of);
+        RunWithErrors {
+            parameters: self.experiment.varied.iter().zip(values).collect(),
+            seed: run.seed,
+            errors,
+        }
     }
 
     /// Returns the number of rows.
-    fn write(&self, runs: &[Run], table: &mut Table<impl Write>) -> Result<u64, Failure> {
+    fn write(&self, runs: &[(Run, Outcome)], table: &mut Table<impl Write>) -> Result<u64, Failure> {
         let others = [vec!["seed".into()], report_header(&self.experiment.reports)].concat();
         let varied = self.columns.iter().map(|&at| {
             let name = text_cell(&self.experiment.varied[at]);
@@ -153,16 +190,17 @@ impl<'a> Merger<'a> {
         });
         table.row(varied.chain(others.clone()))?;
         let mut rows = 0;
-        for run in runs {
-            let values = self.columns.iter().map(|&at| cell(&run.values[at]));
-            let front: Vec<_> = values.chain([run.seed.to_string()]).collect();
-            rows += self.copy_rows(&self.folder.path.join(self.file_name(run)), &front, table)?;
+        for (run, outcome) in runs {
+            rows += self.copy_rows(run, *outcome, table)?;
         }
         Ok(rows)
     }
 
     /// A file that a failed copy has cut short must not pass for a whole run.
-    fn copy_rows(&self, path: &Path, front: &[String], table: &mut Table<impl Write>) -> Result<u64, Failure> {
+    fn copy_rows(&self, run: &Run, outcome: Outcome, table: &mut Table<impl Write>) -> Result<u64, Failure> {
+        let values = self.columns.iter().map(|&at| cell(&run.values[at]));
+        let front: Vec<_> = values.chain([run.seed.to_string()]).collect();
+        let path = &self.folder.path.join(outcome.file_name(&self.name(run)));
         let damaged = |why: &str| Failure::cannot("merge", path)(format!("{why}. Delete it, and repeat the sweep"));
         let mut reader = csv::Reader::from_path(path).map_err(Failure::cannot("read", path))?;
         let header = reader.headers().map_err(|error| damaged(&error.to_string()))?;
@@ -178,9 +216,11 @@ impl<'a> Merger<'a> {
             }
             table.row(front.iter().map(String::as_str).chain(&record))?;
         }
-        let is_short = rows < self.experiment.ticks && !self.experiment.may_stop_early;
-        if is_short || !ends_a_line(reader.get_mut()) {
+        if rows < outcome.rows || !ends_a_line(reader.get_mut()) {
             return Err(damaged("it is cut short"));
+        }
+        if rows > outcome.rows {
+            return Err(damaged("it has more rows than the run wrote"));
         }
         Ok(rows)
     }

@@ -49,9 +49,9 @@ pub fn sweep(game: &Game<'_>, options: &Sweep, out: &mut impl Write) -> Result<(
 
     let folder = Folder::prepare(&options.out, &plan)?;
     let experiment_id = plan.experiment.id();
-    let file_name = |run: &Run| run.file_name(&plan.experiment, &experiment_id);
+    let name = |run: &Run| run.name(&plan.experiment, &experiment_id);
     let runs = options.shard.indexes(run_count).map(|index| plan.run(index));
-    let (skipped, pending): (Vec<_>, Vec<_>) = runs.partition(|run| folder.finished.contains(&file_name(run)));
+    let (skipped, pending): (Vec<_>, Vec<_>) = runs.partition(|run| folder.finished.contains_key(&name(run)));
     let total = pending.len() as u64;
     let shared = Shared {
         program: game.program,
@@ -96,7 +96,6 @@ fn plan(options: &Sweep, world: &World, content: &Content, start: &Start<'_>) ->
         loaded: (start.save.as_ref()).map(|(_, save)| Checksum::of(&save.as_bytes()).to_string()),
         first_tick: world.tick(),
         ticks: options.ticks,
-        may_stop_early: content.stop_when().is_some(),
         strict: world.is_strict(),
         parameters,
         varied,

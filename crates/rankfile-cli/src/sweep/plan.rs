@@ -1,4 +1,5 @@
 //! What a sweep is to run. A run's file is named after all that decides its rows, so a name is enough to skip or refuse it.
+//! The name ends with the run's outcome, which thus goes wherever the file goes, and outlasts a copy that is cut short.
 
 use std::cmp::Ordering;
 use std::collections::BTreeMap;
@@ -26,7 +27,6 @@ pub struct Experiment {
     pub loaded: Option<String>,
     pub first_tick: u64,
     pub ticks: u64,
-    pub may_stop_early: bool,
     pub strict: bool,
     /// Those that are not varied.
     pub parameters: BTreeMap<String, serde_json::Value>,
@@ -56,6 +56,20 @@ pub struct Run {
     pub seed: u64,
 }
 
+/// What a finished run has come to.
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    pub rows: u64,
+    /// How many errors it went on after.
+    pub errors: u64,
+}
+
+impl Outcome {
+    pub fn file_name(self, run_name: &str) -> String {
+        format!("{run_name}.rows={},errors={}.csv", self.rows, self.errors)
+    }
+}
+
 fn id(value: &impl Serialize) -> String {
     let text = serde_json::to_string(value).expect("every key is text");
     Checksum::of(&text).to_string()[..ID_DIGITS].into()
@@ -68,7 +82,11 @@ fn is_id(text: &str) -> bool {
 /// What a file in a sweep's folder is, by its name.
 pub enum FileKind<'a> {
     Plan,
-    Run { experiment: &'a str },
+    Run {
+        name: &'a str,
+        experiment: &'a str,
+        outcome: Outcome,
+    },
     Other,
 }
 
@@ -79,12 +97,24 @@ impl<'a> FileKind<'a> {
             // Copying from macOS leaves a hidden twin of each file.
             _ if name.starts_with('.') => Self::Other,
             [Some("json"), Some(id), Some("sweep")] if is_id(id) => Self::Plan,
-            [Some("csv"), Some(ids), Some(_)] => match ids.split_once('-') {
-                Some((experiment, run)) if is_id(experiment) && is_id(run) => Self::Run { experiment },
-                _ => Self::Other,
-            },
-            _ => Self::Other,
+            _ => Self::run(name).unwrap_or(Self::Other),
         }
+    }
+
+    fn run(file_name: &'a str) -> Option<Self> {
+        let (name, outcome) = file_name.strip_suffix(".csv")?.rsplit_once(".rows=")?;
+        let (rows, errors) = outcome.split_once(",errors=")?;
+        let outcome = Outcome {
+            rows: rows.parse().ok()?,
+            errors: errors.parse().ok()?,
+        };
+        let (_, ids) = name.rsplit_once('.')?;
+        let (experiment, run) = ids.split_once('-')?;
+        (is_id(experiment) && is_id(run)).then_some(Self::Run {
+            name,
+            experiment,
+            outcome,
+        })
     }
 }
 
@@ -160,7 +190,8 @@ impl Run {
         format!("{assignments}seed={}", self.seed)
     }
 
-    pub fn file_name(&self, experiment: &Experiment, experiment_id: &str) -> String {
+    /// How the name of its file starts.
+    pub fn name(&self, experiment: &Experiment, experiment_id: &str) -> String {
         let harmless = |c: char| match c {
             ' ' => ',',
             'a'..='z' | 'A'..='Z' | '0'..='9' | '=' | '.' | '-' => c,
@@ -172,7 +203,7 @@ impl Run {
         let spelt = spelt.trim_start_matches(['.', '-']).chars().filter(|&c| c != '"');
         let spelt: String = spelt.map(harmless).take(LABEL_BYTES).collect();
         let run_id = id(&(&self.values, self.seed));
-        format!("{spelt}seed={}.{experiment_id}-{run_id}.csv", self.seed)
+        format!("{spelt}seed={}.{experiment_id}-{run_id}", self.seed)
     }
 }
 

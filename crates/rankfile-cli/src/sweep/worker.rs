@@ -3,12 +3,13 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{fs, process};
 
 use rankfile::text::printable;
 use rankfile::{Error, Project, Schedule, World};
 use rankfile_rhai::EntityLimit;
 
-use super::plan::{Experiment, Run};
+use super::plan::{Experiment, Outcome, Run};
 use crate::args::Sweep;
 use crate::failure::Failure;
 use crate::start::{RAISE_THE_LIMIT, Start};
@@ -91,9 +92,12 @@ impl Shared<'_> {
         let dir = &self.options.dir;
         game::load(world, dir, self.project)?;
         start.apply(world, dir, Some(run.seed), &job.limit)?;
-        let name = run.file_name(self.experiment, self.experiment_id);
-        let mut table = Table::atomic(&self.options.out.join(name))?;
+        let name = run.name(self.experiment, self.experiment_id);
+        // The file is hidden until its outcome, and so its name, is known.
+        let hidden = self.options.out.join(format!(".{name}.{}", process::id()));
+        let mut table = Table::atomic(&hidden)?;
         table.row(report_header(&self.reports.names))?;
+        let mut outcome = Outcome::default();
         let mut first_error = None;
         for _ in 0..self.options.ticks {
             let tick = world.tick();
@@ -103,6 +107,9 @@ impl Shared<'_> {
                     "tick {tick}: too many entities: {RAISE_THE_LIMIT}"
                 )));
             }
+            if let Err(Error::Tick { errors, .. }) = &result {
+                outcome.errors += tick_errors::count(errors);
+            }
             match result {
                 Ok(()) => {}
                 Err(error @ Error::Tick { .. }) if !world.is_strict() => {
@@ -111,11 +118,14 @@ impl Shared<'_> {
                 Err(error) => return Err(tick_errors::first(error)),
             }
             self.reports.write_row(world, &mut table)?;
+            outcome.rows += 1;
             if world.should_stop().map_err(Failure::in_world(dir, world))? {
                 break;
             }
         }
         table.commit()?;
+        let path = self.options.out.join(outcome.file_name(&name));
+        fs::rename(hidden, &path).map_err(Failure::cannot("write", &path))?;
         Ok(first_error)
     }
 

@@ -4,13 +4,15 @@ use std::collections::BTreeSet;
 use std::io::Write;
 
 use rankfile::text::{printable, suggestion};
-use rankfile::{Declaration, DescriptorId, Entity, Value, World};
+use rankfile::{ComponentStats, Declaration, DescriptorId, Entity, Value, World};
 
 use super::{Table, cell, text_cell};
 use crate::failure::{Failure, explain};
 
 pub struct Agents {
     choices: Vec<Choice>,
+    /// The components that are accounted for, if the table is to have all.
+    known: Option<BTreeSet<&'static str>>,
     /// The tick whose rows were written last.
     written: Option<u64>,
 }
@@ -26,6 +28,8 @@ enum Choice {
         columns: Vec<Column>,
         /// The columns were taken from one value of a Rust component, and may not suit another.
         is_guessed: bool,
+        /// The path leads into a Rust component that has had no holder to check it against.
+        is_unchecked: bool,
     },
 }
 
@@ -37,17 +41,13 @@ struct Column {
 impl Agents {
     pub fn choose(world: &World, fields: &[String]) -> Result<Self, Failure> {
         let mut names: Vec<_> = fields.iter().map(|name| name.trim()).collect();
-        if names.is_empty() {
-            let stats = world.component_stats().into_iter();
-            let held = stats.filter(|stats| stats.is_state && stats.holders > 0);
-            let declared = declared_components(world).map(|component| component.name);
-            names.extend(held.map(|stats| stats.name).chain(declared).collect::<BTreeSet<_>>());
-        }
-        let choices = names.into_iter().map(|name| {
-            Choice::named(world, name).map_err(|cause| Failure::Message(printable(format!("--fields {name}: {cause}"))))
-        });
+        let known = names.is_empty().then(|| all_components(world));
+        names.extend(known.iter().flatten());
+        let choose = |name| Choice::named(world, name).map_err(|cause| refusal(name, &cause));
+        let choices = names.into_iter().map(choose);
         let agents = Self {
             choices: choices.collect::<Result<_, _>>()?,
+            known,
             written: None,
         };
         let mut seen = BTreeSet::new();
@@ -77,10 +77,24 @@ impl Agents {
         header
     }
 
+    /// The components that should have a column, but have turned up since the header was written.
+    /// Each is returned once.
+    pub fn newly_left_out(&mut self, world: &World) -> Vec<&'static str> {
+        let Some(known) = &mut self.known else {
+            return Vec::new();
+        };
+        let stats = world.component_stats().into_iter();
+        let held = stats.filter(|stats| stats.is_state && stats.holders > 0);
+        held.map(|stats| stats.name).filter(|name| known.insert(name)).collect()
+    }
+
     /// Does nothing if this tick has its rows already.
     pub fn write_rows(&mut self, world: &World, table: &mut Table<impl Write>) -> Result<(), Failure> {
         if self.written.replace(world.tick()) == Some(world.tick()) {
             return Ok(());
+        }
+        for choice in &mut self.choices {
+            choice.check_path(world)?;
         }
         let mut row = vec![world.tick().to_string()];
         for entity in world.read::<Entity>() {
@@ -100,6 +114,23 @@ impl Agents {
 fn declared_components(world: &World) -> impl Iterator<Item = Declaration> {
     let declarations = world.content().into_iter().flat_map(|content| content.declarations());
     declarations.filter(|declaration| declaration.section == "component")
+}
+
+fn all_components(world: &World) -> BTreeSet<&'static str> {
+    // Every world has these two, and most models use neither.
+    let is_idle = |stats: &ComponentStats| stats.holders == 0 && ["Parent", "TypeName"].contains(&stats.name);
+    let stats = world.component_stats().into_iter();
+    let registered = stats.filter(|stats| stats.is_state && !is_idle(stats));
+    let declared = declared_components(world).map(|component| component.name);
+    registered.map(|stats| stats.name).chain(declared).collect()
+}
+
+fn first_holder(world: &World, component: &str) -> Option<Entity> {
+    world.read::<Entity>().with_named(component).into_iter().next()
+}
+
+fn refusal(item: &str, cause: &str) -> Failure {
+    Failure::Message(printable(format_args!("--fields {item}: {cause}")))
 }
 
 fn unknown(world: &World, name: &str) -> String {
@@ -172,8 +203,8 @@ impl Choice {
                 .ok_or_else(|| unknown(world, component));
         }
         let declared = declared_components(world).find(|declared| declared.name == component);
-        let holder = world.read::<Entity>().with_named(component).into_iter().next();
-        let sample = holder.filter(|_| declared.is_none());
+        let sample = first_holder(world, component).filter(|_| declared.is_none());
+        let is_unchecked = declared.is_none() && sample.is_none();
         let sample = sample.map(|holder| world.field(holder, component, path)).transpose();
         let sample = sample.map_err(|error| explain(&error))?;
         let fields = sample.as_ref().and_then(struct_fields).filter(|_| name == component);
@@ -188,8 +219,28 @@ impl Choice {
         Ok(Self::Fields {
             component: component.into(),
             is_guessed: fields.is_some(),
+            is_unchecked,
             columns,
         })
+    }
+
+    fn check_path(&mut self, world: &World) -> Result<(), Failure> {
+        if let Self::Fields {
+            component,
+            columns,
+            is_unchecked,
+            ..
+        } = self
+            && *is_unchecked
+            && let Some(holder) = first_holder(world, component)
+        {
+            *is_unchecked = false;
+            for Column { heading, path } in columns {
+                let found = world.field(holder, component, path);
+                found.map_err(|error| refusal(heading, &explain(&error)))?;
+            }
+        }
+        Ok(())
     }
 
     fn includes(&self, world: &World, entity: Entity) -> bool {
@@ -207,6 +258,7 @@ impl Choice {
             component,
             columns,
             is_guessed,
+            ..
         } = self
         else {
             row.push(is_included.to_string());

@@ -1,10 +1,11 @@
 //! A CSV file that is written row by row, and the JSON file beside it.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
+use rankfile::text::printable;
 use serde::Serialize;
 
 use crate::failure::Failure;
@@ -12,20 +13,39 @@ use crate::failure::Failure;
 pub struct Table<W: Write> {
     path: PathBuf,
     writer: csv::Writer<W>,
+    /// A terminal would obey control characters. A file or a pipe gets the exact text.
+    is_terminal: bool,
 }
 
+/// `-`, or another name of where standard output goes, like `/dev/stdout`.
 pub fn is_standard_output(path: &Path) -> bool {
-    path == Path::new("-")
+    path == Path::new("-") || leads_to_standard_output(path).unwrap_or(false)
+}
+
+#[cfg(unix)]
+fn leads_to_standard_output(path: &Path) -> io::Result<bool> {
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::MetadataExt;
+
+    let file = fs::metadata(path)?;
+    let output = File::from(io::stdout().as_fd().try_clone_to_owned()?).metadata()?;
+    Ok((file.dev(), file.ino()) == (output.dev(), output.ino()))
+}
+
+#[cfg(not(unix))]
+fn leads_to_standard_output(_: &Path) -> io::Result<bool> {
+    Ok(false)
 }
 
 impl Table<Box<dyn Write>> {
     /// A table that can be read while it grows. It may be a pipe, or `-`.
     pub fn streamed(path: &Path) -> Result<Self, Failure> {
         if is_standard_output(path) {
-            return Ok(Self::new(path, Box::new(io::stdout())));
+            return Ok(Self::new(path, Box::new(io::stdout()), io::stdout().is_terminal()));
         }
         let file = File::create(path).map_err(Failure::cannot("write", path))?;
-        Ok(Self::new(path, Box::new(file)))
+        let is_terminal = file.is_terminal();
+        Ok(Self::new(path, Box::new(file), is_terminal))
     }
 }
 
@@ -33,7 +53,7 @@ impl Table<AtomicWriteFile> {
     /// A table that does not exist until it is committed.
     pub fn atomic(path: &Path) -> Result<Self, Failure> {
         let file = AtomicWriteFile::open(path).map_err(Failure::cannot("write", path))?;
-        Ok(Self::new(path, file))
+        Ok(Self::new(path, file, false))
     }
 
     pub fn commit(self) -> Result<(), Failure> {
@@ -44,15 +64,24 @@ impl Table<AtomicWriteFile> {
 }
 
 impl<W: Write> Table<W> {
-    fn new(path: &Path, sink: W) -> Self {
+    fn new(path: &Path, sink: W, is_terminal: bool) -> Self {
         Self {
             path: path.into(),
             writer: csv::Writer::from_writer(sink),
+            is_terminal,
         }
     }
 
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<(), Failure> {
-        match self.writer.write_record(cells) {
+        let written = if self.is_terminal {
+            let escaped = cells
+                .into_iter()
+                .map(|cell| printable(String::from_utf8_lossy(cell.as_ref())));
+            self.writer.write_record(escaped)
+        } else {
+            self.writer.write_record(cells)
+        };
+        match written {
             Ok(()) => Ok(()),
             Err(error) => Err(match error.kind() {
                 csv::ErrorKind::Io(cause) => self.failure(io::Error::new(cause.kind(), error.to_string())),

@@ -11,12 +11,14 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rankfile::World;
+use rankfile::text::printable;
 use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::args::TableOptions;
 use crate::failure::Failure;
 use crate::params;
+use crate::terminal::Terminal;
 use agents::Agents;
 pub use cells::{cell, text_cell};
 pub use file::{Table, is_standard_output, note_path, write_json};
@@ -71,10 +73,15 @@ struct Note {
     first_checksum: String,
     last_tick: Option<u64>,
     ending: Ending,
+    /// How many errors the run has gone on after.
+    errors: u64,
     changes: Vec<Change>,
+    /// The components that came too late for a column of `--agents`.
+    left_out: Vec<&'static str>,
 }
 
 pub struct Tables {
+    terminal: Terminal,
     reports: Option<(Reports, Table<Box<dyn Write>>)>,
     agents: Option<(Agents, Table<Box<dyn Write>>)>,
     every: u64,
@@ -109,11 +116,17 @@ impl Model {
 
 impl Tables {
     /// No file is touched until all that is asked for has been found.
-    pub fn open(options: &TableOptions, world: &mut World, source: &Source<'_>) -> Result<Self, Failure> {
+    pub fn open(
+        terminal: &Terminal,
+        options: &TableOptions,
+        world: &mut World,
+        source: &Source<'_>,
+    ) -> Result<Self, Failure> {
         let reports = options.csv.as_ref().map(|_| Reports::of(world, source.dir));
         let agents = options.agents.as_ref().map(|_| Agents::choose(world, &options.fields));
         let (reports, agents) = (reports.transpose()?, agents.transpose()?);
         let mut tables = Self {
+            terminal: terminal.clone(),
             reports: None,
             agents: None,
             every: options.every.get(),
@@ -140,7 +153,9 @@ impl Tables {
                 first_checksum: world.checksum().to_string(),
                 last_tick: None,
                 ending: Ending::Unfinished,
+                errors: 0,
                 changes: Vec::new(),
+                left_out: Vec::new(),
             };
             tables.note = Some((note, options.paths().filter_map(|path| note_path(path)).collect()));
         }
@@ -148,9 +163,10 @@ impl Tables {
         Ok(tables)
     }
 
-    /// Call it after each tick.
-    pub fn add_tick(&mut self, world: &mut World) -> Result<(), Failure> {
+    /// Call it after each tick, with the number of errors so far.
+    pub fn add_tick(&mut self, world: &mut World, errors: u64) -> Result<(), Failure> {
         let Some((note, _)) = &mut self.note else { return Ok(()) };
+        note.errors = errors;
         let (tick, model) = (world.tick(), Model::of(world));
         if model != *note.changes.last().map_or(&note.model, |change| &change.model) {
             note.changes.push(Change { tick, model });
@@ -158,10 +174,8 @@ impl Tables {
         if let Some((reports, table)) = &mut self.reports {
             reports.write_row(world, table)?;
         }
-        if let Some((agents, table)) = &mut self.agents
-            && tick.is_multiple_of(self.every)
-        {
-            agents.write_rows(world, table)?;
+        if tick.is_multiple_of(self.every) {
+            self.write_agents(world)?;
         }
         if self.flushed_at.elapsed() >= FLUSH_AFTER {
             self.flush()?;
@@ -171,12 +185,7 @@ impl Tables {
 
     /// Ends the tables, also after a failure, which it passes on.
     pub fn finish(&mut self, world: &mut World, ending: Result<Ending, Failure>) -> Result<(), Failure> {
-        let ending = ending.and_then(|ending| {
-            if let Some((agents, table)) = &mut self.agents {
-                agents.write_rows(world, table)?;
-            }
-            Ok(ending)
-        });
+        let ending = ending.and_then(|ending| self.write_agents(world).map(|()| ending));
         let flushed = self.flush();
         let ending = ending.and_then(|ending| flushed.map(|()| ending));
         if let Some((note, _)) = &mut self.note {
@@ -185,6 +194,19 @@ impl Tables {
         }
         let noted = self.write_notes();
         ending.and(noted)
+    }
+
+    fn write_agents(&mut self, world: &World) -> Result<(), Failure> {
+        let (Some((agents, table)), Some((note, _))) = (&mut self.agents, &mut self.note) else {
+            return Ok(());
+        };
+        for component in agents.newly_left_out(world) {
+            self.terminal.say(printable(format_args!(
+                "warning: `--agents` has no column for `{component}`, which turned up after the start: name it in `--fields`"
+            )));
+            note.left_out.push(component);
+        }
+        agents.write_rows(world, table)
     }
 
     fn flush(&mut self) -> Result<(), Failure> {

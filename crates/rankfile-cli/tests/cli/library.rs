@@ -105,3 +105,37 @@ fn a_game_has_tables_and_sweeps_and_a_panic_fails_one_run() {
         "growth,seed,tick,age\n1,0,1,11\n1,0,2,12\n3,0,1,13\n3,0,2,16\n"
     );
 }
+
+#[test]
+fn agents_have_the_rust_components_that_nobody_holds_at_the_start() {
+    let desk = Desk::with(&[("a.toml", "")]);
+    let setup = |world: &mut World| {
+        world.register::<Body>()?;
+        let mut schedule = Schedule::new();
+        schedule.add(world, |world: &mut World| {
+            if world.tick() == 1 {
+                world.spawn((Body { mass: 0.5, legs: 4 }, Age(7)));
+            }
+        })?;
+        Ok(schedule)
+    };
+    let [dir, table] = ["game", "a"].map(|name| desk.0.path().join(name).to_str().unwrap().to_owned());
+    let run = |fields: &[&str]| {
+        let line = ["game", "run", &dir, "--ticks", "2", "--agents", &table];
+        rankfile_cli::run([&line[..], fields].concat(), setup)
+    };
+    assert_eq!(run(&[]), ExitCode::SUCCESS);
+    assert_eq!(
+        desk.read("a"),
+        "tick,entity,Body\n2,0v1,\"{\"\"legs\"\":4,\"\"mass\"\":0.5}\"\n"
+    );
+    assert_eq!(desk.json("a.json")["left_out"], serde_json::json!(["Age"]));
+
+    assert_eq!(run(&["--fields", "Body.mass,Age"]), ExitCode::SUCCESS);
+    assert_eq!(desk.read("a"), "tick,entity,Body.mass,Age\n2,0v1,0.5,7\n");
+    assert_eq!(desk.json("a.json")["left_out"], serde_json::json!([]));
+
+    assert_eq!(run(&["--fields", "Body.mas"]), ExitCode::FAILURE);
+    assert_eq!(desk.read("a"), "tick,entity,Body.mas\n");
+    assert_eq!(desk.json("a.json")["ending"], "failed");
+}

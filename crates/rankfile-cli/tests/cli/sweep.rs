@@ -5,6 +5,8 @@ use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::Stdio;
 
+use serde_json::json;
+
 use crate::{Desk, WALK, WALKERS};
 
 /// The runs' files in a folder, sorted.
@@ -159,6 +161,58 @@ fn a_file_that_is_cut_short_is_not_merged() {
     }
     assert!(!desk.has("all"));
     desk.fails("merge game --csv all", 1, "`sweep --out`");
+}
+
+#[test]
+fn a_run_that_stop_when_ended_is_told_from_one_that_is_cut_short() {
+    let desk = Desk::walkers();
+    desk.ok("sweep game --ticks 9 --set goal=3 --out runs");
+    assert_eq!(desk.ok("merge runs --csv all"), "merged 1 run into 3 rows\n");
+    let file = &run_files(&desk, "runs")[0];
+    let whole = fs::read_to_string(file).unwrap();
+    for length in 0..whole.len() {
+        fs::write(file, &whole[..length]).unwrap();
+        desk.fails("merge runs --csv all", 1, "Delete it, and repeat the sweep");
+    }
+    fs::write(file, whole + "4,4,plain\n").unwrap();
+    desk.fails("merge runs --csv all", 1, "more rows");
+}
+
+#[test]
+fn runs_that_went_on_after_errors_are_named_by_merge() {
+    let script = r#"fn update(dt) { if param("n") == 2 { throw "oops"; } }"#;
+    let model =
+        "params.n = 1\nreport.t = 'tick()'\ndescriptor.A.scripts = ['a']\nspawn = [{ descriptor = 'A', count = 2 }]";
+    let desk = Desk::with(&[("a.toml", model), ("a.rhai", script)]);
+    let line = "sweep game --ticks 3 --vary n=1,2 --seeds 7..8 --out runs";
+    desk.ok(line);
+    assert!(desk.ok(line).starts_with("0 runs done, 2 finished before"));
+    let outcome = desk.run("merge runs --csv all");
+    assert_eq!(outcome.out, "merged 2 runs into 6 rows\n");
+    assert_eq!(
+        outcome.err,
+        "warning: 1 of 2 runs went on after errors:\n  n=2 seed=7\n"
+    );
+    let noted = json!([{ "parameters": { "n": 2 }, "seed": 7, "errors": 2 }]);
+    assert_eq!(desk.json("all.json")["runs_with_errors"], noted);
+
+    for (n, errors) in [(1, 0), (2, 2)] {
+        desk.ok(&format!("run game --ticks 3 --set n={n} --csv out --record r"));
+        desk.ok("replay r --agents again");
+        assert_eq!(desk.json("out.json")["errors"], errors);
+        assert_eq!(desk.json("again.json")["errors"], errors);
+    }
+}
+
+#[test]
+fn a_float_takes_no_range() {
+    let desk = Desk::with(&[("a.toml", "params.spread = 0.5\nreport.s = 'spread'")]);
+    let line = "sweep game --ticks 1 --out runs --vary spread=";
+    for values in ["0..1", "0..=1", "0.5,1..3", "0.0..1.0"] {
+        desk.fails(&format!("{line}{values}"), 1, "between commas");
+    }
+    assert!(!desk.has("runs"));
+    assert!(desk.ok(&format!("{line}0,0.5,1")).starts_with("3 runs done"));
 }
 
 #[cfg(unix)]

@@ -231,3 +231,58 @@ fn a_new_project_can_be_a_copy_of_a_model() {
     desk.fails("new other --from wolfes", 2, "a similar value exists: 'wolves'");
     assert!(!desk.has("other"));
 }
+
+#[cfg(unix)]
+#[test]
+fn standard_output_holds_only_the_table_by_whatever_name() {
+    let desk = Desk::walkers();
+    desk.ok("sweep game --ticks 2 --out runs");
+    for line in [
+        "run game --ticks 2 --csv",
+        "run game --ticks 2 --agents",
+        "merge runs --csv",
+    ] {
+        let table = desk.ok(&format!("{line} -"));
+        assert_eq!(desk.ok(&format!("{line} /dev/stdout")), table);
+        for name in ["/dev/stdout", "out"] {
+            let file = std::fs::File::create(desk.0.path().join("out")).unwrap();
+            let output = desk.command(&format!("{line} {name}")).stdout(file).output().unwrap();
+            assert!(output.status.success());
+            assert_eq!(desk.read("out"), table);
+        }
+    }
+    desk.fails("run game --ticks 2 --csv - --agents /dev/stdout", 1, "a file each");
+}
+
+/// `script`, of util-linux, gives a command a terminal.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_gets_control_characters_escaped_and_a_file_gets_them_as_they_are() {
+    let model = r#"
+        params.text = "a\u001b[2J\u009b"
+        report.text = 'text'
+        component.Sign.text = "string"
+        descriptor.A.components.Sign.text = "a\u001b[2J\u009b"
+        spawn = [{ descriptor = "A" }]"#;
+    let desk = Desk::with(&[("a.toml", model)]);
+    desk.ok("sweep game --ticks 1 --out runs");
+    for line in [
+        "run game --ticks 1 --csv",
+        "run game --ticks 1 --agents",
+        "merge runs --csv",
+    ] {
+        desk.ok(&format!("{line} out"));
+        assert!(desk.read("out").ends_with(",a\u{1b}[2J\u{9b}\n"));
+        for name in ["-", "/dev/tty"] {
+            let mut script = std::process::Command::new("script");
+            script.args(["-qec", &format!("\"$RANKFILE\" {line} {name} 2>log"), "/dev/null"]);
+            script.env("RANKFILE", env!("CARGO_BIN_EXE_rankfile"));
+            let output = script.current_dir(desk.0.path()).output().unwrap();
+            let shown = String::from_utf8(output.stdout).unwrap();
+            assert!(
+                shown.contains(r",a\u{1b}[2J\u{9b}") && !shown.contains(['\u{1b}', '\u{9b}']),
+                "{shown:?}"
+            );
+        }
+    }
+}
