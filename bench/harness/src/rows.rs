@@ -3,8 +3,8 @@
 use crate::workload::frame::Frames;
 use crate::workload::lives::Lives;
 use crate::workload::scripts::{RhaiScripts, Scripts};
-use crate::workload::state::{Quiet, TileMap};
 use crate::workload::space::Swarm;
+use crate::workload::state::{Quiet, TileMap};
 use crate::workload::systems::{Changes, Idle, Matrices, Swaps};
 use crate::workload::trees::{Forest, Pursuit};
 use crate::workload::{Census, Churn, Crowd, Lookups, Motion, Rare, Rollbacks, Shuffled, Tagged};

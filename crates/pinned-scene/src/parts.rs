@@ -113,7 +113,11 @@ pub fn run(threads: usize) -> Result<u128, Error> {
     let snapshot = world.snapshot();
     world.resource_mut::<Mode<Sky>>()?.set(Sky::Storm);
     ticks(&mut world, &mut schedule, 5)?;
+    // Drawing changes no state, and reads no clock, which wasm lacks.
+    let mut views = rankfile::Views::<()>::new();
+    views.update(&mut world, |_, _| ()).for_each(drop);
     world.restore(&snapshot)?;
+    views.update(&mut world, |_, _| ()).for_each(drop);
     ticks(&mut world, &mut schedule, 20)?;
 
     let save = world.save()?;

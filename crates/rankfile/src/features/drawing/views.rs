@@ -106,31 +106,15 @@ impl<T, F: Filter> Views<T, F> {
     ) -> impl Iterator<Item = (Entity, T)> + use<'_, T, F, M> {
         or_panic(self.census.bind(world));
         let since = self.census.counted_at();
-        let t0 = std::time::Instant::now();
         self.census.prepare(world.store_mut());
-        let t1 = t0.elapsed();
         self.census.count(world.store());
-        let t2 = t0.elapsed();
 
         for &entity in &self.census.vanished {
             self.orphans.push(self.entries.take(entity.index()));
         }
-        let t3 = t0.elapsed();
         self.newcomers.clone_from(&self.census.appeared);
         self.follow_ids(world.store(), since);
-        let t4 = t0.elapsed();
         self.make_views(world, make);
-        let t5 = t0.elapsed();
-        if world.tick() == 0 && self.orphans.len() == 500 && self.entries.len > 0 {
-            eprintln!(
-                "T {} {} {} {} {}",
-                t1.as_nanos(),
-                (t2 - t1).as_nanos(),
-                (t3 - t2).as_nanos(),
-                (t4 - t3).as_nanos(),
-                (t5 - t4).as_nanos()
-            );
-        }
         self.orphans.drain(..).flatten().map(|entry| (entry.entity, entry.view))
     }
 
