@@ -25,13 +25,13 @@ fn entry(key: &str, value: impl Into<Value>) -> Entry {
     }
 }
 
-/// An expression, which has its quotes already.
+/// An expression often has double quotes, so it goes in single ones where TOML allows.
 fn expression(key: &str, source: &str) -> Entry {
-    Entry {
-        key: key.into(),
-        text: source.into(),
-        json: source.into(),
+    let mut entry = entry(key, source);
+    if !source.contains(|it: char| it == '\'' || it.is_control()) {
+        entry.text = format!("'{source}'");
     }
+    entry
 }
 
 /// A table of the keys that have a value.
@@ -49,7 +49,7 @@ pub fn tables(world: &World) -> Vec<Table> {
     let Some(content) = world.content() else {
         return Vec::new();
     };
-    let reports = content.report_names().zip(content.report_sources());
+    let reports = content.report_names().zip(content.report_expressions());
     let view = content.view().and_then(|(_, view)| view.as_map()).into_iter().flatten();
     let all = [
         ("params", params(content)),

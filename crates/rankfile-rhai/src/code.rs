@@ -17,8 +17,9 @@ use crate::interpreter::Interpreter;
 use crate::limits::{self, Limits, SOURCE_BYTES, SOURCE_EXTENT};
 use crate::log::one_line;
 use crate::meter;
+use crate::rivals;
 use crate::source::Source;
-use crate::{rivals, strict};
+use crate::strict::{self, strict_engine};
 
 /// A compiled `.rhai` file.
 pub struct RhaiCode {
@@ -30,7 +31,6 @@ pub struct RhaiCode {
     pub(crate) settings: Rhai,
     /// What the strict form is made from, when a world first asks for it.
     guarded: String,
-    constants: Constants,
     strict: OnceLock<Result<Interpreter, String>>,
 }
 
@@ -86,19 +86,19 @@ impl RhaiCode {
             .compile(&guarded)
             .map_err(|error| vec![source.at_line(error.position().line().unwrap_or(1), error.err_type())])?;
         rivals::hide(&mut parser, &ast);
-        let constants = evaluate_constants(&source, &parser, &ast).map_err(|mistake| vec![mistake])?;
+        let constants =
+            evaluate_constants(&parser, &ast).map_err(|(line, reason)| vec![source.at_line(line, reason)])?;
         let hook_lines = Hook::ALL.map(|hook| {
             let function = ast.iter_fn_def().find(|function| function.name == hook.name())?;
             function.body.start_position().line()
         });
         Ok(Self {
             path: one_line(path),
-            interpreter: Interpreter::new(engine(constants.clone()), ast),
+            interpreter: Interpreter::new(engine(constants), ast),
             shared,
             hook_lines,
             settings,
             guarded,
-            constants,
             strict: OnceLock::new(),
         })
     }
@@ -106,10 +106,17 @@ impl RhaiCode {
     /// The code as a strict world runs it. The limits are those of the content that it belongs to, and so never change.
     #[inline]
     pub(crate) fn strict(&self, limits: Limits) -> Result<&Interpreter, &str> {
-        let strict = self
-            .strict
-            .get_or_init(|| strict::compile(&self.guarded, self.constants.clone(), limits));
+        let strict = self.strict.get_or_init(|| self.compile_strict(limits));
         strict.as_ref().map_err(String::as_str)
+    }
+
+    fn compile_strict(&self, limits: Limits) -> Result<Interpreter, String> {
+        let mut parser = strict_engine(Constants::new(), limits);
+        let ast = strict::compile(&parser, &self.guarded)?;
+        rivals::hide(&mut parser, &ast);
+        let constants = evaluate_constants(&parser, &ast)
+            .map_err(|(line, reason)| format!("the constant at {} fails: {reason}", self.place(line)))?;
+        Ok(Interpreter::new(strict_engine(constants, limits), ast))
     }
 
     /// The file and the line that a line of the compiled text comes from, as in `haunt.rhai:9`.
@@ -143,8 +150,8 @@ fn insert_guards(source: &Source<'_>, mut guards: Vec<Guard>) -> Result<String, 
     Ok(guarded + &source.text[copied..])
 }
 
-/// Runs the top level, which holds only constants.
-fn evaluate_constants(source: &Source<'_>, engine: &Engine, ast: &AST) -> Result<Constants, Diagnostic> {
+/// Runs the top level, which holds only constants. It fails with a line and a reason.
+fn evaluate_constants(engine: &Engine, ast: &AST) -> Result<Constants, (usize, String)> {
     let first = ast.statements().first();
     let first_line = first.and_then(|statement| statement.position().line()).unwrap_or(1);
     let mut scope = Scope::new();
@@ -152,13 +159,13 @@ fn evaluate_constants(source: &Source<'_>, engine: &Engine, ast: &AST) -> Result
     meter::begin(first_line);
     let result = engine.run_ast_with_scope(&mut scope, ast);
     if let Some(failure) = Failure::of_last_call(result.err().as_deref()) {
-        return Err(source.at_line(failure.line, failure.reason));
+        return Err((failure.line, failure.reason));
     }
     let mut constants = Constants::new();
     for (name, _, value) in scope.iter() {
         let mut size = Size::default();
         if let Err(unfit) = size.add_plain(&value) {
-            return Err(source.at_line(first_line, unfit.message(&format!("`{name}`"))));
+            return Err((first_line, unfit.message(&format!("`{name}`"))));
         }
         let cost = size.cost();
         constants.insert(name.into(), Constant { value, cost });

@@ -22,7 +22,8 @@ pub struct LogLine {
     pub path: String,
     /// The text, with control characters but tabs escaped, cut off after 1,000 characters.
     pub text: String,
-    pub(crate) has_entity: bool,
+    /// False for a line from a setup or an expression.
+    pub has_entity: bool,
 }
 
 impl fmt::Display for LogLine {

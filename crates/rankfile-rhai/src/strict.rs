@@ -5,10 +5,9 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rhai::{Position, Token};
+use rhai::{AST, Engine, Position, Token};
 
 use crate::engine::{Constants, engine, unreserve};
-use crate::interpreter::Interpreter;
 use crate::limits::{Limits, SYNTAX_DEPTH};
 use crate::source::Source;
 
@@ -16,8 +15,7 @@ const BEFORE: &str = "({try{";
 const AFTER: &str =
     r#"}catch(_error){if type_of(_error)!="map"||_error.get("error")!="ErrorPropertyNotFound"{throw;}}})"#;
 
-/// `text` has compiled before. Every line keeps its number.
-pub(crate) fn compile(text: &str, constants: Constants, limits: Limits) -> Result<Interpreter, String> {
+pub(crate) fn strict_engine(constants: Constants, limits: Limits) -> Engine {
     let mut engine = engine(constants);
     engine
         .set_fail_on_invalid_map_property(true)
@@ -26,10 +24,13 @@ pub(crate) fn compile(text: &str, constants: Constants, limits: Limits) -> Resul
         .set_max_array_size(limits.items)
         .set_max_map_size(limits.items)
         .set_max_string_size(limits.text_bytes);
-    match engine.compile(catching_left_operands(text)) {
-        Ok(ast) => Ok(Interpreter::new(engine, ast)),
-        Err(_) => Err("a `??` is nested too deep, or on too long a line, for a strict run: split it up".into()),
-    }
+    engine
+}
+
+/// `text` has compiled before. Every line keeps its number.
+pub(crate) fn compile(engine: &Engine, text: &str) -> Result<AST, &'static str> {
+    let compiled = engine.compile(catching_left_operands(text));
+    compiled.map_err(|_| "a `??` is nested too deep, or on too long a line, for a strict run: split it up")
 }
 
 fn catching_left_operands(text: &str) -> String {

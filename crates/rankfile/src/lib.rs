@@ -38,7 +38,7 @@
 //!
 //! The API is what these pages show. Hidden items, and the methods of supertraits that cannot be
 //! named, serve the derives and the library, and may change in any release.
-#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
+#![warn(missing_debug_implementations, clippy::missing_errors_doc, clippy::print_stderr)]
 
 extern crate self as rankfile;
 
@@ -109,9 +109,7 @@ pub use features::{
 mod content;
 #[cfg(feature = "watch")]
 pub use content::Watcher;
-pub use content::{
-    Content, Declaration, DeclaredField, DeclaredSpace, KnownNames, Language, Param, Project, ScriptLimits,
-};
+pub use content::{Content, Declaration, DeclaredField, DeclaredSpace, KnownNames, Language, Project, ScriptLimits};
 #[cfg(feature = "files")]
 pub use content::{Description, Origin};
 

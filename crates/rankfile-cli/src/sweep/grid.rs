@@ -88,7 +88,7 @@ fn items(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn values(content: &Content, Assignment { name, text }: &Assignment) -> Result<Vec<Value>, String> {
-    let is_text = |param: &rankfile::Param| param.name == name && param.default.as_str().is_some();
+    let is_text = |param: &rankfile::DeclaredField| param.name == name && param.default.as_str().is_some();
     let takes_text = content.params().iter().any(is_text);
     let parse = |text: &str| content.parse_param(name, text).map_err(|error| error.to_string());
     if text.trim().is_empty() {

@@ -83,7 +83,7 @@ impl<'a> Condition<'a> {
             (Value::Int(_) | Value::Float(_), Value::Int(_) | Value::Float(_)) => {
                 found.as_float().partial_cmp(&self.wanted.as_float())
             }
-            (found, wanted) if are_comparable(found, wanted) => (found == wanted).then_some(Ordering::Equal),
+            (found, wanted) if are_comparable(found, wanted) => are_equal(found, wanted).then_some(Ordering::Equal),
             _ => return Err(self.mismatch(entity, &found)),
         };
         Ok(match self.comparison {
@@ -107,6 +107,18 @@ impl<'a> Condition<'a> {
 
 fn are_comparable(a: &Value, b: &Value) -> bool {
     std::mem::discriminant(a) == std::mem::discriminant(b) || matches!(a, Value::Null) || matches!(b, Value::Null)
+}
+
+/// Like `==`, but an integer equals the float of its value, also within a list or a map.
+fn are_equal(a: &Value, b: &Value) -> bool {
+    match (a, b) {
+        (Value::Int(_), Value::Float(_)) | (Value::Float(_), Value::Int(_)) => a.as_float() == b.as_float(),
+        (Value::List(a), Value::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| are_equal(a, b)),
+        (Value::Map(a), Value::Map(b)) => {
+            a.keys().eq(b.keys()) && a.values().zip(b.values()).all(|(a, b)| are_equal(a, b))
+        }
+        _ => a == b,
+    }
 }
 
 /// Finds the mistake in a test that is written out. `wanted` is its value, if that is a string.

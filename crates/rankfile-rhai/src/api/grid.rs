@@ -43,6 +43,14 @@ fn cell_at(places: &Places<'_>, point: [f64; 3]) -> Cell {
     places.space.wrap(point).map(floor)
 }
 
+/// The cell of a place that a script gave.
+fn cell_of(places: &Places<'_>, place: &Dynamic) -> Fallible<Cell> {
+    if places.space.size().iter().any(|&length| floor(length) != length) {
+        return Err("a space that wraps has cells only if its `size` is of whole numbers".into());
+    }
+    Ok(cell_at(places, places.point(place)?))
+}
+
 /// The corners of the square of cells around one.
 fn corners(cell: Cell, reach: f64) -> (Cell, Cell) {
     (cell.map(|it| it - reach), cell.map(|it| (it + reach + 1.0).next_down()))
@@ -70,7 +78,7 @@ impl Neighbourhood {
         let size = places.space.size();
         Ok(Self {
             shape,
-            centre: cell_at(places, places.point(centre)?),
+            centre: cell_of(places, centre)?,
             reach: reach as f64,
             size: from_fn(|axis| size.get(axis).copied().unwrap_or(f64::INFINITY)),
         })
@@ -121,7 +129,7 @@ fn neighbour_share(shape: Shape, centre: &Dynamic, reach: i64, filter: &Dynamic)
 /// The cell of each place, as something that can be sorted.
 fn cell_keys(places: &Places<'_>, listed: &Array) -> Fallible<Vec<[u64; 3]>> {
     meter::spend(listed.len() as u64 / 4);
-    let key = |place| Ok(cell_at(places, places.point(place)?).map(f64::to_bits));
+    let key = |place| Ok(cell_of(places, place)?.map(f64::to_bits));
     listed.iter().map(key).collect()
 }
 
@@ -152,14 +160,14 @@ fn apart_from(mut listed: Array, others: Array) -> Fallible<Array> {
 
 fn occupants(place: &Dynamic, filter: Option<&Dynamic>) -> Fallible<Array> {
     with_places(None, |places| {
-        let cell = cell_at(places, places.point(place)?);
+        let cell = cell_of(places, place)?;
         array(others(place, in_cell(places, cell, filter)?))
     })
 }
 
 fn is_empty_cell(place: &Dynamic, filter: Option<&Dynamic>) -> Fallible<bool> {
     with_places(None, |places| {
-        let cell = cell_at(places, places.point(place)?);
+        let cell = cell_of(places, place)?;
         Ok(in_cell(places, cell, filter)?.is_empty())
     })
 }

@@ -4,7 +4,7 @@ use rankfile::Declared;
 use rhai::{Dynamic, Module};
 
 use super::{import, measured, refusal, with_vectors};
-use crate::{call, meter};
+use crate::call;
 
 pub(super) fn register(module: &mut Module) {
     functions! { module:
@@ -15,9 +15,7 @@ pub(super) fn register(module: &mut Module) {
             measured(Dynamic::from_array(events.collect()))
         });
         "count_events" => |name: &str| call::with(|cx, _| {
-            let count = cx.world.declared_events(name).map_err(refusal)?.len();
-            meter::spend(count as u64);
-            Ok(count as i64)
+            Ok(cx.world.count_declared_events(name).map_err(refusal)? as i64)
         });
     }
 }

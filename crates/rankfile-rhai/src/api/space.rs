@@ -1,7 +1,7 @@
 //! Positions, and finding entities by place. What a search costs follows from its result, and never from the layout of
 //! the index.
 
-use rankfile::{Declared, DeclaredSpace, Entity, Space, Value, World};
+use rankfile::{Declared, DeclaredSpace, Entity, ScriptWorld, Space, Value, World};
 use rhai::{Array, Dynamic, Module};
 
 use super::links::array;
@@ -174,29 +174,56 @@ fn set_position(entity: Entity, place: Dynamic) -> Fallible<()> {
         let component = space.component();
         let position = admitted(&Places::of(&cx.world, Some(component))?, space, &place)?;
         let present = cx.world.field(entity, component, "").map_err(refusal)?;
-        let mut write = |field: &str, value| cx.world.set_field(entity, component, field, value).map_err(refusal);
         if present.get("x").is_some() && present.get("y").is_some() {
-            for (axis, &coordinate) in AXES.into_iter().zip(position.coordinates()) {
-                match present.get(axis) {
-                    Some(Value::Int(_)) => write(axis, Value::Int(coordinate.floor() as i64))?,
-                    _ => write(axis, Value::Float(coordinate))?,
-                }
+            let moved = write_axes(&mut cx.world, entity, component, &present, position);
+            if moved.is_err() {
+                cx.world.set_field(entity, component, "", present).map_err(refusal)?;
             }
-            return Ok(());
+            return moved;
         }
         let mut fields = present.as_map().into_iter().flatten();
-        match fields.find(|(field, value)| {
+        let vector = fields.find(|(field, value)| {
             cx.world.holds_vectors(Declared::Component(component), field) && Vector::from_value(value).is_some()
-        }) {
-            Some((field, _)) => cx
-                .world
-                .set_field(entity, component, field, position.to_value())
-                .map_err(refusal),
-            None => Err(refusal(format_args!(
-                "`{component}` has no fields `x` and `y`: write it with `set`"
-            ))),
-        }
+        });
+        let (field, _) = vector.ok_or_else(|| other_axes(component))?;
+        cx.world
+            .set_field(entity, component, field, position.to_value())
+            .map_err(refusal)
     })
+}
+
+/// Writes the fields `x`, `y` and `z` in turn. It may fail after some of them.
+fn write_axes(
+    world: &mut ScriptWorld<'_>,
+    entity: Entity,
+    component: &str,
+    present: &Value,
+    mut position: Vector,
+) -> Fallible<()> {
+    for (axis, coordinate) in AXES.into_iter().zip(position.coordinates_mut()) {
+        let value = if let Some(Value::Int(_)) = present.get(axis) {
+            *coordinate = coordinate.floor();
+            Value::Int(*coordinate as i64)
+        } else {
+            Value::Float(*coordinate)
+        };
+        world.set_field(entity, component, axis, value).map_err(refusal)?;
+    }
+    // A Rust component may take its point from other fields, such as `x` and `z`.
+    if world.declared_field(entity, component, "x").is_none() {
+        let places = Places::of(world, Some(component))?;
+        let miss = places.vector(places.space.offset(places.point_of(entity)?, position.point()));
+        if miss.length() > f64::from(f32::EPSILON) * (1.0 + position.length()) {
+            return Err(other_axes(component));
+        }
+    }
+    Ok(())
+}
+
+fn other_axes(component: &str) -> Box<rhai::EvalAltResult> {
+    refusal(format_args!(
+        "`{component}` has no fields `x` and `y` that give its place: write it with `set`"
+    ))
 }
 
 /// The size of the project's space.

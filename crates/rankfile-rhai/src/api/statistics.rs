@@ -186,6 +186,10 @@ fn of_items(statistic: Statistic, items: &Array) -> Fallible<Dynamic> {
 }
 
 fn of_listed(statistic: Statistic, listed: &Array, field: &str) -> Fallible<Dynamic> {
+    // An array of names is a filter.
+    if listed.first().is_some_and(Dynamic::is_string) {
+        return of_matching(statistic, &Dynamic::from_array(listed.clone()), field);
+    }
     call::with(|cx, _| {
         let reader = reader(&cx.world, field).map_err(refusal)?;
         let mut tally = Tally::new(statistic);
@@ -197,7 +201,7 @@ fn of_listed(statistic: Statistic, listed: &Array, field: &str) -> Fallible<Dyna
                 )));
             }
         }
-        tally.finish(reader.default())
+        tally.finish(reader.default_value())
     })
 }
 
@@ -209,7 +213,7 @@ fn of_matching(statistic: Statistic, filter: &Dynamic, field: &str) -> Fallible<
             .with_component(reader.component())
             .visit(|entity| tally.add_field(&reader, entity).map(|_| true))?;
         meter::spend(tally.count / 64);
-        tally.finish(reader.default())
+        tally.finish(reader.default_value())
     })
 }
 

@@ -78,7 +78,7 @@ impl<'w> NameChecker<'w> {
             ("send", &[event, ..]) => self.look_up(name(event), |name| known.event(name)),
             ("param", &[param]) => self.look_up(name(param), |name| known.world().param(name).map(drop)),
             ("events" | "count_events", &[event]) => {
-                self.look_up(name(event), |name| known.world().declared_events(name).map(drop))
+                self.look_up(name(event), |name| known.world().count_declared_events(name).map(drop))
             }
             ("resource" | "set_resource", &[resource, ..]) => {
                 self.look_up(name(resource), |name| known.world().resource_field(name, "").map(drop));

@@ -97,6 +97,41 @@ fn a_position_of_whole_numbers_takes_the_cell() {
 }
 
 #[test]
+fn a_move_that_fails_leaves_the_position_as_it_was() {
+    let tables = "space.component = 'Low'\ncomponent.Low = { x = 'float', y = { type = 'float', max = 10 } }";
+    let block = r#"try { me().set_position([5, 50]); } catch { } me().get("Low")"#;
+    assert_eq!(value(tables, r#"me().insert("Low");"#, block), "{ x = 0.0, y = 0.0 }");
+}
+
+#[test]
+fn a_rust_component_is_moved_only_if_its_x_and_y_give_its_place() {
+    #[derive(Component, Clone, Default, Serialize, Deserialize)]
+    #[component(space(x, y))]
+    struct OnWall {
+        x: f32,
+        y: f32,
+    }
+    #[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+    #[component(space(x, z))]
+    struct OnFloor {
+        x: f32,
+        y: f32,
+        z: f32,
+    }
+    let moving = |component| {
+        let tables = format!("space.component = '{component}'");
+        let mut stage = prepared(&tables, "", "me().set_position([0.1, 2]); me().position().y");
+        stage.world.insert(stage.entity, OnWall::default()).unwrap();
+        stage.world.insert(stage.entity, OnFloor::default()).unwrap();
+        stage
+    };
+    assert_eq!(moving("OnWall").tick().field("it"), "2.0");
+    let mut stage = moving("OnFloor");
+    assert_has(&stage.failure(), "write it with `set`");
+    assert_eq!(stage.world.get(stage.entity), Some(&OnFloor::default()));
+}
+
+#[test]
 fn the_nearest_by_value_may_lie_behind_many_others() {
     let row = r#"for n in 0..40 { spawn("Beast", #{ Position: #{ at: [n / 10.0, 0] }, Animal: #{ age: n } }); }"#;
     let block = r#"nearest([0, 0], 2, #{ "Animal.age >": 36 }).map(|it| it.get("Animal", "age"))"#;
@@ -111,6 +146,8 @@ fn mistakes_name_the_fix() {
     for (tables, block, message) in [
         ("", "neighbours([1, 1])", "add a `[space]` table"),
         (unsized_space, "random_cell()", "the space has no size"),
+        (&TORUS.replace('5', "5.5"), "occupants([1, 1])", "whole numbers"),
+        (&TORUS.replace('5', "5.5"), "neighbours([1, 1])", "whole numbers"),
         (PLANE, "me().position()", "has no `Position`"),
         (PLANE, "neighbours(vec3(1, 1, 1))", "a `vec2` or an array of 2"),
         (PLANE, "neighbours([1, 1], -1)", "0 or more"),

@@ -21,6 +21,7 @@ fn a_filter_compares_fields() {
         (r#""Animal.energy ==": 1"#, "[2]"),
         (r#""Animal.heading.0": 3"#, "[3]"),
         (r#""Animal.heading": vec2(2, 1)"#, "[2]"),
+        (r#""Animal.heading": [2, 1]"#, "[2]"),
         (r#""Animal.tame": true, without: "Rock""#, "[4]"),
     ] {
         let block = format!(
@@ -43,6 +44,33 @@ fn rust_components_are_read_too() {
         stage.world.spawn((Pos { x, y: 0.0 }, Owner(owner)));
     }
     assert_eq!(stage.tick().field("it"), "[1, 22, 1.5]");
+}
+
+#[test]
+fn a_misspelt_variant_of_a_rust_enum_is_an_error() {
+    #[derive(Clone, Serialize, Deserialize)]
+    enum Condition {
+        Well,
+        Ill,
+    }
+    #[derive(Component, Clone, Serialize, Deserialize)]
+    struct Patient {
+        state: Condition,
+    }
+    let counting = |variant: &str| {
+        let mut stage = Stage::updating(&format!(r#"this.it = count(#{{ "Patient.state": "{variant}" }});"#));
+        stage
+            .world
+            .spawn_batch([Condition::Well, Condition::Ill].map(|state| Patient { state }));
+        stage
+    };
+    assert_eq!(counting("Ill").tick().field("it"), "1");
+    assert_has(&counting("Il").failure(), "`Il`");
+}
+
+#[test]
+fn a_statistic_takes_an_array_of_names_for_a_filter() {
+    assert_eq!(value("", HERD, r#"sum(["Animal", "Position"], "Animal.age")"#), "10");
 }
 
 #[test]

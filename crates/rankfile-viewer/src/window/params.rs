@@ -2,7 +2,7 @@
 
 use eframe::egui::emath::Numeric;
 use eframe::egui::{ComboBox, DragValue, Response, Slider, SliderClamping, TextEdit, Ui};
-use rankfile::{Error, Param, Value, World};
+use rankfile::{DeclaredField, Error, Value, World};
 
 use crate::view::number;
 
@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, world: &mut World) -> Result<bool, Error> {
     Ok(changed)
 }
 
-fn widget(ui: &mut Ui, param: &Param, value: &mut Value) -> Response {
+fn widget(ui: &mut Ui, param: &DeclaredField, value: &mut Value) -> Response {
     match value {
         Value::Bool(flag) => ui.checkbox(flag, ""),
         Value::Int(int) => number_widget(ui, param, int),
@@ -51,7 +51,7 @@ fn widget(ui: &mut Ui, param: &Param, value: &mut Value) -> Response {
     }
 }
 
-fn number_widget<N: Numeric>(ui: &mut Ui, param: &Param, value: &mut N) -> Response {
+fn number_widget<N: Numeric>(ui: &mut Ui, param: &DeclaredField, value: &mut N) -> Response {
     let [min, max] = [&param.min, &param.max].map(|bound| bound.as_ref().and_then(number).map(N::from_f64));
     if let (Some(min), Some(max)) = (min, max) {
         let is_wide = min.to_f64() > 0.0 && max.to_f64() >= 1000.0 * min.to_f64();
@@ -69,7 +69,7 @@ fn number_widget<N: Numeric>(ui: &mut Ui, param: &Param, value: &mut N) -> Respo
 }
 
 /// Text as `--set` takes it, which applies when the field is left.
-fn text_widget(ui: &mut Ui, param: &Param, value: &mut Value) -> Response {
+fn text_widget(ui: &mut Ui, param: &DeclaredField, value: &mut Value) -> Response {
     let id = ui.scope_id().with(param.name);
     let present = match value {
         Value::String(text) => text.clone(),

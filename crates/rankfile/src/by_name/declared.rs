@@ -6,6 +6,7 @@ use crate::registry::Schema;
 /// Something with fields that a project's files can declare.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Declared<'a> {
     /// The component of this name.
     Component(&'a str),

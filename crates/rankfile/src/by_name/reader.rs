@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::{components, fields, misfit};
+use super::{components, descend, fields, misfit};
 use crate::registry::{Field, Record};
 use crate::storage::{Column, Store};
-use crate::{Entity, Error, Value, World};
+use crate::value::Loan;
+use crate::{Entity, Error, Value, ValueError, World};
 
 /// Reads the same field of entity after entity. Get one from [`World::field_reader`].
 ///
@@ -71,23 +72,41 @@ impl<'a> FieldReader<'a> {
     }
 
     /// The field's default, if it is declared in a file.
-    pub fn default(&self) -> Option<&'a Value> {
+    pub fn default_value(&self) -> Option<&'a Value> {
         let (_, field) = self.declared?;
         self.part_of(&field.default)
     }
 
-    /// Whether the field could hold a value. It finds fault only if the path names a field that is declared in a file.
+    /// Whether the field could hold a value. Of a Rust component it checks only a word, such as an enum's variant, and
+    /// only if its first holder has a word there.
     ///
     /// # Errors
-    /// If the declaration does not allow the value.
+    /// If the declaration or the type does not allow the value.
     pub fn check(&self, value: &Value) -> Result<(), Error> {
-        match self.declared {
-            Some((_, field)) if self.within.is_empty() => {
-                let accepted = field.accept(value.clone());
-                accepted.map(drop).map_err(misfit("component", self.component))
-            }
+        let checked = match self.declared {
+            Some((_, field)) if self.within.is_empty() => field.accept(value.clone()).map(drop),
+            None if value.as_str().is_some() => self.check_word(value),
             _ => Ok(()),
+        };
+        checked.map_err(misfit("component", self.component))
+    }
+
+    /// A Rust type tells only whether it takes a whole value, so this tries the word in the first holder's.
+    fn check_word(&self, word: &Value) -> Result<(), ValueError> {
+        let Some(id) = self.store.column_called(self.component) else {
+            return Ok(());
+        };
+        let (column, info) = (self.store.column(id), self.store.info(id));
+        let Some(slot) = column.table().slots().next().filter(|_| !Record::fills(info)) else {
+            return Ok(());
+        };
+        let (loan, codec) = (Loan::open(), info.state_codec());
+        let mut whole = codec.read(column, slot)?;
+        match descend(&loan, &mut whole, self.component, &self.within) {
+            Ok(place @ Value::String(_)) => *place = word.clone(),
+            _ => return Ok(()),
         }
+        codec.prototype(&whole).map(drop)
     }
 
     #[inline]

@@ -1,6 +1,5 @@
 //! What a project declares, for tools to list.
 
-use super::run::Expression;
 use crate::plan::RunOrder;
 use crate::registry::Field;
 use crate::{Content, Value};
@@ -17,7 +16,7 @@ pub struct Declaration {
     pub fields: Vec<DeclaredField>,
 }
 
-/// A field of a [`Declaration`].
+/// A field of a [`Declaration`], or one of a project's [parameters](Content::params).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DeclaredField {
@@ -38,7 +37,7 @@ pub struct DeclaredField {
 }
 
 impl DeclaredField {
-    fn of(field: &Field) -> Self {
+    pub(super) fn of(field: &Field) -> Self {
         Self {
             name: field.name,
             type_name: field.kind.name(),
@@ -79,18 +78,13 @@ impl Content {
         self.0.run.setup
     }
 
-    /// The `stop_when` of `[run]` as it stands in its file, quotes included.
+    /// The expression that `[run]` has for its `stop_when`.
     pub fn stop_when(&self) -> Option<&str> {
-        self.source(self.0.run.stop_when.as_ref()?)
+        Some(&self.0.run.stop_when.as_ref()?.text)
     }
 
-    /// The expression of each report as it stands in its file, in the order of [`report_names`](Self::report_names).
-    pub fn report_sources(&self) -> impl ExactSizeIterator<Item = &str> {
-        let reports = self.0.run.reports.iter();
-        reports.map(|(_, report)| self.source(report).unwrap_or_default())
-    }
-
-    fn source(&self, expression: &Expression) -> Option<&str> {
-        self.project().file(&expression.path)?.get(expression.span.clone())
+    /// The expression of each report, in the order of [`report_names`](Self::report_names).
+    pub fn report_expressions(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.run.reports.iter().map(|(_, report)| &*report.text)
     }
 }

@@ -49,6 +49,7 @@ pub trait Language: Send + Sync + 'static {
 
     /// Compiles an expression from a TOML file, such as a report, in which each of `params` is a variable.
     /// It gives the mistake in words, or by default `None`: the language has no expressions.
+    #[doc(hidden)]
     fn compile_expression(&self, text: &str, params: &[&str]) -> Option<Result<Self::Code, String>> {
         _ = (text, params);
         None
@@ -59,6 +60,7 @@ pub trait Language: Send + Sync + 'static {
     ///
     /// # Errors
     /// Why it failed, in words.
+    #[doc(hidden)]
     fn evaluate(&self, expression: &Self::Code, cx: &mut ScriptContext<'_>) -> Result<Value, String> {
         _ = (expression, cx);
         Err("this language has no expressions".into())

@@ -28,7 +28,6 @@ pub(crate) use files::{compile, compile_recorded, describe, populate};
 pub use language::Language;
 use language::ScriptFile;
 pub(crate) use language::{register_language, script_code};
-pub use params::Param;
 pub(crate) use params::set_param;
 pub(crate) use part::ContentPart;
 pub use project::Project;
@@ -50,7 +49,7 @@ pub struct Content(Arc<Loaded>);
 struct Loaded {
     pub hash: Checksum,
     pub experiment_hash: Checksum,
-    pub params: Vec<Param>,
+    pub params: Vec<DeclaredField>,
     pub run: run::Run,
     pub space: Option<space::SpaceTable>,
     /// With the path of its file.
@@ -85,7 +84,7 @@ impl Content {
     }
 
     /// The entries of `[params]`, sorted by name.
-    pub fn params(&self) -> &[Param] {
+    pub fn params(&self) -> &[DeclaredField] {
         &self.0.params
     }
 

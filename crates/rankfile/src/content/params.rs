@@ -8,35 +8,6 @@ use crate::features::settings;
 use crate::registry::{Field, Record, Schema};
 use crate::{Error, Value, ValueError, World};
 
-/// One entry of a project's `[params]`. Its type is that of its default.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Param {
-    /// Its name.
-    pub name: &'static str,
-    /// Its value until another is set.
-    pub default: Value,
-    /// The least that it may be.
-    pub min: Option<Value>,
-    /// The most that it may be.
-    pub max: Option<Value>,
-    /// The words from which it is chosen. Empty unless it is an enum.
-    pub values: Vec<&'static str>,
-}
-
-#[cfg(feature = "files")]
-impl Param {
-    pub(super) fn of(field: &Field) -> Self {
-        Self {
-            name: field.name,
-            default: field.default.clone(),
-            min: field.constraints.min.clone(),
-            max: field.constraints.max.clone(),
-            values: field.constraints.values.clone(),
-        }
-    }
-}
-
 pub(super) fn refusal(param: &Field) -> impl FnOnce(String) -> Error {
     |reason| misfit("parameter", param.name)(ValueError::new(reason))
 }

@@ -85,6 +85,7 @@ pub(crate) fn load_under(world: &mut World, parts: Parts, save: &Save, content: 
     *snapshot.image_mut::<ContentPart>() = content;
     snapshot.restore_into(world, parts)?;
     world.extension_mut::<Current>().reloads.clear();
+    space::forget_saved_torus(world);
     conform_state(world, &BTreeSet::new());
     world.settle();
     Ok(())

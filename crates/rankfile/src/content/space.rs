@@ -81,3 +81,16 @@ pub(super) fn flatten(world: &mut World, old: &Content) {
         or_panic(torus::set(world.store_mut(), table.component, &[]));
     }
 }
+
+/// Only the files can make a declared component's space wrap, so a torus that they lack came from earlier files.
+pub(super) fn forget_saved_torus(world: &mut World) {
+    if let Some(space) = declared_space(world).filter(|space| !space.wraps)
+        && world
+            .descriptor_table()
+            .declared()
+            .schemas
+            .contains_key(space.component)
+    {
+        or_panic(torus::set(world.store_mut(), space.component, &[]));
+    }
+}

@@ -19,6 +19,7 @@ impl<'w> KnownNames<'w> {
     }
 
     /// A warning for each doubt that `check` has about the text of a report or of `stop_when`.
+    #[doc(hidden)]
     pub fn check_expressions(self, mut check: impl FnMut(&str) -> Vec<String>) -> Vec<Diagnostic> {
         let Some(content) = super::content(self.0) else {
             return Vec::new();

@@ -59,7 +59,7 @@ impl<M> Mode<M> {
     }
 
     /// Asks for a change at the start of the next tick. The last call wins. Asking for the present mode leaves it and
-    /// enters it again.
+    /// enters it again. The first mode always gets its tick, so a call before that takes effect after it.
     pub fn set(&mut self, next: M) {
         self.next = Some(next);
     }

@@ -103,6 +103,7 @@ impl World {
 
     /// Whether a field is declared in a file as a `vec2`, a `vec3` or a list of either. Its [`Value`] does not tell, since
     /// a vector is a list of floats there.
+    #[doc(hidden)]
     pub fn holds_vectors(&self, owner: Declared<'_>, field: &str) -> bool {
         declared::holds_vectors(self, owner, field)
     }
@@ -110,6 +111,7 @@ impl World {
     /// Borrows a field of a component that is declared in a file, where [`field`](Self::field) would copy it.
     ///
     /// `None` if the entity has no such component or field. A Rust component holds no `Value` to borrow.
+    #[doc(hidden)]
     pub fn declared_field(&self, entity: Entity, component: &str, field: &str) -> Option<&Value> {
         fields::borrow(self, entity, component, field)
     }

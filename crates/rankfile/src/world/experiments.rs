@@ -66,4 +66,10 @@ impl World {
     pub fn declared_events(&self, event: &str) -> Result<Vec<Value>, Error> {
         events::declared::of_last_tick(self, event)
     }
+
+    /// How many [`declared_events`](Self::declared_events) would give.
+    #[doc(hidden)]
+    pub fn count_declared_events(&self, event: &str) -> Result<usize, Error> {
+        events::declared::count_of_last_tick(self, event)
+    }
 }

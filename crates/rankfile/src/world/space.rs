@@ -1,9 +1,9 @@
 //! Finding entities by place, and the shape of the space that they lie in.
 
-use crate::by_name::{components, misfit};
+use crate::by_name::components;
 use crate::derived::space::torus;
 use crate::registry::column_for;
-use crate::{Component, Error, Space, Spatial, ValueError, World};
+use crate::{Component, Error, Space, Spatial, World};
 
 impl World {
     /// Finds the holders of `P` by place. The index catches up here with all that has been written.
@@ -43,19 +43,8 @@ impl World {
     /// If a length is NaN, not above 0, or finite and above 1e300.
     pub fn set_torus<P: Spatial + Component>(&mut self, size: P::Point) -> Result<(), Error> {
         let column = column_for::<P>(self.store_mut())?;
-        self.set_torus_named(self.store().info(column).name.as_str(), size.as_ref())
-    }
-
-    /// [`set_torus`](Self::set_torus) by name.
-    ///
-    /// # Errors
-    /// Also where [`space_named`](Self::space_named) fails, and unless there is one length for each axis.
-    pub fn set_torus_named(&mut self, component: &str, size: &[f64]) -> Result<(), Error> {
-        let axes = self.space_named(component)?.size().len();
-        if size.len() != axes {
-            let cause = ValueError::new(format_args!("it has {axes} axes, and not {}", size.len()));
-            return Err(misfit("the torus of", component)(cause));
-        }
-        torus::set(self.store_mut(), component, size)
+        let name = self.store().info(column).name.as_str();
+        self.space_named(name)?;
+        torus::set(self.store_mut(), name, size.as_ref())
     }
 }

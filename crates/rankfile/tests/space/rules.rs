@@ -57,8 +57,6 @@ fn a_bad_size_or_name_is_refused() {
             "{error}"
         );
     }
-    let error = world.set_torus_named("Pos", &[1.0; 3]).unwrap_err();
-    assert_eq!(error.to_string(), "the torus of `Pos`: it has 2 axes, and not 3");
     let error = world.space_named("Prey").unwrap_err().to_string();
     assert!(
         error.starts_with("component `Prey`: it is not indexed by place"),

@@ -155,3 +155,20 @@ fn every_script_sees_the_events_of_the_last_tick() {
         "event `Call`",
     );
 }
+
+#[test]
+fn saved_events_follow_migrations() {
+    let mut old = Model::loaded("event.Call.loud = 'bool'\nevent.Hum = {}", "");
+    for event in ["Call", "Hum"] {
+        old.world.send_named(event, Value::Map(Default::default())).unwrap();
+    }
+    let save = old.tick().world.save().unwrap();
+
+    let mut new = Model::loaded("event.Shout.shrill = 'bool'\nevent.Hum = {}", "");
+    let migrations = Migrations::new().rename(Kind::Event, "Call", "Shout");
+    let migrations = migrations.rename_field(Kind::Event, "Shout", "loud", "shrill");
+    new.world.set_migrations(migrations.discard(Kind::Event, "Hum"));
+    new.world.load(&save).unwrap();
+    let heard = |event| Value::List(new.world.declared_events(event).unwrap()).to_string();
+    assert_eq!([heard("Shout"), heard("Hum")], ["[{ shrill = false }]", "[]"]);
+}

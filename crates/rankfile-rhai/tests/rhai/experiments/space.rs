@@ -88,3 +88,13 @@ fn a_reload_can_add_change_and_remove_the_space() {
     assert!(model.world.space_named("P").is_err());
     assert_eq!(near(model.tick().tick(), 10.0), [first]);
 }
+
+#[test]
+fn a_save_from_a_torus_opens_flat_under_files_that_do_not_wrap() {
+    let fields = "{ x = 'int', y = 'int' }";
+    let mut round = Model::started(&project(fields, TORUS), "");
+    let entity = spawn(&mut round);
+    let mut flat = Model::loaded(&project(fields, &TORUS.replace("true", "false")), "");
+    flat.world.load(&round.world.save().unwrap()).unwrap();
+    assert_eq!((near(&round, 9.0), near(&flat, 9.0)), (vec![entity], vec![]));
+}

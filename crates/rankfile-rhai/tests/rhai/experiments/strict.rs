@@ -36,6 +36,20 @@ fn reading_a_missing_field_is_an_error_only_when_strict() {
 }
 
 #[test]
+fn a_constant_is_strict_too() {
+    let model = |rate: &str| {
+        let script = format!(
+            "const RULES = #{{ rate: 4 }};\nconst RATE = {rate};\nfn start() {{ set_resource(\"Out\", \"it\", RATE); }}"
+        );
+        let mut model = Model::started(ONE, &script);
+        model.world.make_strict();
+        model
+    };
+    assert_eq!(model("RULES.rat ?? RULES.rate").tick().out(), "4");
+    assert_has(&model("RULES.rat").failure(), "there is no field `rat`");
+}
+
+#[test]
 fn the_left_of_a_fallback_may_be_missing() {
     for (expression, expected) in [
         ("this.a ?? 5", "1"),

@@ -50,7 +50,7 @@ use self::syntax::Parsed;
 use super::{Content, Loaded};
 use crate::plan;
 use crate::registry::Schema;
-use crate::{DescriptorId, Diagnostic, Error, Param, Project, World};
+use crate::{DeclaredField, DescriptorId, Diagnostic, Error, Project, World};
 
 /// A project in which nothing is wrong.
 struct Resolution<'p> {
@@ -94,7 +94,7 @@ fn compile_with(world: &World, project: &Project, misspelling: Misspelling) -> R
     Ok(Content(Arc::new(Loaded {
         hash,
         experiment_hash,
-        params: params.map(Param::of).collect(),
+        params: params.map(DeclaredField::of).collect(),
         run: experiment.run,
         space: experiment.space,
         view: experiment.view,

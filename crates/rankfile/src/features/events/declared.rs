@@ -10,7 +10,9 @@ use crate::base::stored_name::SENT_EVENTS;
 use crate::by_name::misfit;
 use crate::error::or_panic;
 use crate::registry::Schema;
-use crate::storage::ResourceInfo;
+use crate::state::format::{Parse, SavedSection};
+use crate::state::{Kind, Loading};
+use crate::storage::{Boxed, ResourceInfo};
 use crate::{Error, Value, World};
 
 /// Each event's values, by its name. A world lacks this resource while it would be empty.
@@ -58,6 +60,31 @@ pub(crate) fn of_last_tick(world: &World, name: &str) -> Result<Vec<Value>, Erro
     let sent = world.store().resources().get::<Sent>();
     let values = sent.and_then(|sent| sent.last_tick.get(name)).into_iter().flatten();
     values.map(|value| conformed(schema, value)).collect()
+}
+
+pub(crate) fn count_of_last_tick(world: &World, name: &str) -> Result<usize, Error> {
+    schema(world, name)?;
+    let sent = world.store().resources().get::<Sent>();
+    Ok(sent.and_then(|sent| sent.last_tick.get(name)).map_or(0, Vec::len))
+}
+
+/// Reads a save's events through its migrations. `None` if they discard all.
+pub(super) fn load(save: &Loading<'_>, section: &SavedSection<'_>) -> Parse<Option<(Arc<ResourceInfo>, Boxed)>> {
+    let mut sent: Sent = section.body.clone().value()?;
+    for events in [&mut sent.last_tick, &mut sent.this_tick] {
+        for (name, mut values) in std::mem::take(events) {
+            if let Some(event) = save.follow(Kind::Event, &name) {
+                values.iter_mut().try_for_each(|value| event.convert(value))?;
+                events.entry(event.name.into()).or_default().extend(values);
+            }
+        }
+    }
+    if sent.last_tick.is_empty() && sent.this_tick.is_empty() {
+        return Ok(None);
+    }
+    let resources = save.world.store().resources();
+    let resource = resources.of_type::<Sent>().expect("every world has a place for it");
+    Ok(Some((resources[resource].info().clone(), Box::new(sent))))
 }
 
 #[inline]

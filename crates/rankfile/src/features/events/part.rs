@@ -1,10 +1,10 @@
-//! Event logs in a save. Snapshots and checksums take them as resources; a load must also migrate their readers.
+//! Event logs in a save. Snapshots and checksums take them as resources; a load must also migrate them and their readers.
 
 use std::sync::Arc;
 
-use super::{Events, readers};
+use super::{Events, declared, readers};
 use crate::base::Version;
-use crate::base::stored_name::StoredName;
+use crate::base::stored_name::{SENT_EVENTS, StoredName};
 use crate::state::format::{Parse, SavedSection, ensure, malformed};
 use crate::state::parts::ResourcesImage;
 use crate::state::{Kind, Loading, Sections, StatePart, Summary, unknown_name};
@@ -35,13 +35,14 @@ impl StatePart for EventsPart {
     fn save<'w>(&self, _: &'w World, _: &mut Sections<'w>) {}
 
     fn owns(&self, name: StoredName<'_>) -> bool {
-        matches!(name, StoredName::EventLog(_))
+        matches!(name, StoredName::EventLog(_) | SENT_EVENTS)
     }
 
     fn load(&self, save: &Loading<'_>) -> Parse<ResourcesImage> {
         ResourcesImage::load(save.parsed.resources.iter(), |section| {
             match StoredName::parse(section.name) {
                 StoredName::EventLog(event) => load_log(save, section, event),
+                SENT_EVENTS => declared::load(save, section),
                 _ => Ok(None),
             }
         })
