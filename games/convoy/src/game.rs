@@ -27,6 +27,8 @@ pub struct Game {
     /// Explosions, likewise.
     pub blasts: Predicted<Blast>,
     driver: Driver,
+    /// Only the first desync is written out, since later ones would fill the disk with its likes.
+    has_desynced: bool,
 }
 
 /// What decides when ticks run.
@@ -44,6 +46,7 @@ impl Game {
             shots: timeline.predict(&mut world),
             blasts: timeline.predict(&mut world),
             driver: Driver::Alone(Box::new(timeline), FixedTimestep::new(TICK)),
+            has_desynced: false,
             world,
             schedule,
         })
@@ -60,6 +63,7 @@ impl Game {
             shots: session.predict(&mut world),
             blasts: session.predict(&mut world),
             driver: Driver::Room(Box::new(session)),
+            has_desynced: false,
             world,
             schedule,
         })
@@ -88,7 +92,8 @@ impl Game {
                 if session.has_used_input() || session.status() != Status::Running {
                     (input.fire, input.start) = (false, false);
                 }
-                notices.into_iter().filter_map(|it| tell(it).transpose()).collect()
+                let news = notices.into_iter().map(|it| tell(it, &mut self.has_desynced));
+                news.filter_map(Result::transpose).collect()
             }
         }
     }
@@ -135,11 +140,15 @@ impl Game {
 }
 
 /// The words for a notice, if the player should hear of it.
-fn tell(notice: Notice) -> Result<Option<String>> {
+fn tell(notice: Notice, has_desynced: &mut bool) -> Result<Option<String>> {
     Ok(match notice {
         Notice::Disconnected { cause, .. } => Some(format!("cut off: {cause}")),
         Notice::SeatLost { .. } => Some("your seat is gone, so you join as a newcomer".into()),
+        Notice::Desync { tick, .. } if *has_desynced => {
+            Some(format!("out of step again at tick {tick}, and put right"))
+        }
         Notice::Desync { tick, ours, theirs, .. } => {
+            *has_desynced = true;
             let [our_file, their_file] = ["ours", "theirs"].map(|whose| format!("desync-{tick}-{whose}.save"));
             let advice = match ours.write(&our_file).and(theirs.write(&their_file)) {
                 Ok(()) => format!("see `rankfile diff {our_file} {their_file}`"),

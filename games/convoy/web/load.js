@@ -33,10 +33,15 @@ try {
   const query = new URLSearchParams(location.search);
   const room = new URL(`./${encodeURIComponent(query.get("room") || "convoy")}`, location.href);
   room.protocol = room.protocol.replace("http", "ws");
+  // Browsers do not send the fragment, so it stays out of servers' logs.
+  const secret = new URLSearchParams(location.hash.slice(1)).get("secret") ?? "";
+  if (query.has("secret")) {
+    throw new Error("servers log what follows the ?, so give the secret at the end, as #secret=TEXT");
+  }
   const ticks = Number(query.get("ticks")) || undefined;
 
   await init({ module_or_path: await download("convoy_bg.wasm") });
-  await play(canvas, room.href, query.get("name") ?? "", query.get("secret") ?? "", ticks);
+  await play(canvas, room.href, query.get("name") ?? "", secret, ticks);
   label.remove();
   canvas.focus();
 } catch (error) {
