@@ -129,9 +129,9 @@ fn disturb_room(data: &[u8]) -> Vec<Vec<u8>> {
                 now += STEP;
                 match honest.advance() {
                     Ok(sent) => sent.iter().for_each(|message| room.receive(own, message, now)),
-                    // Tokens can be guessed here, and two strangers are a majority, which may then have no save.
+                    // Tokens can be guessed here, and two strangers are a majority, which may have no save or keep outvoting.
                     Err(rankfile_net::Error::Refused {
-                        reason: Refusal::Replaced | Refusal::NoSave,
+                        reason: Refusal::Replaced | Refusal::NoSave | Refusal::Differs,
                         ..
                     }) => break,
                     Err(error) => panic!("the honest client failed: {error}"),
@@ -141,9 +141,10 @@ fn disturb_room(data: &[u8]) -> Vec<Vec<u8>> {
         }
         for output in room.outputs() {
             if let Output::Send(to, message) = output {
-                assert!(wire::decode::<Reply>(&message).is_some());
+                let message = message.as_ref();
+                assert!(wire::decode::<Reply>(message).is_some());
                 if to == own {
-                    honest.hear(&message);
+                    honest.hear(message);
                     told.push(message.into());
                 }
             }

@@ -45,7 +45,7 @@ mod window;
 #[doc(hidden)]
 pub mod wire;
 
-pub use member::{Member, Presence, Token};
+pub use member::{Member, ParseTokenError, Presence, Token};
 #[cfg(feature = "session")]
 #[doc(inline)]
 pub use rankfile_timeline::{Confirmed, Inputs, Outlook, Predicted, Prediction, Stats};

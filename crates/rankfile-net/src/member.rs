@@ -1,7 +1,6 @@
 //! Who is in a room, and the proof that a seat is theirs.
 
 use std::fmt;
-use std::num::ParseIntError;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -34,7 +33,8 @@ pub enum Presence {
     Away,
 }
 
-/// The key to a seat. Whoever has it can take that seat, so show it to nobody. It displays and parses as hex digits.
+/// The key to a seat. Whoever has it can take that seat, so show it to nobody. It displays and parses as 32 hex
+/// digits.
 #[derive(Clone, Copy, Eq, Serialize, Deserialize)]
 pub struct Token(pub(crate) [u8; 16]);
 
@@ -57,9 +57,19 @@ impl fmt::Debug for Token {
 }
 
 impl FromStr for Token {
-    type Err = ParseIntError;
+    type Err = ParseTokenError;
 
-    fn from_str(text: &str) -> Result<Self, ParseIntError> {
-        u128::from_str_radix(text.trim(), 16).map(|bits| Self(bits.to_be_bytes()))
+    fn from_str(text: &str) -> Result<Self, ParseTokenError> {
+        let has_the_form = text.len() == 32 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        match u128::from_str_radix(text, 16) {
+            Ok(bits) if has_the_form => Ok(Self(bits.to_be_bytes())),
+            _ => Err(ParseTokenError),
+        }
     }
 }
+
+/// A text is no [`Token`]. The message leaves the text out, since it may be most of one.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("cannot read a token: it must be 32 hex digits and nothing else, as `Token` displays it")]
+#[non_exhaustive]
+pub struct ParseTokenError;

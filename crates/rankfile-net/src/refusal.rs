@@ -28,6 +28,13 @@ pub enum Refusal {
     Misbehaved,
     /// The client was silent or slow for too long. A session rejoins by itself.
     TooSlow,
-    /// The match has ended, or the relay is shutting down. A session rejoins by itself.
+    /// The relay is shutting down. A session rejoins by itself.
     Closed,
+    /// The match has ended, because nobody had its state. A session rejoins by itself, and may open the room anew.
+    Ended,
+    /// The room is empty, and the client would first leave it to those who have a match's state. A session waits for
+    /// them, and rejoins by itself.
+    Empty,
+    /// The client's state differed from the room's again and again.
+    Differs,
 }

@@ -11,6 +11,7 @@ use bytes::Bytes;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::room::Message;
 use crate::{Member, Refusal, Token};
 
 pub const VERSION: u32 = 1;
@@ -29,6 +30,8 @@ pub const TICK_RATES: RangeInclusive<u32> = 1..=240;
 pub const CHECK_INTERVALS: RangeInclusive<u32> = 1..=600;
 /// Leaves room to count on without overflow.
 pub const MAX_START_TICK: u64 = 1 << 48;
+/// A longer timeout counts as this one, which can be added to any time.
+pub const LONGEST_TIMEOUT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 /// The [cost](order_cost) of the orders that a client may have sent and not yet seen run.
 pub const ORDER_WINDOW: usize = 2 * MAX_ORDER_BYTES;
@@ -86,6 +89,8 @@ pub struct Hello {
     pub tick: u64,
     /// The match to which its state belongs, if any.
     pub match_id: Option<u64>,
+    /// Whether its state may become that of an empty room.
+    pub may_open: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -231,6 +236,11 @@ pub fn encode(message: &impl Serialize) -> Bytes {
 pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     let (message, rest) = postcard::take_from_bytes(bytes).ok()?;
     rest.is_empty().then_some(message)
+}
+
+/// With no copy.
+pub fn into_bytes(message: Message) -> Bytes {
+    message.0
 }
 
 /// The version of a `Hello`, whatever else it holds.

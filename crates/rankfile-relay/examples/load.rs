@@ -71,6 +71,7 @@ impl Client {
             former_seat: None,
             tick: 0,
             match_id,
+            may_open: true,
         };
         socket
             .send(Message::Binary(wire::encode(&Request::Hello(hello.into()))))

@@ -12,13 +12,14 @@ use axum::{Extension, Router};
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use rankfile_net::room::MAX_MESSAGE_BYTES;
-use rankfile_net::wire::is_valid_name;
+use rankfile_net::wire::{LONGEST_TIMEOUT, is_valid_name};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::time::timeout;
 use tower_http::services::ServeDir;
 
 use crate::rooms::Rooms;
+use crate::stream::Impatient;
 use crate::{Options, connection};
 
 /// How long a connection that has not become a WebSocket may last.
@@ -35,7 +36,7 @@ struct Peer {
 
 pub(crate) async fn serve(listener: TcpListener, options: Options, mut stop: oneshot::Receiver<()>) {
     let places = Arc::new(Semaphore::new(options.connections.min(Semaphore::MAX_PERMITS)));
-    let header_timeout = options.limits.timeout;
+    let patience = options.limits.timeout.min(LONGEST_TIMEOUT);
     let rooms = Arc::new(Rooms::new(options));
     let router = Router::new()
         .route("/{room}", get(enter_room))
@@ -51,7 +52,7 @@ pub(crate) async fn serve(listener: TcpListener, options: Options, mut stop: one
                 Ok(place) => {
                     let _place = Arc::new(place);
                     let router = router.clone().layer(Extension(Peer { address, _place }));
-                    tokio::spawn(serve_connection(stream, router, header_timeout));
+                    tokio::spawn(serve_connection(stream, router, patience));
                 }
                 Err(_) => tracing::debug!(%address, "turned away: the relay has its limit of connections"),
             },
@@ -67,14 +68,17 @@ pub(crate) async fn serve(listener: TcpListener, options: Options, mut stop: one
     tracing::info!("shut down");
 }
 
-async fn serve_connection(stream: TcpStream, router: Router, header_timeout: Duration) {
+async fn serve_connection(stream: TcpStream, router: Router, patience: Duration) {
     // A tick must not wait for the next to fill a packet.
     _ = stream.set_nodelay(true);
     let connection = hyper::server::conn::http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(header_timeout)
+        .header_read_timeout(patience)
         .max_buf_size(MAX_HEADER_BYTES)
-        .serve_connection(TokioIo::new(stream), TowerToHyperService::new(router))
+        .serve_connection(
+            TokioIo::new(Impatient::new(stream, patience)),
+            TowerToHyperService::new(router),
+        )
         .with_upgrades();
     if let Ok(Err(error)) = timeout(LONGEST_DOWNLOAD, connection).await {
         tracing::debug!("a request failed: {error}");
@@ -87,7 +91,7 @@ async fn enter_room(State(rooms): State<Arc<Rooms>>, Extension(peer): Extension<
     }
     let (mut parts, _) = request.into_parts();
     let name = match Path::<String>::from_request_parts(&mut parts, &()).await {
-        Ok(Path(name)) if is_valid_name(&name) => name,
+        Ok(Path(name)) if is_valid_name(&name) && !name.contains('/') => name,
         _ => return no_such_room(),
     };
     match WebSocketUpgrade::from_request_parts(&mut parts, &()).await {

@@ -21,6 +21,7 @@ mod http;
 mod options;
 mod relay;
 mod rooms;
+mod stream;
 
 pub use error::Error;
 pub use options::Options;

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bytes::Bytes;
-use rankfile_net::Refusal;
 use rankfile_net::room::{ConnectionId, Output, Room};
+use rankfile_net::{Refusal, wire};
 use tokio::sync::{Notify, mpsc, watch};
 use tokio::time::Instant;
 use tracing::Span;
@@ -176,6 +176,7 @@ impl SharedRoom {
             match output {
                 Output::Send(id, message) => {
                     let Some(queue) = queues.get(&id) else { continue };
+                    let message = wire::into_bytes(message);
                     if queue.backlog.add(&message) > self.unsent_limit {
                         tracing::info!(?id, "dropped: too much waits to be sent");
                         queue.backlog.overflowed.notify_one();

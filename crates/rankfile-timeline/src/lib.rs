@@ -49,5 +49,6 @@ pub use confirmed::Confirmed;
 pub use error::Error;
 pub use inputs::{Input, Inputs};
 pub use predicted::{Outlook, Predicted, Prediction};
+#[doc(hidden)]
 pub use ring::SnapshotRing;
 pub use timeline::{Stats, Timeline};

@@ -2,7 +2,7 @@
 
 use rankfile::{Snapshot, World};
 
-/// The last few states of one world, by tick.
+/// The last few states of one world, by tick. Not part of the API: the crates of the sessions share it.
 #[derive(Debug)]
 pub struct SnapshotRing {
     slots: Vec<Slot>,

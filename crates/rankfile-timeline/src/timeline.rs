@@ -98,6 +98,7 @@ impl Timeline {
     }
 
     /// The state that was last kept at `tick`, if that is within the depth.
+    #[doc(hidden)]
     pub fn kept(&self, tick: u64) -> Option<&Snapshot> {
         self.kept.get(tick)
     }
@@ -151,6 +152,7 @@ impl Timeline {
 
     /// From now on, the ticks before `tick` give out no event and no failure. It is for ticks that were confirmed once,
     /// and run again after a load.
+    #[doc(hidden)]
     pub fn mute_before(&mut self, tick: u64) {
         self.muted_before = tick;
     }

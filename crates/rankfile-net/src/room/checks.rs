@@ -4,14 +4,18 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::client::{Need, Stage};
+use super::client::{Client, Need, Stage};
 use super::outbox::{ConnectionId, Fault, Outbox};
 use super::play::Match;
+use crate::Refusal;
 use crate::wire::Reply;
 
 /// Longer than the usual timeout, so that a voter who is only stalled is heard or dropped, and shorter than the time for
 /// which clients keep a state, so that one can still give it.
 const LONGEST_VOTE: Duration = Duration::from_secs(6);
+/// Each repair costs a donor a save, and so many have not helped.
+const MOST_REPAIRS_A_MINUTE: usize = 5;
+const MINUTE: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub(super) struct Checks {
@@ -38,14 +42,28 @@ impl Checks {
     }
 }
 
+impl Client {
+    /// Why it is not to be put right once more, if so.
+    pub fn beyond_repair(&self) -> Option<Fault> {
+        (self.desyncs.len() > MOST_REPAIRS_A_MINUTE).then(|| {
+            let detail = format!(
+                "this client still differs from the room after {MOST_REPAIRS_A_MINUTE} repairs within a minute: the game \
+                 does not run alike on all machines. Compare the saves of the first desync with `rankfile diff`"
+            );
+            Fault::new(Refusal::Differs, detail)
+        })
+    }
+}
+
 impl Match {
+    /// Returns whether the checksum was owed. A client that catches up sends a minute's worth at once.
     pub fn take_checksum(
         &mut self,
         id: ConnectionId,
         (tick, checksum): (u64, u128),
         now: Duration,
         out: &mut Outbox,
-    ) -> Result<(), Fault> {
+    ) -> Result<bool, Fault> {
         let is_checked = tick == self.start_tick || tick.is_multiple_of(self.game.check_every.into());
         let is_possible = is_checked && tick <= self.history.next_tick();
         let client = self.client(id);
@@ -53,7 +71,13 @@ impl Match {
             Stage::InStep(checked) if is_possible && tick >= checked.reported_before => {
                 checked.reported_before = tick + 1;
             }
-            Stage::Needy(_) if client.has_been_in_step => return Ok(()),
+            Stage::Needy(need) if client.has_been_in_step => {
+                let was_owed = is_possible && tick >= need.reported_before;
+                if was_owed {
+                    need.reported_before = tick + 1;
+                }
+                return Ok(was_owed);
+            }
             _ => return Err(Fault::out_of_turn("a checksum")),
         }
         if let Some(&agreed) = self.checks.agreed.get(&tick) {
@@ -65,7 +89,7 @@ impl Match {
             });
             vote.reports.insert(id, checksum);
         }
-        Ok(())
+        Ok(true)
     }
 
     /// Decides the checksums that can be decided, oldest first.
@@ -123,7 +147,13 @@ impl Match {
             return;
         }
         tracing::warn!(connection = id.0, name = ?client.name, tick, "differs from the room");
-        client.stage = Stage::Needy(Need::new(Some(tick), now));
+        client.desyncs.retain(|&at| now < at + MINUTE);
+        client.desyncs.push_back(now);
+        client.stage = Stage::Needy(Need {
+            desync: Some(tick),
+            reported_before: tick + 1,
+            ..Need::new(now)
+        });
         out.send(id, &Reply::Desync { tick });
         self.checks.withdraw(id);
         self.is_roster_stale = true;

@@ -1,6 +1,6 @@
 //! A connection that has been let in.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use super::outbox::ConnectionId;
@@ -15,6 +15,8 @@ pub(super) struct Client {
     pub has_been_in_step: bool,
     /// How often a save from it did not arrive. The most reliable donor is asked first.
     pub failed_saves: u32,
+    /// When it was found to differ, within a minute of the last time.
+    pub desyncs: VecDeque<Duration>,
     /// The last transfer that it was told to load. An answer about an earlier one has crossed that message.
     pub last_transfer: Option<u64>,
 }
@@ -36,6 +38,8 @@ pub(super) struct Need {
     pub since: Duration,
     /// The tick at which it was found to differ.
     pub desync: Option<u64>,
+    /// After a desync, checksums from this tick on may still be on their way.
+    pub reported_before: u64,
     /// Those whose saves are no use to it.
     pub bad_donors: BTreeSet<ConnectionId>,
     pub last_failure: String,
@@ -49,10 +53,11 @@ pub(super) struct Download {
 }
 
 impl Need {
-    pub fn new(desync: Option<u64>, now: Duration) -> Self {
+    pub fn new(now: Duration) -> Self {
         Self {
             since: now,
-            desync,
+            desync: None,
+            reported_before: 0,
             bad_donors: BTreeSet::new(),
             last_failure: "none came in time".into(),
             download: None,

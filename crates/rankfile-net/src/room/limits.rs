@@ -6,7 +6,7 @@ use std::time::Duration;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Limits {
-    /// How long a client may take to say hello, and may then be silent. By default 5 seconds.
+    /// How long a client may take to say hello, and may then be silent. By default 5 seconds, and at most a year.
     pub timeout: Duration,
     /// How long the seat of a player who was cut off is kept from others. By default 60 seconds.
     pub seat_kept: Duration,

@@ -21,14 +21,14 @@ use crate::wire::{self, Reply, Request, Start};
 use crate::{Refusal, Token};
 use limits::Allowance;
 pub use limits::Limits;
-pub use outbox::{ConnectionId, Output};
+pub use outbox::{ConnectionId, Message, Output};
 use outbox::{Fault, Outbox};
 use play::Match;
 
 /// The longest message that a client may send. A server need not read a longer one.
 pub const MAX_MESSAGE_BYTES: usize = wire::MAX_REQUEST_BYTES;
 
-/// Twice what a client sends at the highest tick rate, with a checksum in every tick and as many orders as it may.
+/// More than twice what a client sends unasked at the highest tick rate, with as many orders as it may.
 const MESSAGES_PER_SECOND: usize = 1250;
 /// The longest that a room asks to be left alone.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
@@ -57,7 +57,8 @@ struct Connection {
 
 impl Room {
     /// An empty room. Tokens come from `random`, which clients must be unable to predict.
-    pub fn new(limits: Limits, now: Duration, random: impl FnMut() -> [u8; 16] + Send + 'static) -> Self {
+    pub fn new(mut limits: Limits, now: Duration, random: impl FnMut() -> [u8; 16] + Send + 'static) -> Self {
+        limits.timeout = limits.timeout.min(wire::LONGEST_TIMEOUT);
         Self {
             limits,
             random: Box::new(random),
@@ -124,11 +125,14 @@ impl Room {
     }
 
     fn greet(&mut self, id: ConnectionId, message: &[u8], now: Duration) -> Result<(), Fault> {
-        let hello = door::read_hello(message)?;
+        let mut hello = door::read_hello(message)?;
         self.end_match_if_over(now);
         let (seat, start) = match &self.current {
             Some(current) => (current.place_for(&hello)?, current.start_for(&hello)),
+            None if !hello.may_open => return Err(Fault::new(Refusal::Empty, "the room is empty")),
             None => {
+                // A player of a match that is gone need not be turned away first: that would let others open the room.
+                hello.token.take_if(|_| hello.former_seat.is_some());
                 let match_id = u128::from_le_bytes((self.random)()) as u64;
                 let opened = Match::new(match_id, &hello, self.limits.clone(), now);
                 let seat = opened.place_for(&hello)?;
@@ -208,7 +212,7 @@ impl Room {
         if let Some(ended) = self.current.take_if(|current| current.is_over(now)) {
             tracing::info!(tick = ended.history.next_tick(), "ended");
             for id in ended.clients.into_keys() {
-                self.refuse(id, Fault::new(Refusal::Closed, "the match has ended"), now);
+                self.refuse(id, Fault::new(Refusal::Ended, "the match has ended"), now);
             }
         }
     }

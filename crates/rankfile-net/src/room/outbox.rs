@@ -16,9 +16,19 @@ pub struct ConnectionId(pub(super) u64);
 #[non_exhaustive]
 pub enum Output {
     /// Send a message, after those before it.
-    Send(ConnectionId, Bytes),
+    Send(ConnectionId, Message),
     /// Close a connection once its messages are sent. The room has forgotten it.
     Close(ConnectionId),
+}
+
+/// The bytes of one message to a client. Clones share them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Message(pub(crate) Bytes);
+
+impl AsRef<[u8]> for Message {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
 }
 
 /// Why a client is to be dropped.
@@ -49,7 +59,7 @@ impl Outbox {
     }
 
     pub fn send_encoded(&mut self, to: ConnectionId, bytes: Bytes) {
-        self.outputs.push_back(Output::Send(to, bytes));
+        self.outputs.push_back(Output::Send(to, Message(bytes)));
     }
 
     pub fn close(&mut self, id: ConnectionId) {

@@ -1,6 +1,6 @@
 //! One match in a room: its clients, its seats and its clock. The clock runs while some client has the state.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use super::checks::Checks;
@@ -133,7 +133,7 @@ impl Match {
         };
         out.send(id, &Reply::Welcome(welcome));
         let stage = if start == Start::Load {
-            Stage::Needy(Need::new(None, now))
+            Stage::Needy(Need::new(now))
         } else {
             for tick in self.history.since(hello.tick) {
                 out.send_encoded(id, tick.clone());
@@ -151,6 +151,7 @@ impl Match {
             stage,
             has_been_in_step: start != Start::Load,
             failed_saves: 0,
+            desyncs: VecDeque::new(),
             last_transfer: None,
         };
         tracing::info!(connection = id.0, name = ?client.name, seat = client.seat, ?start, "joined");
@@ -185,7 +186,7 @@ impl Match {
                 self.seat_of(id)?.take_input(tick, bytes, next_tick, max_lead)?;
             }
             Request::Order { sequence, bytes } => self.seat_of(id)?.take_order(sequence, bytes)?,
-            Request::Checksum { tick, checksum } => self.take_checksum(id, (tick, checksum), now, out)?,
+            Request::Checksum { tick, checksum } => return self.take_checksum(id, (tick, checksum), now, out),
             Request::Ping { sent_at, round_trip_ms } => {
                 let client = self.client(id);
                 client.ping = Some(Duration::from_millis(round_trip_ms.into()));
@@ -333,7 +334,10 @@ impl Match {
             .seats
             .iter()
             .any(|seat| matches!(seat.holder, Holder::AwaySince(_)));
-        let keeps_others_waiting = !self.clients.is_empty() && now > since + self.limits.timeout;
-        !may_return || keeps_others_waiting
+        let players = self.clients.values().filter(|client| client.seat.is_some());
+        let keeps_a_player_waiting = players
+            .filter_map(Client::need)
+            .any(|need| now > since.max(need.since) + self.limits.timeout);
+        !may_return || keeps_a_player_waiting
     }
 }

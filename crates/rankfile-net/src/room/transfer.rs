@@ -242,8 +242,12 @@ impl Match {
             if !current.is_whole() && (is_too_old || idle > may_idle || !self.clients.contains_key(&current.donor)) {
                 self.give_up_transfer(out);
             } else if is_too_old {
+                let detail = format!(
+                    "a save of {} bytes took longer to download than the room keeps its ticks",
+                    current.total.unwrap_or(0)
+                );
                 for (&id, _) in self.clients.iter().filter(|(_, client)| client.is_downloading()) {
-                    faults.push((id, Fault::new(Refusal::TooSlow, "the save took too long to download")));
+                    faults.push((id, Fault::new(Refusal::TooSlow, &detail)));
                 }
                 self.end_transfer(out);
             } else if !is_wanted && (idle > KEPT_FOR || needs().next().is_some()) {
@@ -263,7 +267,9 @@ impl Match {
         for (&id, client) in &self.clients {
             let Some(need) = client.need() else { continue };
             let has_tried_all = donors().next().is_some() && donors().all(|(donor, _)| need.bad_donors.contains(donor));
-            if (has_tried_all && need.download.is_none()) || now > need.since + PATIENCE {
+            if let Some(fault) = client.beyond_repair() {
+                faults.push((id, fault));
+            } else if (has_tried_all && need.download.is_none()) || now > need.since + PATIENCE {
                 let detail = format!("nobody in the room could give a usable save: {}", need.last_failure);
                 faults.push((id, Fault::new(Refusal::NoSave, detail)));
             }

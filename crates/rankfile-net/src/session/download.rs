@@ -1,11 +1,35 @@
 //! Taking a save from the relay. The world keeps it only if it has the room's checksum.
 
+use std::time::Duration;
+
 use rankfile::{Checksum, Save, World};
 
 use crate::Error;
 
 /// No relay is let to make a client hold more.
 const MAX_SAVE_BYTES: u64 = 1 << 30;
+/// As long as a room lets one connection wait.
+const PATIENCE: Duration = Duration::from_secs(120);
+/// A longer time between two calls is a pause of the program, and says nothing of the line.
+const LONGEST_FRAME: Duration = Duration::from_secs(1);
+
+/// The time spent on loading one match. The room counts it for each connection alone.
+#[derive(Default)]
+pub(super) struct Wait {
+    time: Duration,
+    /// Why the last connection was lost while loading.
+    pub setback: Option<String>,
+}
+
+impl Wait {
+    pub fn add(&mut self, frame: Duration) -> Result<(), Error> {
+        self.time += frame.min(LONGEST_FRAME);
+        match self.setback.take_if(|_| self.time > PATIENCE) {
+            Some(cause) => Err(Error::NotLoaded { cause }),
+            None => Ok(()),
+        }
+    }
+}
 
 pub(super) struct Download {
     pub transfer: u64,

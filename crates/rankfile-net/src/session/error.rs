@@ -29,6 +29,11 @@ pub enum Error {
     #[non_exhaustive]
     Unreachable { cause: String },
 
+    /// The room's state has not arrived in two minutes of loading, over several connections.
+    #[error("cannot load the match in two minutes: {cause}. Use a faster connection, or make the game's state smaller")]
+    #[non_exhaustive]
+    NotLoaded { cause: String },
+
     /// What answers is no relay, or a faulty one.
     #[error("the relay sent {what}: check that the address is that of a rankfile relay")]
     #[non_exhaustive]

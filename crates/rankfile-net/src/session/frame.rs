@@ -5,9 +5,9 @@ use rankfile::{Checksum, State, World};
 use rankfile_timeline::{Inputs, Timeline};
 
 use super::payload;
-use super::turn::Standing;
+use super::turn::{Standing, changes_between};
 use crate::wire::{Slot, Tick};
-use crate::{Change, Error, Turn};
+use crate::{Error, Turn};
 
 pub(super) struct Frame<I, O> {
     inputs: Inputs<I>,
@@ -83,26 +83,4 @@ impl<I: State + Default, O: State> Frame<I, O> {
         timeline.input(world, self.inputs)?;
         Ok(timeline.input(world, self.turn)?)
     }
-}
-
-/// Taken from the standings and not from the relay, so that a game sees each seat go through a whole story, even in a
-/// room that was opened from the state of an earlier one.
-fn changes_between(mut before: Standing, after: Standing, is_new: bool) -> Vec<Change> {
-    let mut changes = Vec::new();
-    if before != Standing::Free && (is_new || after == Standing::Free) {
-        changes.push(Change::Left);
-        before = Standing::Free;
-    }
-    if after == Standing::Free {
-        return changes;
-    }
-    if before == Standing::Free {
-        changes.push(Change::Joined);
-    }
-    match (before == Standing::Away, after == Standing::Away) {
-        (false, true) => changes.push(Change::Dropped),
-        (true, false) => changes.push(Change::Returned),
-        _ => {}
-    }
-    changes
 }

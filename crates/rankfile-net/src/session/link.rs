@@ -7,13 +7,15 @@ use crate::{Error, Settings, Transport};
 
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 const LAST_RETRY: Duration = Duration::from_secs(2);
+/// Long enough for every other client of a room to have tried again.
+const GIVING_WAY: Duration = Duration::from_secs(5);
 
 pub(super) struct Link {
     transport: Box<dyn Transport>,
     state: State,
     timeout: Duration,
     give_up_after: Duration,
-    /// The time spent in attempts since the relay last let this client in.
+    /// The time spent in attempts since the relay last answered.
     trying_for: Duration,
     next_wait: Duration,
 }
@@ -48,7 +50,8 @@ impl Link {
         is_due
     }
 
-    pub fn note_welcome(&mut self) {
+    /// The relay has been reached, so the attempts count anew.
+    pub fn note_answer(&mut self) {
         (self.trying_for, self.next_wait) = (Duration::ZERO, Duration::ZERO);
     }
 
@@ -93,6 +96,14 @@ impl Link {
         };
         self.next_wait = (2 * self.next_wait).clamp(FIRST_RETRY, LAST_RETRY);
         Ok(())
+    }
+
+    /// Puts the next attempt off, so that the room's other clients come first.
+    pub fn give_way(&mut self, now: Duration) {
+        self.close();
+        self.state = State::Closed {
+            retry_at: now + GIVING_WAY,
+        };
     }
 
     fn close(&mut self) {

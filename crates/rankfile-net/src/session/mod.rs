@@ -26,7 +26,7 @@ use rankfile_timeline::{Confirmed, Predicted, Stats};
 
 use crate::wire::{self, Request};
 use crate::{Member, Token};
-use download::Download;
+use download::{Download, Wait};
 pub use error::Error;
 use link::Link;
 pub use notice::{Notice, Status};
@@ -66,8 +66,11 @@ pub struct Session<I, O = ()> {
     /// The match that the relay last named, and the one to which the world's state belongs.
     room_match: Option<u64>,
     state_of: Option<u64>,
-    /// False from a desync, or from falling too far behind, until the next load.
+    /// False from a desync, from falling too far behind or from being told to load, until the next load.
     is_state_usable: bool,
+    /// Whether the relay may have restarted, so that an empty room is to be left to those who have a match's state.
+    gives_way: bool,
+    wait: Wait,
     desynced: Option<Desynced>,
     /// The last tick that was confirmed before a load took the world back.
     heard_until: u64,
@@ -126,6 +129,8 @@ impl<I: State + Default, O: State> Session<I, O> {
             room_match: None,
             state_of: None,
             is_state_usable: true,
+            gives_way: false,
+            wait: Wait::default(),
             desynced: None,
             heard_until: 0,
             advanced_at: now,
@@ -172,6 +177,9 @@ impl<I: State + Default, O: State> Session<I, O> {
         self.simulation.timeline.check_untouched(world)?;
         let pause = (self.clock)().saturating_sub(self.advanced_at);
         self.talk(world, (self.clock)())?;
+        if matches!(self.phase, Phase::Loading(_)) {
+            self.wait.add(pause)?;
+        }
         // A load may have taken long.
         let now = (self.clock)();
         if !matches!(self.phase, Phase::Connecting) && self.pace.take_ping(now) {
@@ -288,6 +296,8 @@ impl<I: State + Default, O: State> Session<I, O> {
 
     /// Gives up the seat, and takes the world back to the confirmed tick. It may wait half a second for the relay to hear.
     ///
+    /// The [`Turn`] is emptied of its orders and changes, so that they do not happen again if you run the world on.
+    ///
     /// # Errors
     /// If the world was run or restored from outside.
     pub fn leave(&mut self, world: &mut World) -> Result<(), Error> {
@@ -296,7 +306,12 @@ impl<I: State + Default, O: State> Session<I, O> {
         (self.phase, self.status) = (Phase::Ended(None), Status::Ended);
         self.simulation.timeline.abandon();
         self.simulation.timeline.check_untouched(world)?;
-        self.simulation.drop_guesses(world)
+        self.simulation.drop_guesses(world)?;
+        if let Ok(turn) = world.resource_mut::<Turn<O>>() {
+            turn.changes.clear();
+            turn.orders.clear();
+        }
+        Ok(())
     }
 
     /// What the session is doing, as of the last call of [`advance`](Self::advance).

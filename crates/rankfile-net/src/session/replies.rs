@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rankfile::{State, World};
 
-use super::download::Download;
+use super::download::{Download, Wait};
 use super::pace::Pace;
 use super::simulation::Backlog;
 use super::upload::Upload;
@@ -41,6 +41,7 @@ impl<I: State + Default, O: State> Session<I, O> {
     }
 
     fn hello(&self) -> Hello {
+        let match_id = self.state_of.filter(|_| self.is_state_usable);
         Hello {
             version: wire::VERSION,
             game: self.settings.game.clone(),
@@ -50,16 +51,21 @@ impl<I: State + Default, O: State> Session<I, O> {
             token: self.settings.token,
             former_seat: self.seat,
             tick: self.simulation.confirmed_tick(),
-            match_id: self.state_of.filter(|_| self.is_state_usable),
+            match_id,
+            may_open: match_id.is_some() || !self.gives_way,
         }
     }
 
     fn rejoin(&mut self, cause: String, now: Duration) -> Result<(), Error> {
         self.link.retry(&cause, now)?;
+        if matches!(self.phase, Phase::Loading(_)) {
+            self.wait.setback = Some(cause.clone());
+        }
         if !matches!(self.phase, Phase::Connecting) {
             self.notices.push(Notice::Disconnected { cause });
         }
         self.phase = Phase::Connecting;
+        self.gives_way = true;
         self.upload = None;
         self.simulation.backlog = Backlog::default();
         self.simulation.own_inputs.clear();
@@ -141,16 +147,31 @@ impl<I: State + Default, O: State> Session<I, O> {
     fn take_refusal(&mut self, reason: Refusal, detail: &str, now: Duration) -> Result<(), Error> {
         let detail = detail.replace(char::is_control, " ");
         match reason {
-            Refusal::TooSlow | Refusal::Closed => self.rejoin(detail, now),
+            Refusal::TooSlow | Refusal::Closed => self.rejoin(detail, now)?,
+            Refusal::Ended => {
+                self.rejoin(detail, now)?;
+                self.gives_way = false;
+            }
+            Refusal::Empty if matches!(self.phase, Phase::Connecting) => {
+                self.link.note_answer();
+                self.link.give_way(now);
+                self.gives_way = false;
+            }
             // A token that the program gave is its own to answer for.
             Refusal::Token if self.room_match.is_some() && self.settings.token.is_some() => {
-                self.settings.token = None;
-                let orders = self.orders.lose_seat();
-                self.notices.push(Notice::SeatLost { orders });
-                self.rejoin(detail, now)
+                self.lose_seat();
+                self.link.note_answer();
+                self.rejoin(detail, now)?;
             }
-            _ => Err(Error::Refused { reason, detail }),
+            _ => return Err(Error::Refused { reason, detail }),
         }
+        Ok(())
+    }
+
+    fn lose_seat(&mut self) {
+        self.settings.token = None;
+        let orders = self.orders.lose_seat();
+        self.notices.push(Notice::SeatLost { orders });
     }
 
     fn take_welcome(&mut self, welcome: Welcome, world: &mut World, now: Duration) -> Result<(), Error> {
@@ -159,8 +180,14 @@ impl<I: State + Default, O: State> Session<I, O> {
                 what: "a seat that does not exist",
             });
         }
-        self.link.note_welcome();
-        self.room_match = Some(welcome.match_id);
+        self.link.note_answer();
+        let former_match = self.room_match.replace(welcome.match_id);
+        if former_match.is_some_and(|former| former != welcome.match_id) {
+            self.wait = Wait::default();
+            if self.settings.token.is_some() {
+                self.lose_seat();
+            }
+        }
         self.seat = welcome.seat.map(|(seat, _)| seat);
         self.settings.token = welcome.seat.map(|(_, token)| token);
         self.orders.reconnect(welcome.next_order);
@@ -170,7 +197,10 @@ impl<I: State + Default, O: State> Session<I, O> {
         let tick = self.simulation.confirmed_tick();
         self.simulation.backlog = Backlog::starting_at(tick);
         self.phase = match welcome.start {
-            Start::Load => Phase::Loading(None),
+            Start::Load => {
+                self.is_state_usable = false;
+                Phase::Loading(None)
+            }
             Start::Resume => Phase::InStep,
             Start::Open => {
                 self.simulation.drop_guesses(world)?;
@@ -241,6 +271,7 @@ impl<I: State + Default, O: State> Session<I, O> {
         };
         self.simulation.timeline.mute_before(self.heard_until);
         (self.state_of, self.is_state_usable) = (self.room_match, true);
+        self.wait = Wait::default();
         self.phase = Phase::InStep;
         Ok(())
     }

@@ -65,6 +65,26 @@ impl<O> Turn<O> {
         }
     }
 
+    /// The turn that follows this one in play with no relay, where the first `players` seats are taken. Those who are
+    /// new there have joined or returned, and all others have left. It has no orders.
+    ///
+    /// ```
+    /// # use rankfile_net::{Change, Turn};
+    /// let first = Turn::<()>::new().next_with(2);
+    /// assert!(first.changes().eq([(0, Change::Joined), (1, Change::Joined)]));
+    /// assert!(first.next_with(1).changes().eq([(1, Change::Left)]));
+    /// ```
+    #[must_use]
+    pub fn next_with(&self, players: usize) -> Self {
+        let mut next = Self::new();
+        next.seats = vec![Standing::Present; players];
+        for seat in 0..players.max(self.seats.len()) {
+            let changes = changes_between(self.standing(seat), next.standing(seat), false);
+            next.changes.extend(changes.into_iter().map(|change| (seat, change)));
+        }
+        next
+    }
+
     /// Adds an order, after those of that seat.
     #[must_use]
     pub fn with_order(mut self, seat: usize, order: O) -> Self {
@@ -101,4 +121,26 @@ impl<O> Turn<O> {
 
 fn insert_by_seat<T>(list: &mut Vec<(usize, T)>, seat: usize, value: T) {
     list.insert(list.partition_point(|(other, _)| *other <= seat), (seat, value));
+}
+
+/// Taken from the standings and not from the relay, so that a game sees each seat go through a whole story, even in a
+/// room that was opened from the state of an earlier one.
+pub(super) fn changes_between(mut before: Standing, after: Standing, is_new: bool) -> Vec<Change> {
+    let mut changes = Vec::new();
+    if before != Standing::Free && (is_new || after == Standing::Free) {
+        changes.push(Change::Left);
+        before = Standing::Free;
+    }
+    if after == Standing::Free {
+        return changes;
+    }
+    if before == Standing::Free {
+        changes.push(Change::Joined);
+    }
+    match (before == Standing::Away, after == Standing::Away) {
+        (false, true) => changes.push(Change::Dropped),
+        (true, false) => changes.push(Change::Returned),
+        _ => {}
+    }
+    changes
 }

@@ -83,6 +83,7 @@ fn hello(change: impl FnOnce(&mut Hello)) -> Request {
         former_seat: Some(usize::MAX),
         tick: 0,
         match_id: None,
+        may_open: true,
     };
     change(&mut hello);
     Request::Hello(hello.into())
@@ -237,6 +238,18 @@ fn a_false_checksum_or_rejection_moves_nobody_else() {
     assert!(matches!(raw.refusal(), Some((Refusal::NoSave, detail)) if detail.ends_with(r#""no\nreason""#)));
     let newcomer = table.seat(settings().seats(32));
     table.agree(&[0, newcomer]);
+    are_unharmed(table);
+}
+
+#[test]
+fn checksums_that_are_not_owed_count_towards_the_rate() {
+    let mut table = two_players();
+    let (mut raw, tick) = Raw::in_step(&mut table, false);
+    let (tick, checksum) = (tick + 5, 0);
+    for _ in 0..6300 {
+        raw.send(&Request::Checksum { tick, checksum });
+    }
+    raw.expect_drop_for("too often", &mut table);
     are_unharmed(table);
 }
 

@@ -1,11 +1,12 @@
 //! The door, saves on their way, and coming back.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use rankfile_net::Change::{Dropped, Joined, Left, Returned};
 use rankfile_net::room::Limits;
 use rankfile_net::wire::Request;
-use rankfile_net::{Error, Notice, Presence, Refusal, Session, Status};
+use rankfile_net::{Error, Notice, Presence, Refusal, Session, Status, Token};
 
 use crate::game::{Ballast, Game};
 use crate::network::{Line, ms};
@@ -50,7 +51,7 @@ fn the_door_says_why_it_refuses() {
         (right().seats(2), Refusal::Settings, "`seats` at 1 and this client at 2"),
         (right().tick_rate(30), Refusal::Settings, "`tick_rate`"),
         (right().check_every(1), Refusal::Settings, "`check_every`"),
-        (right().token("f00".parse().unwrap()), Refusal::Token, "token"),
+        (right().token("f0".repeat(16).parse().unwrap()), Refusal::Token, "token"),
         (right(), Refusal::Full, "all 1 seats"),
     ];
     for (settings, reason, words) in cases {
@@ -85,6 +86,25 @@ fn settings_out_of_range_are_refused_at_once() {
         let socket = network.add_line(line(0));
         let error = Session::<u8>::join_over(&mut rankfile::World::new(), socket, settings).unwrap_err();
         assert!(error.to_string().contains(words), "{error}");
+    }
+}
+
+#[test]
+fn a_token_is_32_hex_digits() {
+    let text = "000123456789abcdef0123456789abcd";
+    assert_eq!(text.parse::<Token>().unwrap().to_string(), text);
+    let short = &text[1..];
+    for wrong in [
+        "",
+        "1",
+        short,
+        &format!("0{text}"),
+        &format!("+{short}"),
+        &format!("{short}g"),
+        &format!("{text} "),
+    ] {
+        let error = wrong.parse::<Token>().unwrap_err();
+        assert!(error.to_string().contains("32 hex digits"), "{wrong}");
     }
 }
 
@@ -249,6 +269,43 @@ fn newcomers_share_one_upload_and_a_slow_one_holds_up_nobody() {
 }
 
 #[test]
+fn a_newcomer_whose_line_is_too_slow_for_the_save_is_told_after_two_minutes() {
+    let mut table = heavy_table(600_000, Limits::default());
+    let slow = Line {
+        bytes_per_second: 7000,
+        ..line(20)
+    };
+    let slow = table.join(settings(), slow);
+    table.run(seconds(119));
+    assert!(table.machines[slow].error.is_none());
+    table.run(seconds(3));
+    let error = &table.machines[slow].error;
+    assert!(
+        matches!(error, Some(Error::NotLoaded { cause, .. }) if cause.contains("a save of 60")),
+        "{error:?}"
+    );
+    assert_eq!(table.machines[0].halts, 0);
+}
+
+#[test]
+fn the_checksums_of_a_client_that_catches_up_are_not_too_many() {
+    let settings = || settings().tick_rate(240).check_every(1);
+    let mut table = Table::with_players(0);
+    table.tells = false;
+    let (stays, pauses) = (table.seat(settings()), table.seat(settings()));
+    table.machines[pauses].frame = ms(10);
+    table.freeze(pauses, seconds(40));
+    table.run(seconds(42));
+    assert!(
+        table.machines[pauses].error.is_none(),
+        "{:?}",
+        table.machines[pauses].error
+    );
+    table.agree(&[stays, pauses]);
+    assert_eq!(table.machines[pauses].loads(), 1);
+}
+
+#[test]
 fn a_client_catches_up_after_a_pause_of_any_length() {
     for (pause, loads, changes) in [
         (3, 1, &[][..]),
@@ -347,6 +404,91 @@ fn the_clock_stops_while_the_last_player_is_cut_off() {
     table.freeze(newcomer, seconds(100));
     table.run(seconds(66));
     assert!(table.network.lock().room.is_empty());
+}
+
+#[test]
+fn a_paused_match_outlasts_spectators_and_the_first_seconds_of_a_newcomer() {
+    for (spectates, arrives_after) in [(true, 1), (false, 17)] {
+        let mut table = Table::with_players(1);
+        table.machines[0].order(String::new());
+        table.run(ms(500));
+        table.freeze(0, seconds(20));
+        table.run(seconds(arrives_after));
+        let newcomer = table.seat(settings().spectate(spectates));
+        table.agree(&[0, newcomer]);
+        assert_eq!(table.machines[newcomer].game.log().orders, [(0, 0, 0)]);
+        assert_eq!(table.machines[0].loads(), 0);
+    }
+}
+
+#[test]
+fn times_may_be_endless() {
+    let mut limits = Limits::default();
+    (limits.timeout, limits.seat_kept) = (Duration::MAX, Duration::MAX);
+    let settings = || settings().timeout(Duration::MAX).give_up_after(Duration::MAX);
+    let mut table = Table::new(0, limits);
+    table.seat(settings());
+    table.unplug(0, seconds(3));
+    let wrong = table.seat(settings());
+    table.machines[wrong].game.glitch_at.store(72, Ordering::Relaxed);
+    table.run_until(|table| table.machines.iter().any(|machine| machine.desyncs() > 0));
+    table.agree(&[0, wrong]);
+}
+
+#[test]
+fn after_a_restart_those_without_the_state_leave_the_room_to_a_player() {
+    // One has never been let in, one is loading, and one differs. The player is the last to get through.
+    for (kind, spectates) in [(0, false), (0, true), (1, false), (1, true), (2, false)] {
+        let mut table = heavy_table(100_000, Limits::default());
+        table.machines[0].order(String::new());
+        let other = table.join(settings().spectate(spectates), line(20));
+        let is_loading = |table: &Table| matches!(table.machines[other].session.status(), Status::Loading { .. });
+        match kind {
+            0 => table.unplug(other, ms(500)),
+            1 => table.run_until(is_loading),
+            _ => {
+                table.agree(&[0, other]);
+                let tick = table.machines[other].game.world.tick() + 5;
+                table.machines[other].game.glitch_at.store(tick, Ordering::Relaxed);
+                table.run_until(is_loading);
+            }
+        }
+        table.network.lock().restart_relay();
+        table.unplug(0, seconds(10));
+        table.unplug(other, seconds(8));
+        table.agree(&[0, other]);
+        assert_eq!(table.machines[0].loads(), 0, "the player's state was replaced");
+        assert!(table.machines[other].game.world.resource::<Ballast>().is_ok());
+    }
+}
+
+#[test]
+fn after_a_restart_a_player_opens_the_room_at_the_first_attempt() {
+    let mut table = heavy_table(10, Limits::default());
+    let token = table.machines[0].session.token();
+    table.network.lock().lines[0].delay = ms(200);
+    table.network.lock().restart_relay();
+    // Its first hello has arrived by then, and a second could not have.
+    table.run(ms(400));
+    let newcomer = table.join(settings(), line(20));
+    table.agree(&[0, newcomer]);
+    assert_eq!(table.machines[0].loads(), 0);
+    assert_ne!(table.machines[0].session.token(), token);
+    assert_eq!(
+        table.machines[0].count(|notice| matches!(notice, Notice::SeatLost { .. })),
+        1
+    );
+}
+
+#[test]
+fn a_client_that_has_given_way_opens_the_room_if_nobody_else_does() {
+    let mut table = Table::with_players(0);
+    let alone = table.join(settings().give_up_after(seconds(2)), line(20));
+    table.unplug(alone, seconds(1));
+    table.run(seconds(6));
+    assert_eq!(table.machines[alone].session.status(), Status::Connecting);
+    table.run(seconds(2));
+    assert_eq!(table.machines[alone].game.log().changes, [(0, Joined)]);
 }
 
 #[test]

@@ -124,7 +124,7 @@ impl Network {
         }
         for output in self.room.outputs() {
             let (id, message) = match output {
-                Output::Send(id, message) => (id, Some(message.to_vec())),
+                Output::Send(id, message) => (id, Some(message.as_ref().to_vec())),
                 Output::Close(id) => (id, None),
                 _ => unreachable!(),
             };

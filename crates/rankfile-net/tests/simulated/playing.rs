@@ -3,7 +3,8 @@
 use std::sync::atomic::Ordering;
 
 use rankfile::Rng;
-use rankfile_net::{Error, Notice, Outlook, Session, Status};
+use rankfile_net::wire::Request;
+use rankfile_net::{Error, Notice, Outlook, Refusal, Session, Status};
 
 use crate::game::{Game, Input, Order, Seen};
 use crate::network::{Line, ms};
@@ -221,6 +222,41 @@ fn a_client_that_differs_keeps_both_saves_and_is_put_right() {
             assert!(index == wrong || machine.halts == 0);
         }
     }
+}
+
+#[test]
+fn a_client_that_keeps_differing_is_refused_and_one_that_does_so_now_and_then_is_not() {
+    let mut table = Table::with_players(2);
+    for _ in 0..7 {
+        let tick = table.machines[1].game.world.tick() + 5;
+        table.machines[1].game.glitch_at.store(tick, Ordering::Relaxed);
+        table.run(ms(13_000));
+    }
+    table.agree(&[0, 1]);
+    assert_eq!(table.machines[1].desyncs(), 7);
+
+    let wrong = table.seat(settings());
+    table.network.lock().lines[wrong].tamper = Some(Box::new(|request| {
+        if let Request::Checksum { checksum, .. } = request {
+            *checksum ^= 1;
+        }
+    }));
+    table.run(ms(10_000));
+    let machine = &table.machines[wrong];
+    assert_eq!((machine.refusal().0, machine.desyncs()), (Refusal::Differs, 5));
+    assert_eq!(table.machines[0].halts, 0);
+}
+
+#[test]
+fn after_leaving_the_last_ticks_orders_do_not_run_again() {
+    let mut table = Table::with_players(0);
+    table.seat(settings().max_prediction(0));
+    table.machines[0].order(String::new());
+    table.run_until(|table| !table.machines[0].game.log().orders.is_empty());
+    table.leave(0);
+    let game = &mut table.machines[0].game;
+    game.schedule.run(&mut game.world).unwrap();
+    assert_eq!(game.log().orders, [(0, 0, 0)]);
 }
 
 #[test]

@@ -37,6 +37,7 @@ fn hello(name: &str) -> Request {
         former_seat: None,
         tick: 0,
         match_id: None,
+        may_open: true,
     }))
 }
 
@@ -173,9 +174,34 @@ fn connections_have_a_limit() {
 }
 
 #[test]
+fn a_download_that_is_not_read_gives_up_its_place() {
+    let site = tempfile::tempdir().unwrap();
+    let file = std::fs::File::create(site.path().join("large")).unwrap();
+    file.set_len(256 << 20).unwrap();
+    let mut options = options();
+    options.files = Some(site.path().into());
+    options.connections = 1;
+    options.limits.timeout = Duration::from_secs(2);
+    let relay = start(options);
+    let mut stalled = connect(relay.address());
+    stalled.write_all(b"GET /large HTTP/1.1\r\nHost: test\r\n\r\n").unwrap();
+    let mut status = [0; 12];
+    stalled.read_exact(&mut status).unwrap();
+    assert_eq!(&status, b"HTTP/1.1 200");
+    play_until(&mut [], |_| get(relay.address(), "/health").ends_with("ok\n"));
+}
+
+#[test]
 fn a_room_needs_a_printable_name() {
     let relay = start(options());
-    for path in ["/", "/a/b", "/two%0Alines", "/%ff", &format!("/{}", "x".repeat(65))] {
+    for path in [
+        "/",
+        "/a/b",
+        "/a%2Fb",
+        "/two%0Alines",
+        "/%ff",
+        &format!("/{}", "x".repeat(65)),
+    ] {
         let refused = tungstenite::client(format!("ws://{}{path}", relay.address()), connect(relay.address()));
         let error = refused.unwrap_err().to_string();
         assert!(error.contains("400"), "{path}: {error}");

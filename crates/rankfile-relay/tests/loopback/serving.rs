@@ -1,5 +1,7 @@
 //! What a relay does for those who use it well.
 
+use std::time::Duration;
+
 use rankfile_net::{Change, Refusal, Session};
 use rankfile_relay::Relay;
 
@@ -54,6 +56,16 @@ fn rooms_share_nothing_and_have_a_limit() {
         }
         players[0].is_playing()
     });
+}
+
+#[test]
+fn times_may_be_endless() {
+    let mut options = options();
+    options.limits.timeout = Duration::MAX;
+    options.limits.seat_kept = Duration::MAX;
+    let relay = start(options);
+    let settings = settings().timeout(Duration::MAX).give_up_after(Duration::MAX);
+    agree(&mut [(); 2].map(|()| Player::join(relay.address(), "room", settings.clone())));
 }
 
 #[test]
