@@ -1,14 +1,12 @@
-//! The kinds of session, behind one trait. This is the only file that names them.
+//! The kinds of session, behind one trait.
 
-use std::convert::Infallible;
-use std::marker::PhantomData;
+use rankfile::{Event, Schedule, World};
+#[cfg(feature = "ggrs")]
+use rankfile_ggrs::{Address, Input, Session};
+use rankfile_timeline::Predicted;
 
-use rankfile::{Event, Schedule, State, World};
-use rankfile_ggrs::{Address, Session};
-use rankfile_timeline::{Input, Inputs, Predicted, Timeline};
-
-/// What runs a simulation's ticks: [`Alone`], a ggrs [`Session`], a [relay's](rankfile_net::Session), or a session of
-/// your own.
+/// What runs a simulation's ticks: [`Alone`](crate::Alone), the `Session` of `rankfile-ggrs` or of `rankfile-net`, or a
+/// session of your own.
 pub trait Driver: 'static {
     /// What one player does in one tick.
     type Input: Send + Sync + 'static;
@@ -32,6 +30,7 @@ pub trait Driver: 'static {
     fn predict<T: Event>(&mut self, world: &mut World) -> Predicted<T>;
 }
 
+#[cfg(feature = "ggrs")]
 impl<I: Input, A: Address> Driver for Session<I, A> {
     type Input = I;
     type Notice = rankfile_ggrs::Notice<A>;
@@ -52,7 +51,8 @@ impl<I: Input, A: Address> Driver for Session<I, A> {
 }
 
 /// It has one seat, and so takes the first input, or the default if there is none.
-impl<I: State + Default, O: State> Driver for rankfile_net::Session<I, O> {
+#[cfg(feature = "relay")]
+impl<I: rankfile::State + Default, O: rankfile::State> Driver for rankfile_net::Session<I, O> {
     type Input = I;
     type Notice = rankfile_net::Notice;
     type Error = rankfile_net::Error;
@@ -68,51 +68,5 @@ impl<I: State + Default, O: State> Driver for rankfile_net::Session<I, O> {
 
     fn predict<T: Event>(&mut self, world: &mut World) -> Predicted<T> {
         rankfile_net::Session::predict(self, world)
-    }
-}
-
-/// Play with no network: each step is one tick, in which every player is local and all is confirmed at once.
-///
-/// Between steps, the program is free to edit, load, restore and reload the world.
-#[derive(Debug)]
-pub struct Alone<I> {
-    timeline: Timeline,
-    input: PhantomData<fn(I)>,
-}
-
-impl<I: Input> Alone<I> {
-    /// Starts at the world's present state.
-    pub fn new(world: &World) -> Self {
-        Self {
-            timeline: Timeline::new(world, 0),
-            input: PhantomData,
-        }
-    }
-}
-
-impl<I: Input> Driver for Alone<I> {
-    type Input = I;
-    type Notice = Infallible;
-    type Error = rankfile_timeline::Error;
-
-    fn advance(
-        &mut self,
-        world: &mut World,
-        schedule: &mut Schedule,
-        inputs: &[I],
-    ) -> Result<Vec<Infallible>, Self::Error> {
-        if self.timeline.check_untouched(world).is_err() {
-            self.timeline.restart(world)?;
-        }
-        self.timeline.input(world, Inputs::new(inputs.iter().copied()))?;
-        self.timeline.run(world, schedule)?;
-        match self.timeline.confirm(world.tick()).pop() {
-            Some(failure) => Err(failure.into()),
-            None => Ok(Vec::new()),
-        }
-    }
-
-    fn predict<T: Event>(&mut self, world: &mut World) -> Predicted<T> {
-        self.timeline.predict(world)
     }
 }

@@ -26,16 +26,23 @@
 //! app.update();
 //! assert_eq!(app.world().resource::<Simulation>().world.tick(), 3);
 //! ```
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `ggrs` | yes | a [`Driver`] for the session of `rankfile-ggrs` |
+//! | `relay` | yes | one for that of `rankfile-net`, and orders for [`Alone`] |
 #![forbid(unsafe_code)]
 #![warn(missing_docs, missing_debug_implementations, clippy::missing_errors_doc)]
 
+mod alone;
 mod driver;
 mod forward;
 mod mirror;
 mod simulation;
 mod step;
 
-pub use driver::{Alone, Driver};
+pub use alone::Alone;
+pub use driver::Driver;
 pub use forward::Forwarded;
 pub use mirror::{Mirror, MirrorPlugin, Mirrors};
 #[doc(no_inline)]

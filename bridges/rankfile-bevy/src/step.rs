@@ -92,7 +92,7 @@ impl<I: Send + Sync + 'static> Default for LocalInputs<I> {
     }
 }
 
-/// The message that carries one of a session's notices, such as [`rankfile_ggrs::Notice`].
+/// The message that carries one of a session's notices, such as `rankfile_ggrs::Notice`.
 #[derive(Message, Debug)]
 pub struct Noticed<N: Send + Sync + 'static>(pub N);
 

@@ -16,6 +16,7 @@ use rankfile_bevy::{
 };
 use rankfile_ggrs::{Message as Packet, NonBlockingSocket, Notice, Seat, Session, Settings, Status};
 use rankfile_net::room::{ConnectionId, Limits, Output, Room};
+use rankfile_net::{Change, Turn};
 use serde::{Deserialize, Serialize};
 
 #[derive(rankfile::Component, Clone, Serialize, Deserialize)]
@@ -134,6 +135,7 @@ fn alone_it_follows_the_fixed_clock_and_confirms_at_once() {
     frame(&mut app, STEP * 7 / 4, true);
     assert_eq!((world(&mut app).tick(), fraction(&app)), (2, 0.25));
     assert_eq!(mirrors(&mut app).len(), 2);
+    assert_eq!(world(&mut app).resource_names(), ["PlayerInputs", "Rng"]);
     let once = |tick| [(Outlook::Heard, tick, Shot(0)), (Outlook::Confirmed, tick, Shot(0))];
     assert_eq!(app.world().resource::<Log>().shots, [once(0), once(1)].concat());
 
@@ -188,6 +190,43 @@ fn alone_it_goes_on_after_a_load_and_after_a_failed_tick() {
     assert!(error(&app).unwrap().contains("jammed"));
     frame(&mut app, STEP, false);
     assert_eq!((error(&app), world(&mut app).tick()), (None, 4));
+}
+
+#[derive(rankfile::Resource, Clone, Default, Serialize, Deserialize)]
+struct Story {
+    changes: Vec<(usize, Change)>,
+    orders: Vec<(usize, String)>,
+}
+
+#[test]
+fn alone_a_relay_game_gets_each_change_and_order_once() {
+    let (mut world, mut schedule) = (rankfile::World::new(), rankfile::Schedule::new());
+    world.insert_resource(Story::default());
+    let tell = |turn: rankfile::Res<Turn<String>>, mut story: rankfile::ResMut<Story>| {
+        story.changes.extend(turn.changes());
+        story
+            .orders
+            .extend(turn.orders().map(|(seat, order)| (seat, order.clone())));
+    };
+    schedule.add(&mut world, tell).unwrap();
+    let mut alone = Alone::<Vec<u8>, String>::new(&world);
+    alone.order(0, "build".into());
+    for _ in 0..3 {
+        alone.advance(&mut world, &mut schedule, &[vec![1]]).unwrap();
+    }
+
+    // As a match of two leaves the world.
+    world.insert_resource(Turn::new().next_with(2).with_order(1, "stale".to_string()));
+    let error = Alone::<u8>::new(&world)
+        .advance(&mut world, &mut schedule, &[])
+        .unwrap_err();
+    assert!(error.to_string().contains("RelayTurn"), "{error}");
+    for _ in 0..3 {
+        alone.advance(&mut world, &mut schedule, &[vec![1]]).unwrap();
+    }
+    let story = world.resource::<Story>().unwrap();
+    assert_eq!(story.changes, [(0, Change::Joined), (1, Change::Left)]);
+    assert_eq!(story.orders, [(0, "build".to_string())]);
 }
 
 /// Two machines' packets on their way, each with the frame in which it arrives.
@@ -293,7 +332,7 @@ impl Relay {
         self.room.advance(self.now);
         for output in self.room.outputs() {
             if let Output::Send(to, message) = output {
-                self.sent.entry(to).or_default().push_back(message.into());
+                self.sent.entry(to).or_default().push_back(message.as_ref().to_vec());
             }
         }
     }
