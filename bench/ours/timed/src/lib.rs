@@ -66,15 +66,16 @@ pub fn enter(suite: &mut Suite) {
     ours.row(CHECKSUM_100K, state::checksum);
     ours.row(ROLLBACK_10K, state::rollback);
     ours.row(SAVE_100K, state::save);
+    ours.row(SPACE_RADIUS, space::radius);
+    ours.row(SPACE_NEAREST, space::nearest);
+    ours.row(VIEWS_100K, views::frames::<views::ByViews>);
+
     for row in [SNAPSHOT_QUIET_1M, SNAPSHOT_RANDOM_1M] {
         suite.library("full-pass").row(row, state::quiet::<true>);
     }
     suite
         .library("world-alone")
         .row(MEMORY_HISTORY, state::history::<false>);
-    ours.row(SPACE_RADIUS, space::radius);
-    ours.row(SPACE_NEAREST, space::nearest);
-    ours.row(VIEWS_100K, views::frames::<views::ByViews>);
     let mut scan = suite.library("full-scan");
     scan.variant(VIEWS_100K, "FxHash", views::frames::<views::ByHash>);
     scan.variant(VIEWS_100K, "by slot", views::frames::<views::BySlot>);
