@@ -16,6 +16,7 @@ mod transport;
 mod turn;
 mod upload;
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
@@ -211,7 +212,7 @@ impl<I: State + Default, O: State> Session<I, O> {
     }
 
     fn is_behind(&self) -> bool {
-        let usual = self.settings.max_prediction as u64 + 2;
+        let usual = self.settings.max_prediction.max(self.settings.input_delay) as u64 + 2;
         self.simulation.backlog.len() > usual + self.settings.game.ticks_in(BEHIND)
     }
 
@@ -237,14 +238,25 @@ impl<I: State + Default, O: State> Session<I, O> {
         }
     }
 
+    /// The tick that the world should be at. Without inputs there is none, and each tick runs when it arrives.
+    fn due_tick(&self) -> Option<u64> {
+        let due = self.pace.next_input().saturating_sub(self.settings.input_delay as u64);
+        self.pace.has_sent_input().then_some(due)
+    }
+
     fn run_ticks(&mut self, world: &mut World, schedule: &mut Schedule, deadline: Duration) -> Result<(), Error> {
-        let target = self.pace.next_input().saturating_sub(self.settings.input_delay as u64);
+        // On a line that is quicker than the delay, ticks arrive early. Running them at once would make motion uneven.
+        let (target, early) = match self.due_tick() {
+            Some(tick) => (tick, self.settings.input_delay as u64),
+            None => (0, 0),
+        };
         let mut ticks = 0;
         let has_time = || {
             ticks += 1;
             ticks < MOST_TICKS_PER_CALL && (self.clock)() < deadline
         };
-        self.simulation.step((world, schedule), self.seat, target, has_time)?;
+        self.simulation
+            .step((world, schedule), self.seat, (target, early), has_time)?;
         let confirmed = self.simulation.confirmed_tick();
         for (tick, checksum) in self.simulation.checkpoints.take_confirmed(confirmed) {
             let checksum = checksum.into();
@@ -339,13 +351,13 @@ impl<I: State + Default, O: State> Session<I, O> {
         self.pace.round_trip()
     }
 
-    /// How far the present lies into the next tick, from 0 to 1, for drawing in between. It is 1 for a spectator and in
-    /// lockstep, where a tick runs when it arrives.
+    /// How far the present lies into the next tick, from 0 to 1, for drawing in between. It is 1 for a spectator, and
+    /// while the world waits for a tick to arrive.
     pub fn fraction(&self) -> f32 {
-        if self.simulation.timeline.tick() + self.settings.input_delay as u64 == self.pace.next_input() {
-            self.pace.fraction()
-        } else {
-            1.0
+        match self.due_tick().map(|due| self.simulation.timeline.tick().cmp(&due)) {
+            Some(Ordering::Equal) => self.pace.fraction(),
+            Some(Ordering::Greater) => 0.0,
+            Some(Ordering::Less) | None => 1.0,
         }
     }
 

@@ -77,10 +77,23 @@ impl Backlog {
     }
 }
 
+/// Explains that the world has `Inputs` or a `Turn` of a type other than `T`.
+fn other_type<T>(kind: &str) -> impl FnOnce(rankfile::Error) -> Error {
+    move |error| match error {
+        rankfile::Error::NameClash { first, .. } => Error::usage(format!(
+            "the session's {kind} type is `{}`, but the world uses `{first}`: name the same types in `Session::<Input, Order>`",
+            std::any::type_name::<T>()
+        )),
+        other => other.into(),
+    }
+}
+
 impl<I: State + Default, O: State> Simulation<I, O> {
     pub fn new(world: &mut World, settings: &Settings) -> Result<Self, Error> {
-        world.register_resource::<Inputs<I>>()?;
-        world.register_resource::<Turn<O>>()?;
+        world
+            .register_resource::<Inputs<I>>()
+            .map_err(other_type::<I>("input"))?;
+        world.register_resource::<Turn<O>>().map_err(other_type::<O>("order"))?;
         world.insert_resource(Inputs::<I>::with_leavers(vec![None; settings.game.seats]));
         // A world that was loaded from an earlier match keeps its turn, so that the players of that match leave.
         if world.resource::<Turn<O>>().is_err() {
@@ -129,15 +142,16 @@ impl<I: State + Default, O: State> Simulation<I, O> {
     }
 
     /// Runs the ticks received while `has_time`, and then guesses up to `target`. The world never ends at an earlier
-    /// tick than it began.
+    /// tick than it began. Up to `early` ticks that were received before they are due are left to wait.
     pub fn step(
         &mut self,
         (world, schedule): (&mut World, &mut Schedule),
         seat: Option<usize>,
-        target: u64,
+        (target, early): (u64, u64),
         mut has_time: impl FnMut() -> bool,
     ) -> Result<(), Error> {
         let reached = self.timeline.tick();
+        let target = target.max(reached);
         while let (Some(guess), Some((tick, _))) = (self.guesses.front(), self.backlog.ticks.front()) {
             if guess.before.confirm_next(tick, self.seats, self.guess).checksum() == guess.checksum {
                 self.guesses.pop_front();
@@ -146,7 +160,8 @@ impl<I: State + Default, O: State> Simulation<I, O> {
                 self.drop_guesses(world)?;
             }
         }
-        while (self.timeline.tick() <= reached || has_time())
+        while (self.timeline.tick() < target || self.backlog.len() > early)
+            && (self.timeline.tick() <= reached || has_time())
             && let Some(tick) = self.backlog.pop()
         {
             let frame = Frame::last_of(world).confirm_next(&tick, self.seats, self.guess);
@@ -155,7 +170,7 @@ impl<I: State + Default, O: State> Simulation<I, O> {
         let confirmed = self.confirmed_tick();
         self.own_inputs = self.own_inputs.split_off(&confirmed);
 
-        let end = target.max(reached).min(confirmed + self.max_prediction);
+        let end = target.min(confirmed + self.max_prediction);
         while self.backlog.ticks.is_empty() && self.timeline.tick() < end {
             let before = Frame::last_of(world);
             let own = seat.map(|seat| (seat, self.own_inputs.get(&self.timeline.tick())));

@@ -10,6 +10,7 @@ use browser::{Connection, Url};
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 use native::{Connection, Url};
 
+use crate::wire::MAX_NAME_BYTES;
 use crate::{Error, Transport};
 
 pub(crate) struct WebSocket {
@@ -25,6 +26,14 @@ impl WebSocket {
             return Err(refuse(
                 "name a relay and a room, as in ws://127.0.0.1:7000/lobby".into(),
             ));
+        }
+        // A proxy may take a prefix off the path, so only its last part is known to be the name.
+        let path = parsed.path();
+        let name = path.rsplit('/').next().unwrap_or_default();
+        if name.len().saturating_sub(2 * name.matches('%').count()) > MAX_NAME_BYTES {
+            return Err(refuse(format!(
+                "a room's name has at most {MAX_NAME_BYTES} bytes: shorten it"
+            )));
         }
         Ok(Self {
             url: parsed,

@@ -520,3 +520,29 @@ fn a_session_gives_up_on_a_relay_that_cannot_be_reached() {
     table.run(seconds(3));
     assert!(matches!(&table.machines[0].error, Some(Error::Unreachable { cause, .. }) if cause == "the line is down"));
 }
+
+#[test]
+fn other_types_than_the_systems_read_are_named_as_such() {
+    let mut world = rankfile::World::new();
+    world.register_resource::<rankfile_net::Turn<u8>>().unwrap();
+    let joined = rankfile_net::Session::<i8>::join_over(&mut world, Unplugged, settings());
+    let error = joined.unwrap_err().to_string();
+    assert!(
+        error.contains("the session's order type is `()`") && error.contains("Turn<u8>"),
+        "{error}"
+    );
+}
+
+struct Unplugged;
+
+impl rankfile_net::Transport for Unplugged {
+    fn connect(&mut self) {}
+
+    fn send(&mut self, _: Vec<u8>) {}
+
+    fn receive(&mut self) -> Result<Option<Vec<u8>>, String> {
+        Ok(None)
+    }
+
+    fn close(&mut self) {}
+}

@@ -61,6 +61,32 @@ fn a_program_that_calls_once_a_tick_gets_one_tick_a_call() {
 }
 
 #[test]
+fn drawn_time_goes_evenly_on_a_line_that_is_quicker_than_the_input_delay() {
+    for (input_delay, max_prediction) in [(2, 8), (16, 8), (4, 0)] {
+        let mut table = Table::with_players(0);
+        let player = table.join(
+            settings().input_delay(input_delay).max_prediction(max_prediction),
+            line(0),
+        );
+        table.machines[player].frame = ms(10);
+        table.run(ms(5000));
+        let drawn = |table: &Table| {
+            let machine = &table.machines[player];
+            machine.game.world.tick() as f32 + machine.session.fraction()
+        };
+        for _ in 0..100 {
+            let before = drawn(&table);
+            table.run(ms(10));
+            let step = drawn(&table) - before;
+            assert!(
+                (0.1..0.3).contains(&step),
+                "{step} ticks, with a delay of {input_delay}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_player_with_one_frame_a_second_still_joins_and_gives_orders() {
     let mut table = Table::with_players(1);
     let slow = table.join(settings(), line(20));

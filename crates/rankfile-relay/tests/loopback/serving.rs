@@ -144,4 +144,18 @@ fn an_address_that_names_no_room_is_refused_at_once() {
         let error = Session::<u8>::join(&mut rankfile::World::new(), &url, settings()).unwrap_err();
         assert!(error.to_string().contains("as in ws://"), "{url}: {error}");
     }
+    let join = |room: String| {
+        Session::<u8>::join(
+            &mut rankfile::World::new(),
+            &format!("ws://{}/{room}", relay.address()),
+            settings(),
+        )
+    };
+    assert!(join("%41".repeat(64)).is_ok());
+    assert!(
+        join("a".repeat(65))
+            .unwrap_err()
+            .to_string()
+            .contains("at most 64 bytes")
+    );
 }
