@@ -412,3 +412,9 @@ fn through_a_relay_a_newcomer_gets_the_mirrors_and_then_the_same_shots() {
     let shots = &apps[0].world().resource::<Log>().shots;
     assert!(shots.iter().any(|shot| shot.0 == Outlook::Cancelled));
 }
+
+#[test]
+fn bevys_clock_is_the_systems() {
+    let before = std::time::Instant::now();
+    assert!(before <= Time::<bevy_time::Real>::default().startup());
+}
