@@ -101,9 +101,14 @@ impl<'a> Model<'a> {
         Ok(())
     }
 
-    pub fn reload(&mut self, project: Project) -> Result<(), Error> {
+    /// Keeps files that compile for the next restart.
+    pub fn compile(&mut self, project: Project) -> Result<Content, Error> {
         let content = self.world.compile(&project)?;
         self.project = project;
+        Ok(content)
+    }
+
+    pub fn reload(&mut self, content: Content) -> Result<(), Error> {
         self.world.set_content(content.clone())?;
         self.reloaded = Some(content);
         if !self.limit.was_reached() {

@@ -297,3 +297,19 @@ fn a_failure_holds_the_run_until_a_reload_mends_it() {
     screen.click("Step");
     assert!(!screen.shows("oops") && screen.shows("x: 3"));
 }
+
+#[test]
+fn a_refused_reload_is_shown_for_as_long_as_the_old_files_run() {
+    let mut screen = Screen::open();
+    screen.reload("[params", RUN);
+    screen.enter("step", "4");
+    screen.click("Restart");
+    assert!(screen.shows("Not reloaded"));
+
+    let retyped = MODEL.replace(r#"mood = "string""#, r#"mood = "int""#);
+    screen.reload(&retyped.replace(r#""calm""#, "7"), RUN);
+    screen.enter("step", "2");
+    assert!(screen.shows("Not reloaded"));
+    screen.click("Restart");
+    assert!(!screen.shows("Not reloaded"));
+}

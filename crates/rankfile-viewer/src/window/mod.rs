@@ -54,6 +54,12 @@ struct Drawn {
     legend: Vec<(String, Color)>,
 }
 
+/// Why the running world does not have the newest files.
+struct Unloaded {
+    reason: String,
+    a_restart_takes_them: bool,
+}
+
 pub struct Window<'a> {
     pub model: Model<'a>,
     name: String,
@@ -73,8 +79,9 @@ pub struct Window<'a> {
     drawn: Option<Result<Drawn, String>>,
     /// What came of the user's last action.
     news: String,
-    /// Why the last action, or reload, was refused.
+    /// Why the last action was refused.
     refusal: Option<String>,
+    unloaded: Option<Unloaded>,
 }
 
 fn timeline(model: &Model<'_>, paused: bool) -> Timeline {
@@ -103,16 +110,22 @@ impl<'a> Window<'a> {
             drawn: None,
             news: String::new(),
             refusal: None,
+            unloaded: None,
         }
     }
 
     pub fn reload(&mut self, project: Result<Project, Error>) {
-        let reloaded = project.and_then(|project| self.model.reload(project));
-        let tick = self.model.world.tick();
-        self.conclude(match reloaded {
-            Ok(()) => Ok(format!("Reloaded at tick {tick}.")),
-            Err(error) => Err(format!("Not reloaded; the old files keep running.\n{error}")),
+        let content = project.and_then(|project| self.model.compile(project));
+        let a_restart_takes_them = content.is_ok();
+        let reloaded = content.and_then(|content| self.model.reload(content));
+        self.unloaded = reloaded.err().map(|error| Unloaded {
+            reason: format!("Not reloaded; the old files keep running.\n{error}"),
+            a_restart_takes_them,
         });
+        self.conclude(Ok(match self.unloaded {
+            None => format!("Reloaded at tick {}.", self.model.world.tick()),
+            Some(_) => String::new(),
+        }));
     }
 
     /// Shows what an action has come to.
@@ -157,6 +170,7 @@ impl<'a> Window<'a> {
             self.timeline = timeline(&self.model, self.timeline.is_paused());
             self.springs = Springs::default();
             self.inspector.select(None);
+            self.unloaded.take_if(|it| it.a_restart_takes_them);
         }
         self.conclude(match restarted {
             Ok(()) => Ok(String::new()),
@@ -250,6 +264,7 @@ impl<'a> Window<'a> {
 
     fn troubles(&mut self, ui: &mut Ui) {
         let mut troubles = Vec::from_iter(self.drawn().as_ref().err().cloned());
+        troubles.extend(self.unloaded.as_ref().map(|it| it.reason.clone()));
         troubles.extend(self.refusal.clone());
         troubles.extend(self.model.trouble().map(String::from));
         if self.model.has_failed() {

@@ -57,11 +57,13 @@ fn plot(ui: &mut Ui, lines: &[(&Series, Color32)], tick: u64) {
     let plot = Plot::new(names).legend(Legend::default().position(Corner::LeftTop));
     let plot = plot.custom_y_axes(vec![AxisHints::new_y().label_spacing(10.0..=14.0)]);
     let plot = plot.custom_x_axes(vec![AxisHints::new_x().label_spacing(30.0..=40.0)]);
+    // One point alone would lie in the middle of an axis with negative ticks.
+    let plot = plot.include_x(tick.max(10) as f64);
     plot.include_y(0.0).allow_scroll(false).show(ui, |plot| {
         for (series, color) in lines {
             plot.line(Line::new(&series.name, thinned(series)).color(*color).width(1.5));
         }
-        plot.vline(VLine::new("", tick as f64).color(Color32::GRAY));
+        plot.vline(VLine::new("", tick as f64).color(Color32::DARK_GRAY).width(2.0));
     });
 }
 
