@@ -2,14 +2,17 @@
 
 import argparse
 import csv
+import gc
 import math
 import resource
+import shlex
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 from statistics import fmean, median, variance
 
@@ -17,7 +20,7 @@ import peer
 
 MODELS = Path(__file__).resolve().parents[2] / "models"
 SEEDS = 30
-TIMED_SEEDS = 5
+TIMED_SEEDS = 9
 # Standard errors between two means. With equal rules, the chance that any of the 30 rows passes it is about 3%.
 MOST_ERRORS = 3.5
 LEAST_SPEEDUP = 2.0
@@ -73,13 +76,19 @@ def seconds_of_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def seconds_to_run(program: Path, model: str, seed: int, ticks: int, options: Sequence[str]) -> float:
+    command = [str(program), "run", str(MODELS / model), f"--seed={seed}", f"--ticks={ticks}", *options]
+    before = seconds_of_children()
+    ended = subprocess.run(command, capture_output=True, text=True)
+    if ended.returncode != 0:
+        sys.exit(f"{shlex.join(command)} failed:\n{ended.stderr}")
+    return seconds_of_children() - before
+
+
 def run(program: Path, model: str, seed: int, ticks: int, settings: Sequence[str] = ()) -> Run:
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder, "reports.csv")
-        command = [str(program), "run", str(MODELS / model), f"--seed={seed}", f"--ticks={ticks}", f"--csv={table}"]
-        before = seconds_of_children()
-        subprocess.run(command + [f"--set={it}" for it in settings], check=True, stdout=subprocess.DEVNULL)
-        seconds = seconds_of_children() - before
+        seconds = seconds_to_run(program, model, seed, ticks, [f"--csv={table}", *(f"--set={it}" for it in settings)])
         with table.open(newline="") as rows:
             reports = {int(row["tick"]): {name: float(row[name]) for name in row} for row in csv.DictReader(rows)}
     return Run(seconds, reports)
@@ -87,9 +96,8 @@ def run(program: Path, model: str, seed: int, ticks: int, settings: Sequence[str
 
 def seconds_per_tick(program: Path, model: str, seed: int, ticks: int, settings: Sequence[str] = ()) -> float:
     """Processor time with the reports, less that of a run which only starts and sets up."""
-    start = run(program, model, seed, 0, settings)
     whole = run(program, model, seed, ticks, settings)
-    return (whole.seconds - start.seconds) / max(whole.reports)
+    return (whole.seconds - run(program, model, seed, 0, settings).seconds) / max(whole.reports)
 
 
 def standard_errors(ours: Sequence[float], theirs: Sequence[float]) -> float:
@@ -139,33 +147,62 @@ def agree(program: Path) -> bool:
     return not faults
 
 
-def seconds_per_step_in_mesa(model: Model, seed: int) -> float:
+@dataclass(frozen=True)
+class Timing:
+    """The seconds of a mean step."""
+
+    rules_alone: float
+    with_reports: float
+
+
+def timing_here(program: Path, model: Model, seed: int, steps: int) -> Timing:
+    ticks = steps * model.ticks_per_step
+    start, whole = (seconds_to_run(program, model.name, seed, it, []) for it in (0, ticks))
+    return Timing((whole - start) / steps, seconds_per_tick(program, model.name, seed, ticks) * model.ticks_per_step)
+
+
+def timing_in_mesa(model: Model, seed: int, steps: int) -> Timing:
     running = model.in_mesa(seed)
-    before = time.process_time()
-    for _ in range(model.steps[-1]):
+    running.make_lean()
+    # Mesa's caches keep earlier models alive. The collector need not look at those, or at the setup.
+    gc.freeze()
+    rules = reports = 0.0
+    for _ in range(steps):
+        start = time.process_time()
         running.step()
-    return (time.process_time() - before) / model.steps[-1]
+        stepped = time.process_time()
+        running.report()
+        rules += stepped - start
+        reports += time.process_time() - stepped
+    return Timing(rules / steps, (rules + reports) / steps)
+
+
+def timings(program: Path, model: Model, seed: int) -> tuple[Timing, Timing]:
+    """Ours and Mesa's, over the same steps even if ours stops early."""
+    steps = max(run(program, model.name, seed, model.ticks).reports) // model.ticks_per_step
+    return timing_here(program, model, seed, steps), timing_in_mesa(model, seed, steps)
 
 
 def speed(program: Path) -> bool:
-    print("| Model | Steps | rankfile, ms a step | Mesa, ms a step | Times as fast |")
-    print("|---|---|---|---|---|")
-    ratios = []
+    columns = "Rules alone: ms a step | In Mesa | Times as fast | With reports: ms a step | In Mesa | Times as fast"
+    print(f"| Model | Steps | {columns} |")
+    print("|---|---|---|---|---|---|---|---|")
+    ratios: list[float] = []
     for model in ALL:
-        ours, theirs = [], []
-        for seed in range(TIMED_SEEDS):
-            ours.append(seconds_per_tick(program, model.name, seed, model.ticks) * model.ticks_per_step)
-            theirs.append(seconds_per_step_in_mesa(model, seed))
-        ratios.append(median(theirs) / median(ours))
-        times = f"{median(ours) * 1e3:.2f} | {median(theirs) * 1e3:.2f}"
-        print(f"| {model.name} | {model.steps[-1]} | {times} | {ratios[-1]:.1f} |", flush=True)
+        pairs = [timings(program, model, seed) for seed in range(TIMED_SEEDS)]
+        cells = [model.name, str(model.steps[-1])]
+        for part in map(attrgetter, ("rules_alone", "with_reports")):
+            ours, theirs = (median(map(part, side)) for side in zip(*pairs, strict=True))
+            ratios.append(theirs / ours)
+            cells += [f"{ours * 1e3:.2f}", f"{theirs * 1e3:.2f}", f"{ratios[-1]:.1f}"]
+        print(f"| {' | '.join(cells)} |", flush=True)
     return min(ratios) >= LEAST_SPEEDUP
 
 
 def scale(program: Path) -> bool:
     print("| Model | µs an agent and tick, with 100,000 | With 1,000,000 | Ratio |")
     print("|---|---|---|---|")
-    ratios = []
+    ratios: list[float] = []
     for model, sizes in SIZES.items():
         small, large = (seconds_per_tick(program, model, 0, TICKS_AT_SCALE, [it]) / agents for it, agents in sizes)
         ratios.append(large / small)
@@ -177,7 +214,7 @@ def scale(program: Path) -> bool:
 def main() -> int:
     parts = {part.__name__: part for part in (agree, speed, scale)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, required=True, help="a release build of `rankfile`")
+    parser.add_argument("--program", type=Path, required=True, help="an optimised build of `rankfile`")
     parser.add_argument("parts", nargs="+", choices=parts)
     arguments = parser.parse_args()
     missed = []
