@@ -4,7 +4,7 @@ fn update(dt) {
     let spread = param("spread");
     let cure = param("checks") * param("recovery");
     for person in in_random_order(#{ "Health.state": "infected" }) {
-        for contact in query(get(person, "Contacts", "all"), susceptible) {
+        for contact in listed(person, "Contacts.all", susceptible) {
             if chance(spread) {
                 set(contact, "Health", "state", "infected");
             }

@@ -12,8 +12,7 @@ fn update(dt) {
 
 fn look_around() {
     for colour in ["Orange", "Blue"] {
-        for home in query(colour) {
-            set(home, "Household", "alike", neighbour_share(home, colour));
-        }
+        let homes = query(colour);
+        set_each(homes, "Household", "alike", neighbour_share(homes, colour));
     }
 }

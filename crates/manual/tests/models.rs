@@ -45,7 +45,7 @@ fn history(model: &str, params: &[(&str, i64)], pinned: &str, ticks: usize) -> V
 
 #[test]
 fn a_town_sorts_itself() {
-    let history = history("schelling", &[("side", 12)], "7d4a1434f64b6f8826f85df092efafea", 30);
+    let history = history("schelling", &[("side", 12)], "a885a983e4b7ea9ea326533ef29320bd", 30);
     let [happy, alike] = history[29][..] else { panic!() };
     assert!(happy > 0.95 && alike > 0.7, "{history:?}");
 }
@@ -66,7 +66,7 @@ fn wolves_and_sheep_breed_and_die() {
     let history = history(
         "wolves",
         &[("side", 12), ("sheep", 30), ("wolves", 5)],
-        "c6b9b8f4d7398c4ed8cb582033b3a3d0",
+        "8483f8a0faffe20395d92762d78e85ae",
         120,
     );
     for report in 0..3 {
@@ -81,7 +81,7 @@ fn an_epidemic_rises_and_burns_out() {
     let history = history(
         "epidemic",
         &[("people", 100), ("outbreak", 3)],
-        "7f02a3e02c9b6b7705ef6f9dd7768bb6",
+        "187cabc88bdc58ab21ae609a76b3d569",
         150,
     );
     assert!(history.iter().all(|states| states.iter().sum::<f64>() == 100.0));

@@ -1,7 +1,7 @@
 //! Between Rhai's values and plain data, and how large a value may be.
 
 use rankfile::{Entity, Pending, Value};
-use rhai::Dynamic;
+use rhai::{Dynamic, ImmutableString};
 
 use crate::limits::{self, NESTING};
 use crate::vector::Vector;
@@ -98,7 +98,12 @@ impl Size {
         levels_left: usize,
         check_other: &mut impl FnMut(&Dynamic) -> Result<(), Unfit>,
     ) -> Result<(), Unfit> {
-        if let Ok(map) = value.as_map_ref() {
+        // A cast that fails looks up the name of the type, so these two go first.
+        if let Some(text) = value.read_lock::<ImmutableString>() {
+            self.grow(0, text.len())?;
+        } else if value.is_variant() {
+            check_other(value)?;
+        } else if let Ok(map) = value.as_map_ref() {
             let levels_left = levels_left.checked_sub(1).ok_or(Unfit::Nesting)?;
             for (key, item) in map.iter() {
                 self.grow(1, key.len())?;
@@ -117,8 +122,6 @@ impl Size {
                     self.visit(item, levels_left, check_other)?;
                 }
             }
-        } else if let Ok(text) = value.as_immutable_string_ref() {
-            self.grow(0, text.len())?;
         } else if !is_scalar(value) {
             self.grow(0, value.as_char().map_or(0, char::len_utf8))?;
             check_other(value)?;
@@ -191,14 +194,14 @@ pub(crate) fn from_stored(value: Value) -> Dynamic {
 }
 
 fn copy(value: &Dynamic, of_vector: fn(Vector) -> Value) -> Value {
-    if let Ok(x) = value.as_float() {
+    if let Some(text) = value.read_lock::<ImmutableString>() {
+        text.as_str().into()
+    } else if let Ok(x) = value.as_float() {
         Value::Float(x)
     } else if let Ok(n) = value.as_int() {
         Value::Int(n)
     } else if let Ok(flag) = value.as_bool() {
         Value::Bool(flag)
-    } else if let Ok(text) = value.as_immutable_string_ref() {
-        text.as_str().into()
     } else if let Ok(c) = value.as_char() {
         c.to_string().into()
     } else if let Ok(map) = value.as_map_ref() {

@@ -157,3 +157,10 @@ impl Language for Rhai {
         expression::evaluate(expression, cx)
     }
 }
+
+/// `split_once` for an ASCII character. On a short name it takes a fraction of the time.
+#[inline]
+fn split_at_first(separator: u8, name: &str) -> Option<(&str, &str)> {
+    let at = name.bytes().position(|byte| byte == separator)?;
+    Some((&name[..at], &name[at + 1..]))
+}

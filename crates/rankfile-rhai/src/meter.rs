@@ -10,11 +10,11 @@
 
 use std::cell::{Cell, RefCell};
 
-use rhai::{Dynamic, EvalAltResult, EvalContext, Position};
+use rhai::{Array, Dynamic, EvalAltResult, EvalContext, Position};
 
 use crate::data::Size;
 use crate::limits::{self, CALL_DEPTH, STACK_LEVELS};
-use crate::{Fallible, interpreter};
+use crate::{Fallible, interpreter, split_at_first};
 
 /// The start of a guard's name.
 const GUARD: &str = "_guard_at_line_";
@@ -75,6 +75,16 @@ pub(crate) fn is_exhausted() -> bool {
     METER.with(|meter| meter.spent.get() - meter.spent_before.get() > limits::current().operations)
 }
 
+/// Spends within a native loop that may be long, and fails once the call has no operations left.
+#[inline]
+pub(crate) fn charge(operations: u64) -> Fallible<()> {
+    spend(operations);
+    if is_exhausted() {
+        return Err(EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into());
+    }
+    Ok(())
+}
+
 /// Ends the call for good, by spending all that it has left. The first reason is the one reported.
 #[cold]
 pub(crate) fn overrun(reason: String, position: Position) -> Box<EvalAltResult> {
@@ -117,7 +127,7 @@ pub(crate) fn guard_statement(line: usize, deepest_call: Option<usize>) -> Strin
 /// Passes the guard of this name, if it is one.
 #[inline]
 pub(crate) fn pass_guard(name: &str, context: &EvalContext) -> Option<Fallible<()>> {
-    let (line, deepest_call) = name.strip_prefix(GUARD)?.split_once('_')?;
+    let (line, deepest_call) = split_at_first(b'_', name.strip_prefix(GUARD)?)?;
     let line = line.parse().ok()?;
     METER.with(|meter| meter.line.set(line));
     if let Ok(deepest_call) = deepest_call.parse()
@@ -148,7 +158,7 @@ fn enter_function(level: usize, deepest_call: u8) -> usize {
 /// In a strict world an array is measured once for as many operations as it has items, so that a loop over a long one
 /// takes linear time. `last` and `now` count the operations of the running call.
 fn is_due(value: &Dynamic, last: u64, now: u64) -> bool {
-    let items = value.as_array_ref().map_or(0, |array| array.len() as u64).max(1);
+    let items = value.read_lock::<Array>().map_or(0, |array| array.len() as u64).max(1);
     last / items != now / items
 }
 

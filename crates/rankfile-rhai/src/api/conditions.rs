@@ -6,7 +6,7 @@ use rankfile::{Entity, FieldReader, Value, World};
 use rhai::Dynamic;
 
 use super::{export, refusal};
-use crate::Fallible;
+use crate::{Fallible, split_at_first};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Comparison {
@@ -35,19 +35,25 @@ fn split_comparison(key: &str) -> (&str, Comparison) {
 /// The field that a filter's key tests, if it tests one.
 pub(crate) fn tested_field(key: &str) -> Option<&str> {
     let (field, _) = split_comparison(key);
-    (field.len() < key.len() || field.contains('.')).then_some(field)
+    (field.len() < key.len() || split_at_first(b'.', field).is_some()).then_some(field)
 }
 
 /// Reads `Component.path`, or a whole component.
 pub(crate) fn reader<'a>(world: &'a World, field: &str) -> Result<FieldReader<'a>, rankfile::Error> {
-    let (component, path) = field.split_once('.').unwrap_or((field, ""));
+    let (component, path) = split_at_first(b'.', field).unwrap_or((field, ""));
     world.field_reader(component, path)
+}
+
+/// A condition apart from any world, which can be kept while the world changes.
+#[derive(Clone)]
+pub(super) struct Test {
+    comparison: Comparison,
+    wanted: Value,
 }
 
 pub(super) struct Condition<'a> {
     reader: FieldReader<'a>,
-    comparison: Comparison,
-    wanted: Value,
+    test: Test,
 }
 
 impl<'a> Condition<'a> {
@@ -61,21 +67,30 @@ impl<'a> Condition<'a> {
             // A misspelt variant would match nothing, in silence.
             reader.check(&wanted).map_err(refusal)?;
         }
-        Ok(Self {
-            reader,
-            comparison,
-            wanted,
-        })
+        let test = Test { comparison, wanted };
+        Ok(Self { reader, test })
+    }
+
+    /// The field, as [`reader`] takes it, and the test.
+    pub fn detach(&self) -> (String, Test) {
+        (self.reader.to_string(), self.test.clone())
     }
 
     pub fn component(&self) -> &'a str {
         self.reader.component()
     }
 
-    /// It is false for an entity that lacks the component.
     #[inline]
     pub fn holds(&self, entity: Entity) -> Fallible<bool> {
-        let Some(found) = self.reader.get(entity).map_err(refusal)? else {
+        self.test.holds(&self.reader, entity)
+    }
+}
+
+impl Test {
+    /// It is false for an entity that lacks the component.
+    #[inline]
+    pub fn holds(&self, reader: &FieldReader<'_>, entity: Entity) -> Fallible<bool> {
+        let Some(found) = reader.get(entity).map_err(refusal)? else {
             return Ok(false);
         };
         let order = match (&*found, &self.wanted) {
@@ -83,8 +98,10 @@ impl<'a> Condition<'a> {
             (Value::Int(_) | Value::Float(_), Value::Int(_) | Value::Float(_)) => {
                 found.as_float().partial_cmp(&self.wanted.as_float())
             }
+            (Value::String(found), Value::String(wanted)) => (found == wanted).then_some(Ordering::Equal),
+            (Value::Bool(found), Value::Bool(wanted)) => (found == wanted).then_some(Ordering::Equal),
             (found, wanted) if are_comparable(found, wanted) => are_equal(found, wanted).then_some(Ordering::Equal),
-            _ => return Err(self.mismatch(entity, &found)),
+            _ => return Err(self.mismatch(reader, entity, &found)),
         };
         Ok(match self.comparison {
             Comparison::Equal => order.is_some_and(Ordering::is_eq),
@@ -97,8 +114,8 @@ impl<'a> Condition<'a> {
     }
 
     #[cold]
-    fn mismatch(&self, entity: Entity, found: &Value) -> Box<rhai::EvalAltResult> {
-        let (field, found, wanted) = (&self.reader, found.kind(), self.wanted.kind());
+    fn mismatch(&self, field: &FieldReader<'_>, entity: Entity, found: &Value) -> Box<rhai::EvalAltResult> {
+        let (found, wanted) = (found.kind(), self.wanted.kind());
         refusal(format_args!(
             "`{field}` of {entity} is of type {found}, and the filter compares it with one of type {wanted}"
         ))

@@ -2,27 +2,26 @@
 //! entity whose position lies in it. There is no table of cells: the index by place answers everything.
 
 use std::array::from_fn;
-use std::collections::BTreeSet;
 
-use rankfile::{Entity, Space, World};
+use rankfile::{DeclaredSpace, Entity, Space, World};
 use rhai::{Array, Dynamic, Module};
 
 use super::links::array;
 use super::numbers::draw;
-use super::query::Selection;
+use super::query::{Selection, entity_in};
 use super::refusal;
 use super::space::{Places, declared, others, size, with_places};
 use crate::vector::Vector;
 use crate::{Fallible, call, limits, meter};
 
-type Cell = [f64; 3];
+pub(super) type Cell = [f64; 3];
 
 /// The most cells in a grid. Floats hold their numbers exactly.
 const MOST_CELLS: f64 = 1e15;
 
 /// Which cells are within reach.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Shape {
+pub(super) enum Shape {
     /// Moore's: steps may be diagonal.
     Square,
     /// Von Neumann's: each step is along one axis.
@@ -39,7 +38,7 @@ fn floor(x: f64) -> f64 {
     x.floor()
 }
 
-fn cell_at(places: &Places<'_>, point: [f64; 3]) -> Cell {
+pub(super) fn cell_at(places: &Places<'_>, point: [f64; 3]) -> Cell {
     places.space.wrap(point).map(floor)
 }
 
@@ -56,22 +55,22 @@ fn corners(cell: Cell, reach: f64) -> (Cell, Cell) {
     (cell.map(|it| it - reach), cell.map(|it| (it + reach + 1.0).next_down()))
 }
 
-fn in_cell(places: &Places<'_>, cell: Cell, filter: Option<&Dynamic>) -> Fallible<Vec<Entity>> {
+pub(super) fn in_cell(places: &Places<'_>, cell: Cell, filter: Option<&Dynamic>) -> Fallible<Vec<Entity>> {
     let (min, max) = corners(cell, 0.0);
     places.search(filter, |space| space.in_box(min, max))
 }
 
 /// The cells within reach of one, but not that one.
-struct Neighbourhood {
+pub(super) struct Neighbourhood {
     shape: Shape,
-    centre: Cell,
+    pub centre: Cell,
     reach: f64,
     /// Infinite where the space does not wrap.
     size: [f64; 3],
 }
 
 impl Neighbourhood {
-    fn new(places: &Places<'_>, shape: Shape, centre: &Dynamic, reach: i64) -> Fallible<Self> {
+    pub fn new(places: &Places<'_>, shape: Shape, centre: &Dynamic, reach: i64) -> Fallible<Self> {
         if reach < 0 {
             return Err("a reach is a number of cells, 0 or more".into());
         }
@@ -99,9 +98,37 @@ impl Neighbourhood {
         is_in_reach && x + y + z > 0.0
     }
 
-    fn search(&self, space: &Space<'_>) -> impl ExactSizeIterator<Item = Entity> + use<'_> {
+    pub fn search(&self, space: &Space<'_>) -> impl ExactSizeIterator<Item = Entity> + use<'_> {
         let (min, max) = corners(self.centre, self.reach);
         space.in_region(min, max, |point| self.contains(point))
+    }
+
+    /// Those of its cells that lie in the space, row by row.
+    pub fn cells(&self, places: &Places<'_>, space: DeclaredSpace) -> Fallible<Vec<Cell>> {
+        let (cell, reach) = (self.centre, self.reach);
+        // On each axis, the first cell and the number of them. None comes twice, however small the torus is.
+        let mut spans = [(0.0, 1.0); 3];
+        for (axis, span) in spans.iter_mut().enumerate().take(places.dimensions()) {
+            let (first, end) = (cell[axis] - reach, cell[axis] + reach + 1.0);
+            *span = match space.size().map(|size| size[axis].ceil()) {
+                Some(length) if space.wraps() && end - first > length => (0.0, length),
+                Some(length) if !space.wraps() => (first.max(0.0), (end.min(length) - first.max(0.0)).max(0.0)),
+                _ => (first, end - first),
+            };
+        }
+        let square = Grid::of_sides(places.vector(spans.map(|(_, length)| length)));
+        let square = square.filter(|it| it.cells <= limits::items() as u64 + 1);
+        let square = square.ok_or_else(too_many_cells)?;
+        meter::spend(square.cells / 4);
+        let mut cells = Vec::with_capacity(square.cells as usize);
+        let along = |axis: usize| (0..square.sides[axis]).map(move |step| spans[axis].0 + step as f64);
+        for z in along(2) {
+            for y in along(1) {
+                let row = along(0).map(|x| cell_at(places, [x, y, z]));
+                cells.extend(row.filter(|&other| self.contains(other)));
+            }
+        }
+        Ok(cells)
     }
 }
 
@@ -112,49 +139,33 @@ fn neighbours(shape: Shape, centre: &Dynamic, reach: i64, filter: Option<&Dynami
     })
 }
 
-fn neighbour_share(shape: Shape, centre: &Dynamic, reach: i64, filter: &Dynamic) -> Fallible<f64> {
+/// Given an array of entities, it gives an array of shares.
+fn neighbour_share(shape: Shape, centre: &Dynamic, reach: i64, filter: &Dynamic) -> Fallible<Dynamic> {
     with_places(None, |places| {
         let selection = Selection::new(places.world, filter)?;
-        let around = Neighbourhood::new(places, shape, centre, reach)?;
-        let (mut all, mut matching) = (0_u32, 0_u32);
-        for entity in around.search(&places.space) {
-            all += 1;
-            matching += u32::from(selection.query().contains(entity) && selection.passes(entity)?);
-        }
-        meter::spend(u64::from(all) / 16);
-        Ok(f64::from(matching) / f64::from(all.max(1)))
-    })
-}
-
-/// The cell of each place, as something that can be sorted.
-fn cell_keys(places: &Places<'_>, listed: &Array) -> Fallible<Vec<[u64; 3]>> {
-    meter::spend(listed.len() as u64 / 4);
-    let key = |place| Ok(cell_of(places, place)?.map(f64::to_bits));
-    listed.iter().map(key).collect()
-}
-
-fn cells_of(listed: &mut Array) -> Fallible<Array> {
-    with_places(None, |places| {
-        let (mut seen, mut cells) = (BTreeSet::new(), Array::new());
-        for key in cell_keys(places, listed)? {
-            if seen.insert(key) {
-                cells.push(Dynamic::from(places.vector(key.map(f64::from_bits))));
+        let share_around = |centre| -> Fallible<Dynamic> {
+            let around = Neighbourhood::new(places, shape, centre, reach)?;
+            let (mut all, mut matching) = (0_u32, 0_u32);
+            for entity in around.search(&places.space) {
+                all += 1;
+                matching += u32::from(selection.query().contains(entity) && selection.passes(entity)?);
             }
+            meter::spend(u64::from(all) / 16);
+            Ok((f64::from(matching) / f64::from(all.max(1))).into())
+        };
+        let crowd = centre.read_lock::<Array>();
+        match crowd
+            .as_deref()
+            .filter(|items| items.iter().all(|it| entity_in(it).is_some()))
+        {
+            Some(crowd) => {
+                let shares = crowd
+                    .iter()
+                    .map(|entity| meter::charge(1).and_then(|()| share_around(entity)));
+                shares.collect::<Fallible<Array>>().map(Dynamic::from_array)
+            }
+            None => share_around(centre),
         }
-        Ok(cells)
-    })
-}
-
-fn apart_from(mut listed: Array, others: Array) -> Fallible<Array> {
-    if others.is_empty() {
-        return Ok(listed);
-    }
-    with_places(None, |places| {
-        let mut taken = cell_keys(places, &others)?;
-        taken.sort_unstable();
-        let mut keys = cell_keys(places, &listed)?.into_iter();
-        listed.retain(|_| keys.next().is_some_and(|key| taken.binary_search(&key).is_err()));
-        Ok(listed)
     })
 }
 
@@ -181,31 +192,8 @@ fn too_many_cells() -> Box<rhai::EvalAltResult> {
 
 fn cells_around(shape: Shape, centre: &Dynamic, reach: i64) -> Fallible<Array> {
     with_places(None, |places| {
-        let around = Neighbourhood::new(places, shape, centre, reach)?;
-        let (cell, reach, space) = (around.centre, around.reach, declared(places.world)?);
-        // On each axis, the first cell and the number of them. None comes twice, however small the torus is.
-        let mut spans = [(0.0, 1.0); 3];
-        for (axis, span) in spans.iter_mut().enumerate().take(places.dimensions()) {
-            let (first, end) = (cell[axis] - reach, cell[axis] + reach + 1.0);
-            *span = match space.size().map(|size| size[axis].ceil()) {
-                Some(length) if space.wraps() && end - first > length => (0.0, length),
-                Some(length) if !space.wraps() => (first.max(0.0), (end.min(length) - first.max(0.0)).max(0.0)),
-                _ => (first, end - first),
-            };
-        }
-        let square = Grid::of_sides(places.vector(spans.map(|(_, length)| length)));
-        let square = square.filter(|it| it.cells <= limits::items() as u64 + 1);
-        let square = square.ok_or_else(too_many_cells)?;
-        meter::spend(square.cells / 4);
-        let mut cells = Array::new();
-        for number in 0..square.cells {
-            let step = square.cell(number).point();
-            let other = cell_at(places, from_fn(|axis| spans[axis].0 + step[axis]));
-            if around.contains(other) {
-                cells.push(Dynamic::from(places.vector(other)));
-            }
-        }
-        Ok(cells)
+        let cells = Neighbourhood::new(places, shape, centre, reach)?.cells(places, declared(places.world)?)?;
+        Ok(cells.into_iter().map(|it| Dynamic::from(places.vector(it))).collect())
     })
 }
 
@@ -326,8 +314,6 @@ pub(super) fn register(module: &mut Module) {
         }
     }
     functions! { module:
-        "cells_of" => cells_of;
-        "apart_from" => apart_from;
         "occupants" => |place: Any| occupants(&place, None);
         "occupants" => |place: Any, filter: Any| occupants(&place, Some(&filter));
         "is_empty_cell" => |place: Any| is_empty_cell(&place, None);

@@ -10,6 +10,7 @@ macro_rules! functions {
 mod children;
 mod collections;
 mod conditions;
+mod crowds;
 mod distributions;
 mod grid;
 mod links;
@@ -23,6 +24,7 @@ mod structure;
 mod turns;
 mod values;
 mod vectors;
+mod walk;
 
 use std::fmt::Display;
 
@@ -55,6 +57,7 @@ pub(crate) fn module() -> Module {
 /// The functions that came after the first release. Every new one belongs here: see [`rivals`](crate::rivals).
 pub(crate) fn register_newer(module: &mut Module) {
     children::register(module);
+    crowds::register(module);
     distributions::register(module);
     grid::register(module);
     links::register(module);
@@ -64,7 +67,8 @@ pub(crate) fn register_newer(module: &mut Module) {
     statistics::register(module);
     turns::register(module);
     vectors::register(module);
-    query::register_for_arrays(module);
+    walk::register(module);
+    query::register_for_lists(module);
 }
 
 fn refusal(reason: impl Display) -> Box<EvalAltResult> {

@@ -1,10 +1,11 @@
 //! Finding entities. Results ascend, like every iteration.
 
 use rankfile::text::suggestion;
-use rankfile::{Entity, Group, Query, TypeName, World};
+use rankfile::{Entity, Group, Query, TypeName, Value, World};
 use rhai::{Array, Dynamic, ImmutableString, Module};
 
-use super::conditions::{Condition, tested_field};
+use super::conditions::{Condition, reader, tested_field};
+use super::links::array;
 use super::{export, refusal, short_name};
 use crate::{Fallible, call, limits, meter};
 
@@ -36,9 +37,9 @@ fn text(key: &str, value: &Dynamic) -> Fallible<ImmutableString> {
 
 /// One name, or an array of them.
 fn names(key: &str, value: &Dynamic) -> Fallible<Vec<ImmutableString>> {
-    match value.as_array_ref() {
-        Ok(items) => items.iter().map(|item| text(key, item)).collect(),
-        Err(_) => Ok(vec![text(key, value)?]),
+    match value.read_lock::<Array>() {
+        Some(items) => items.iter().map(|item| text(key, item)).collect(),
+        None => Ok(vec![text(key, value)?]),
     }
 }
 
@@ -108,7 +109,7 @@ impl<'a> Selection<'a> {
     /// A filter is a component's name, an array of them, or a map with [`FILTER_KEYS`] and tests of fields.
     pub fn new(world: &'a World, filter: &Dynamic) -> Fallible<Self> {
         let mut conditions = Vec::new();
-        if let Ok(component) = filter.as_immutable_string_ref() {
+        if let Some(component) = filter.read_lock::<ImmutableString>() {
             check_component(world, &component)?;
             let query = world.read().with_named(&component);
             return Ok(Self { query, conditions });
@@ -134,6 +135,10 @@ impl<'a> Selection<'a> {
     /// It leaves the tests of values out.
     pub fn query(&self) -> &Query<'a, Entity> {
         &self.query
+    }
+
+    pub fn conditions(&self) -> &[Condition<'a>] {
+        &self.conditions
     }
 
     pub fn with_component(mut self, component: &str) -> Self {
@@ -279,6 +284,31 @@ fn among(listed: &Array, filter: &Dynamic, mut visit: impl FnMut(Entity)) -> Fal
     })
 }
 
+/// Those in a field's list of entities that match, in their order.
+fn listed(holder: Entity, field: &str, filter: Dynamic) -> Fallible<Array> {
+    select(&filter, |world, selection| {
+        let list = reader(world, field).and_then(|reader| reader.get(holder));
+        let list = list.map_err(refusal)?;
+        let list = list.ok_or_else(|| refusal(format_args!("{holder} is dead, or has no `{field}`")))?;
+        let misfit = || refusal(format_args!("`{field}` is not a list of entities: read it with `get`"));
+        let Value::List(items) = &*list else {
+            return Err(misfit());
+        };
+        meter::spend(items.len() as u64 / 16);
+        let mut found = Vec::new();
+        for item in items {
+            match *item {
+                Value::Entity(entity) if selection.query.contains(entity) && selection.passes(entity)? => {
+                    found.push(entity);
+                }
+                Value::Entity(_) | Value::Null => {}
+                _ => return Err(misfit()),
+            }
+        }
+        array(found)
+    })
+}
+
 pub(super) fn register(module: &mut Module) {
     functions! { module:
         "query" => query;
@@ -288,8 +318,9 @@ pub(super) fn register(module: &mut Module) {
     }
 }
 
-pub(super) fn register_for_arrays(module: &mut Module) {
+pub(super) fn register_for_lists(module: &mut Module) {
     functions! { module:
+        "listed" => listed;
         "query" => |listed: &mut Array, filter: Dynamic| {
             let mut found = Array::new();
             among(listed, &filter, |entity| found.push(Dynamic::from(entity))).map(|()| found)

@@ -56,9 +56,9 @@ impl<'a> Places<'a> {
         if let Some(entity) = entity_in(place) {
             return self.point_of(entity);
         }
-        let given = match place.as_array_ref() {
-            Ok(coordinates) => Vector::from_coordinates(coordinates.iter().map(number)),
-            Err(_) => place.read_lock().map(|vector| *vector),
+        let given = match place.read_lock::<Array>() {
+            Some(coordinates) => Vector::from_coordinates(coordinates.iter().map(number)),
+            None => place.read_lock().map(|vector| *vector),
         };
         let (component, axes) = (self.component, self.dimensions());
         let fitting = given.filter(|vector| vector.coordinates().len() == axes);
@@ -173,23 +173,33 @@ fn set_position(entity: Entity, place: Dynamic) -> Fallible<()> {
         let space = declared(&cx.world)?;
         let component = space.component();
         let position = admitted(&Places::of(&cx.world, Some(component))?, space, &place)?;
-        let present = cx.world.field(entity, component, "").map_err(refusal)?;
-        if present.get("x").is_some() && present.get("y").is_some() {
-            let moved = write_axes(&mut cx.world, entity, component, &present, position);
-            if moved.is_err() {
-                cx.world.set_field(entity, component, "", present).map_err(refusal)?;
-            }
-            return moved;
-        }
-        let mut fields = present.as_map().into_iter().flatten();
-        let vector = fields.find(|(field, value)| {
-            cx.world.holds_vectors(Declared::Component(component), field) && Vector::from_value(value).is_some()
-        });
-        let (field, _) = vector.ok_or_else(|| other_axes(component))?;
-        cx.world
-            .set_field(entity, component, field, position.to_value())
-            .map_err(refusal)
+        write_position(&mut cx.world, entity, component, position)
     })
+}
+
+/// `position` lies in the space.
+pub(super) fn write_position(
+    world: &mut ScriptWorld<'_>,
+    entity: Entity,
+    component: &str,
+    position: Vector,
+) -> Fallible<()> {
+    let present = world.field(entity, component, "").map_err(refusal)?;
+    if present.get("x").is_some() && present.get("y").is_some() {
+        let moved = write_axes(world, entity, component, &present, position);
+        if moved.is_err() {
+            world.set_field(entity, component, "", present).map_err(refusal)?;
+        }
+        return moved;
+    }
+    let mut fields = present.as_map().into_iter().flatten();
+    let vector = fields.find(|(field, value)| {
+        world.holds_vectors(Declared::Component(component), field) && Vector::from_value(value).is_some()
+    });
+    let (field, _) = vector.ok_or_else(|| other_axes(component))?;
+    world
+        .set_field(entity, component, field, position.to_value())
+        .map_err(refusal)
 }
 
 /// Writes the fields `x`, `y` and `z` in turn. It may fail after some of them.

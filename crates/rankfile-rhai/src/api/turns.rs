@@ -5,39 +5,54 @@ use std::sync::Arc;
 use rankfile::Entity;
 use rhai::{Dynamic, Module};
 
+use super::conditions::{Condition, Test, reader};
 use super::distributions::shuffle;
 use super::query::select;
-use crate::{Fallible, meter};
+use super::refusal;
+use crate::{Fallible, call, meter};
 
 /// The entities whose turns are still to come.
 #[derive(Clone)]
 struct Turns {
     order: Arc<[Entity]>,
     next: usize,
-    filter: Arc<Dynamic>,
+    /// Each with its field.
+    tests: Arc<[(String, Test)]>,
 }
 
 impl Turns {
     /// Structure cannot change while a script runs, but values can. So those are tested only at an entity's turn.
     fn new(filter: Dynamic) -> Fallible<Self> {
-        let mut order: Vec<_> = select(&filter, |_, selection| Ok(selection.candidates().into_iter().collect()))?;
+        let (mut order, tests): (Vec<_>, _) = select(&filter, |_, selection| {
+            let tests = selection.conditions().iter().map(Condition::detach);
+            Ok((selection.candidates().into_iter().collect(), tests.collect()))
+        })?;
         shuffle(&mut order)?;
         Ok(Self {
             order: order.into(),
             next: 0,
-            filter: Arc::new(filter),
+            tests,
         })
     }
 
     fn advance(&mut self) -> Fallible<Option<Entity>> {
-        select(&self.filter, |_, selection| {
-            let start = self.next;
-            let mut found = None;
+        call::with(|cx, _| {
+            let mut readers = Vec::with_capacity(self.tests.len());
+            for (field, test) in &*self.tests {
+                readers.push((reader(&cx.world, field).map_err(refusal)?, test));
+            }
+            let (start, mut found) = (self.next, None);
             while found.is_none()
                 && let Some(&entity) = self.order.get(self.next)
             {
                 self.next += 1;
-                found = selection.passes(entity)?.then_some(entity);
+                found = Some(entity);
+                for (reader, test) in &readers {
+                    if !test.holds(reader, entity)? {
+                        found = None;
+                        break;
+                    }
+                }
             }
             meter::spend((self.next - start) as u64 / 16);
             Ok(found)

@@ -83,10 +83,10 @@ fn value_to_write<'w>(
     }
 }
 
-fn set(entity: Entity, component: &str, path: &str, value: Dynamic) -> Fallible<()> {
+pub(super) fn set(entity: Entity, component: &str, path: &str, value: Dynamic) -> Fallible<()> {
     call::with(|cx, _| {
-        let first_field = path.split('.').next().unwrap_or_default();
-        let is_rust = || cx.world.declared_field(entity, component, first_field).is_none();
+        let first_field = || path.split('.').next().unwrap_or_default();
+        let is_rust = || cx.world.declared_field(entity, component, first_field()).is_none();
         let value = value_to_write(path, &value, is_rust, |field| {
             match cx.world.declared_field(entity, component, field) {
                 Some(borrowed) => Ok(Cow::Borrowed(borrowed)),

@@ -61,7 +61,7 @@ impl<'w> NameChecker<'w> {
             // Maps and strings have these three methods too.
             ("get" | "remove", &[receiver, component]) | ("set", &[receiver, component, _])
                 if !self.is_about_component(receiver, component) => {}
-            ("get" | "set" | "has" | "insert" | "remove", &[_, component, ref rest @ ..]) => {
+            ("get" | "set" | "set_each" | "has" | "insert" | "remove", &[_, component, ref rest @ ..]) => {
                 self.component(name(component), rest.first().copied().flatten());
             }
             ("spawn" | "spawn_now", &[descriptor, ref overrides @ ..]) => {
@@ -87,6 +87,11 @@ impl<'w> NameChecker<'w> {
             | ("query" | "count" | "occupants" | "is_empty_cell", &[_, filter])
             | ("neighbours" | "neighbours4" | "neighbour_share" | "neighbour_share4", &[_, .., filter]) => {
                 self.filter(filter)
+            }
+            ("walk" | "walk4", &[_, ref filters @ ..]) => filters.iter().for_each(|&filter| self.filter(filter)),
+            ("listed", &[_, field, filter]) => {
+                self.look_up(name(field), |field| reader(known.world(), field).map(drop));
+                self.filter(filter);
             }
             ("within" | "nearest" | "in_box" | "offset", &[first, ref rest @ ..]) => {
                 let component = name(first);

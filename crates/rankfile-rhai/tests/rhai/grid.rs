@@ -149,6 +149,8 @@ fn mistakes_name_the_fix() {
         (&TORUS.replace('5', "5.5"), "occupants([1, 1])", "whole numbers"),
         (&TORUS.replace('5', "5.5"), "neighbours([1, 1])", "whole numbers"),
         (PLANE, "me().position()", "has no `Position`"),
+        (PLANE, "me().walk()", "has no `Position`"),
+        (PLANE, r#"first("Animal").walk4((), "Rok")"#, "`Rock`"),
         (PLANE, "neighbours(vec3(1, 1, 1))", "a `vec2` or an array of 2"),
         (PLANE, "neighbours([1, 1], -1)", "0 or more"),
         (unsized_space, "cells_around([1, 1], 1 << 62)", "raise `max_items`"),
@@ -160,15 +162,66 @@ fn mistakes_name_the_fix() {
 }
 
 #[test]
-fn shares_and_cells_of_a_neighbourhood() {
+fn a_share_counts_the_neighbours_that_match() {
     let some =
         r#"put("Stone", 0, 1); put("Stone", 0.5, 1.5); put("Beast", 0, 1); put("Beast", 4, 3); put("Beast", 0, 0);"#;
     let it = |block| value(TORUS, some, block);
     let shares = r#"[neighbour_share([0, 0], "Rock"), neighbour_share4([0, 0], #{ "Animal.age": 0 }) * 3,
                      neighbour_share([2, 2], 0, "Rock")]"#;
     assert_eq!(it(shares), "[0.5, 1.0, 0.0]");
-    let cells = r#"cells_of(query("Rock") + [vec2(-0.5, 4), [0, 1]]).map(|it| it.to_array())"#;
-    assert_eq!(it(cells), "[[0.0, 1.0], [4.0, 0.0]]");
-    let apart = r#"spots(query("Animal").apart_from(query("Rock")))"#;
-    assert_eq!(it(apart), "[[4.0, 3.0], [0.0, 0.0]]");
+    let shares = r#"[neighbour_share(query("Animal"), "Rock"), neighbour_share([], "Rock")]"#;
+    assert_eq!(it(shares), "[[0.0, 0.0, 0.5], []]");
+}
+
+/// How often 400 walks of the first animal, each from `[0, 0]`, end in each cell.
+fn ends_of(tables: &str, prepare: &str, call: &str) -> Vec<([i64; 2], i64)> {
+    let block = format!(
+        r#"let it = first("Animal"); let hits = []; hits.pad(20, 0);
+           for n in 0..400 {{ it.set_position([0, 0]); {call}; let at = it.position(); hits[to_int(at.y * 5 + at.x)] += 1; }}
+           hits"#
+    );
+    let prepare = format!(r#"put("Beast", 0, 0); {prepare}"#);
+    let fields = prepared(tables, &prepare, &block).tick().fields();
+    let hits: Vec<i64> = fields.get("it").unwrap().to().unwrap();
+    let cells = (0..).map(|number| [number % 5, number / 5]);
+    cells.zip(hits).filter(|&(_, count)| count > 0).collect()
+}
+
+#[test]
+fn a_walk_ends_in_each_of_the_best_cells_as_often() {
+    // A cell with two stones is no better than a cell with one.
+    let stones = r#"put("Stone", 1, 0); put("Stone", 1.5, 0.5); put("Stone", 4, 0); put("Stone", 1, 1);"#;
+    let guarded = &format!(r#"{stones} put("Beast", 1.2, 0);"#);
+    for (tables, prepare, call, expected) in [
+        (PLANE, "", "walk(it)", &[[1, 0], [0, 1], [1, 1]][..]),
+        (TORUS, stones, "walk4(it)", &[[1, 0], [4, 0], [0, 1], [0, 3]]),
+        (PLANE, "", r#"walk4(it, "Rock")"#, &[[1, 0], [0, 1]]),
+        (TORUS, stones, r#"walk4(it, "Rock")"#, &[[1, 0], [4, 0]]),
+        (TORUS, stones, r#"walk(it, "Rock")"#, &[[1, 0], [4, 0], [1, 1]]),
+        (TORUS, stones, r#"walk4(it, (), "Rock")"#, &[[0, 1], [0, 3]]),
+        (TORUS, guarded, r#"walk4(it, "Rock", "Animal")"#, &[[4, 0]]),
+        (PLANE, guarded, r#"walk4(it, "Rock", "Animal")"#, &[[0, 1]]),
+    ] {
+        let (cells, counts): (Vec<_>, Vec<_>) = ends_of(tables, prepare, call).into_iter().unzip();
+        assert_eq!(cells, expected, "{call}");
+        let fair = 400 / counts.len() as i64;
+        assert!(counts.iter().all(|it| (it - fair).abs() < 40), "{call}: {counts:?}");
+    }
+}
+
+#[test]
+fn a_walk_gives_one_that_it_sought_in_the_cell_where_it_ends() {
+    let walked = |others: &str, call: &str| {
+        let block = format!(r#"let it = first("Animal"); let met = {call}; spots([it, met].filter(|one| one != ()))"#);
+        value(PLANE, &format!(r#"put("Beast", 0.5, 0); {others}"#), &block)
+    };
+    let stones = r#"put("Stone", 0.25, 0); put("Stone", 1.5, 0);"#;
+    assert_eq!(walked(stones, r#"walk4(it, "Rock")"#), "[[1.0, 0.0], [1.5, 0.0]]");
+    let guarded = format!(r#"{stones} put("Beast", 1, 0);"#);
+    assert_eq!(walked(&guarded, r#"walk4(it, "Rock", "Animal")"#), "[[0.0, 1.0]]");
+    // With no way out it stays just where it is, and does not meet itself.
+    let trapped = format!(r#"{guarded} put("Beast", 0, 1);"#);
+    let call = r#"walk4(it, "Rock", "Animal")"#;
+    assert_eq!(walked(&trapped, call), "[[0.5, 0.0], [0.25, 0.0]]");
+    assert_eq!(walked(&trapped, r#"walk4(it, "Animal", "Animal")"#), "[[0.5, 0.0]]");
 }

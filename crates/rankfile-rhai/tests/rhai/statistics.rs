@@ -150,6 +150,9 @@ fn check_warns_of_misspelt_fields_in_the_modelling_calls() {
         (r#"me().neighbours(2, "Rokc")"#, "did you mean `Rock`?"),
         (r#"me().within(2, #{ wiht: "Rock" })"#, "did you mean `with`?"),
         (r#"random_empty_cell("Rokc")"#, "did you mean `Rock`?"),
+        (r#"me().walk4("Rock", "Animl")"#, "did you mean `Animal`?"),
+        (r#"me().listed("Animal.par", "Rock")"#, "did you mean `pair`?"),
+        (r#"set_each([], "Animal", "aeg", 1)"#, "did you mean `age`?"),
         ("binomial(0.5, 10)", "nothing fits"),
     ] {
         let mut world = empty_world();
@@ -187,4 +190,51 @@ fn turns_come_in_a_random_order_and_values_are_tested_at_each() {
         turns"#;
     assert_eq!(value(herd, "", block), "1");
     assert_has(&failure(herd, "", r#"in_random_order("Animal")"#), "an iterator");
+}
+
+#[test]
+fn a_field_that_lists_entities_is_filtered_in_its_order() {
+    let herd = "[[spawn]]\ndescriptor = 'Beast'\ncount = 4";
+    let prepare = r#"let all = query("Animal");
+        all[0].set("Animal", "pair", [all[3], me(), (), all[1], all[2], all[0]]);
+        all[1].set("Animal", #{ age: 1, pair: [7] });
+        all[2].despawn();"#;
+    let block = r#"let all = query("Animal"); all[0].listed("Animal.pair", #{ "Animal.age": 0 }) == [all[2], all[0]]"#;
+    assert_eq!(value(herd, prepare, block), "true");
+    for (block, message) in [
+        (r#"query("Animal")[1].listed("Animal.pair", "Rock")"#, "not a list of"),
+        (r#"first("Animal").listed("Animal.age", "Rock")"#, "not a list of"),
+        (r#"me().listed("Animal.pair", "Rock")"#, "has no `Animal.pair`"),
+    ] {
+        assert_has(&failure(herd, prepare, block), message);
+    }
+}
+
+#[test]
+fn a_crowd_is_given_one_value_or_one_each() {
+    let herd = "[[spawn]]\ndescriptor = 'Beast'\ncount = 3";
+    let block = r#"let all = query("Animal");
+        all.set_each("Animal", "age", [4, 5, 6]);
+        set_each(all.extract(1), "Animal", "kind", "wolf");
+        all.map(|it| `${it.get("Animal", "kind")} ${it.get("Animal", "age")}`)"#;
+    assert_eq!(value(herd, "", block), r#"["sheep 4", "wolf 5", "wolf 6"]"#);
+    for (crowd, values, message) in [
+        (r#"query("Animal")"#, "[1, 2]", "3 entities and 2 values"),
+        (r#"query("Animal")"#, "0.5", "`age`"),
+        ("[7]", "1", "only entities"),
+    ] {
+        let block = format!(r#"set_each({crowd}, "Animal", "age", {values})"#);
+        assert_has(&failure(herd, "", &block), message);
+    }
+}
+
+#[test]
+fn calls_for_a_crowd_count_towards_the_limit_of_operations() {
+    let herd = "[[spawn]]\ndescriptor = 'Beast'\ncount = 400\n[run]\nmax_operations = 400";
+    let tables = format!("{}\n{herd}", model::TORUS);
+    assert_eq!(value(&tables, "", r#"query("Animal").len()"#), "400");
+    for call in [r#"set_each("Animal", "age", 1)"#, r#"neighbour_share("Rock")"#] {
+        let block = format!(r#"query("Animal").{call}"#);
+        assert_has(&failure(&tables, "", &block), "more than 400 operations");
+    }
 }
