@@ -51,11 +51,9 @@ ALL = [
     Model("epidemic", peer.epidemic, (3, 10, 40), "checks=0.45"),
 ]
 
-# For each model that is run at scale: its settings for about 100,000 and 1,000,000 agents, with their number.
-SIZES = {
-    "schelling": [("side=354", 354**2 * 0.8), ("side=1118", 1118**2 * 0.8)],
-    "epidemic": [("people=100000", 1e5), ("people=1000000", 1e6)],
-}
+# Sides of Schelling's town, in which every household works in every tick, for about 100,000 and 1,000,000 of them.
+SIDES = (354, 1118)
+DENSITY = 0.8
 TICKS_AT_SCALE = 10
 
 
@@ -202,13 +200,12 @@ def speed(program: Path) -> bool:
 def scale(program: Path) -> bool:
     print("| Model | µs an agent and tick, with 100,000 | With 1,000,000 | Ratio |")
     print("|---|---|---|---|")
-    ratios: list[float] = []
-    for model, sizes in SIZES.items():
-        small, large = (seconds_per_tick(program, model, 0, TICKS_AT_SCALE, [it]) / agents for it, agents in sizes)
-        ratios.append(large / small)
-        print(f"| {model} | {small * 1e6:.2f} | {large * 1e6:.2f} | {ratios[-1]:.2f} |", flush=True)
-    # The target is for one model. A random network has no locality, and shows what that costs.
-    return min(ratios) <= MOST_GROWTH
+    small, large = (
+        seconds_per_tick(program, "schelling", 0, TICKS_AT_SCALE, [f"side={side}"]) / (side**2 * DENSITY)
+        for side in SIDES
+    )
+    print(f"| schelling | {small * 1e6:.2f} | {large * 1e6:.2f} | {large / small:.2f} |")
+    return large / small <= MOST_GROWTH
 
 
 def main() -> int:
