@@ -2,6 +2,7 @@
 //!
 //! The test runs it on several thread counts; `.ci/cross` runs it in both profiles and on other targets.
 
+mod detour;
 pub mod experiment;
 pub mod links;
 pub mod maths;

@@ -6,6 +6,8 @@ use rankfile::prelude::*;
 use rankfile::{Error, Links};
 use serde::{Deserialize, Serialize};
 
+use crate::detour;
+
 /// If this changes while the scene does not, replays that use links no longer play.
 pub const PINNED: u128 = 0x12a9_e2b0_b065_fce2_dd07_5671_3bdf_0a3d;
 
@@ -125,20 +127,7 @@ fn build(threads: usize) -> Result<(World, Schedule), Error> {
 /// # Errors
 /// If anything in the scene fails.
 pub fn run(threads: usize) -> Result<u128, Error> {
-    let ticks = |world: &mut World, schedule: &mut Schedule, count| (0..count).try_for_each(|_| schedule.run(world));
-    let (mut world, mut schedule) = build(threads)?;
-    ticks(&mut world, &mut schedule, 15)?;
-    let snapshot = world.snapshot();
-    world.insert_resource(Rng::new(8));
-    ticks(&mut world, &mut schedule, 5)?;
-    world.restore(&snapshot)?;
-    ticks(&mut world, &mut schedule, 10)?;
-
-    let save = world.save()?;
-    let (mut world, mut schedule) = build(threads)?;
-    world.load(&save)?;
-    ticks(&mut world, &mut schedule, 15)?;
-    Ok(world.checksum().into())
+    detour::run(|| build(threads), detour::reseed, [15, 10, 15])
 }
 
 #[test]

@@ -6,6 +6,8 @@ use rankfile::prelude::*;
 use rankfile::{EndsWith, Kind, Migrations, Mode, Phase, Plugin, Tick, every, in_mode, on_event, run_once};
 use serde::{Deserialize, Serialize};
 
+use crate::detour;
+
 /// If this changes while the scene does not, replays that use these no longer play.
 pub const PINNED: u128 = 0x917a_05c3_68ce_bb1e_230f_bfd0_5b01_6c9b;
 
@@ -107,24 +109,8 @@ fn build(threads: usize) -> Result<(World, Schedule), Error> {
 /// # Errors
 /// If anything in the scene fails.
 pub fn run(threads: usize) -> Result<u128, Error> {
-    let ticks = |world: &mut World, schedule: &mut Schedule, count| (0..count).try_for_each(|_| schedule.run(world));
-    let (mut world, mut schedule) = build(threads)?;
-    ticks(&mut world, &mut schedule, 30)?;
-    let snapshot = world.snapshot();
-    world.resource_mut::<Mode<Sky>>()?.set(Sky::Storm);
-    ticks(&mut world, &mut schedule, 5)?;
-    // Drawing changes no state, and reads no clock, which wasm lacks.
-    let mut views = rankfile::Views::<()>::new();
-    views.update(&mut world, |_, _| ()).for_each(drop);
-    world.restore(&snapshot)?;
-    views.update(&mut world, |_, _| ()).for_each(drop);
-    ticks(&mut world, &mut schedule, 20)?;
-
-    let save = world.save()?;
-    let (mut world, mut schedule) = build(threads)?;
-    world.load(&save)?;
-    ticks(&mut world, &mut schedule, 30)?;
-    Ok(world.checksum().into())
+    let storm = |world: &mut World| world.resource_mut::<Mode<Sky>>().map(|sky| sky.set(Sky::Storm));
+    detour::run(|| build(threads), storm, [30, 20, 30])
 }
 
 #[test]

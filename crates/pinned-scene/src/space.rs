@@ -6,6 +6,8 @@ use rankfile::prelude::*;
 use rankfile::{Error, Space, Spatial};
 use serde::{Deserialize, Serialize};
 
+use crate::detour;
+
 /// If this changes while the scene does not, replays that search by place no longer play.
 pub const PINNED: u128 = 0xbfc8_3232_994c_406c_e731_14d5_d38a_2711;
 
@@ -87,20 +89,7 @@ fn build(threads: usize) -> Result<(World, Schedule), Error> {
 /// # Errors
 /// If anything in the scene fails.
 pub fn run(threads: usize) -> Result<u128, Error> {
-    let ticks = |world: &mut World, schedule: &mut Schedule, count| (0..count).try_for_each(|_| schedule.run(world));
-    let (mut world, mut schedule) = build(threads)?;
-    ticks(&mut world, &mut schedule, 7)?;
-    let snapshot = world.snapshot();
-    world.insert_resource(Rng::new(8));
-    ticks(&mut world, &mut schedule, 3)?;
-    world.restore(&snapshot)?;
-    ticks(&mut world, &mut schedule, 6)?;
-
-    let save = world.save()?;
-    let (mut world, mut schedule) = build(threads)?;
-    world.load(&save)?;
-    ticks(&mut world, &mut schedule, 7)?;
-    Ok(world.checksum().into())
+    detour::run(|| build(threads), detour::reseed, [7, 6, 7])
 }
 
 #[test]
