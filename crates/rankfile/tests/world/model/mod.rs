@@ -255,6 +255,11 @@ fn small_worlds_follow_the_model() {
 }
 
 #[test]
+fn a_world_that_queues_a_tree_under_a_dying_parent_follows_the_model() {
+    run(1010..1011, 400, 8, 2);
+}
+
+#[test]
 fn worlds_that_are_mostly_links_follow_the_model() {
     for seed in 400..408 {
         let mut trial = Trial::new(seed, 12, 2);

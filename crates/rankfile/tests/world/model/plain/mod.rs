@@ -308,12 +308,13 @@ impl Model {
             return None;
         }
         let entity = self.place(body, clustered, matches!(spawn.form, Form::Dynamic).into());
-        self.follow_dead_parent(entity, dead_parent);
         if matches!(spawn.form, Form::Tree(_)) {
             self.spawn_child(entity, "crew", Form::Dynamic, spawn.value);
             let mast = self.spawn_child(entity, "mast", Form::Tuple(&[Kind::Wide], None), spawn.value);
             self.spawn_child(mast, "flag", Form::Tuple(&[Kind::Small, Kind::Heat], None), spawn.value);
         }
+        // As if the parent had died just after the whole tree was spawned.
+        self.follow_dead_parent(entity, dead_parent);
         Some(entity)
     }
 
