@@ -148,7 +148,7 @@ fn neighbour_share(shape: Shape, centre: &Dynamic, reach: i64, filter: &Dynamic)
             let (mut all, mut matching) = (0_u32, 0_u32);
             for entity in around.search(&places.space) {
                 all += 1;
-                matching += u32::from(selection.query().contains(entity) && selection.passes(entity)?);
+                matching += u32::from(selection.matches(entity)?);
             }
             meter::spend(u64::from(all) / 16);
             Ok((f64::from(matching) / f64::from(all.max(1))).into())

@@ -146,9 +146,15 @@ impl<'a> Selection<'a> {
         self
     }
 
+    /// Whether any entity, even a dead one, is in the query and passes the tests of values.
+    #[inline]
+    pub fn matches(&self, entity: Entity) -> Fallible<bool> {
+        Ok(self.query.contains(entity) && self.passes(entity)?)
+    }
+
     /// Whether an entity of the query passes the tests of values.
     #[inline]
-    pub fn passes(&self, entity: Entity) -> Fallible<bool> {
+    fn passes(&self, entity: Entity) -> Fallible<bool> {
         for condition in &self.conditions {
             if !condition.holds(entity)? {
                 return Ok(false);
@@ -276,7 +282,7 @@ fn among(listed: &Array, filter: &Dynamic, mut visit: impl FnMut(Entity)) -> Fal
     select(filter, |_, selection| {
         for entity in entities(listed) {
             let entity = entity?;
-            if selection.query.contains(entity) && selection.passes(entity)? {
+            if selection.matches(entity)? {
                 visit(entity);
             }
         }
@@ -298,7 +304,7 @@ fn listed(holder: Entity, field: &str, filter: Dynamic) -> Fallible<Array> {
         let mut found = Vec::new();
         for item in items {
             match *item {
-                Value::Entity(entity) if selection.query.contains(entity) && selection.passes(entity)? => {
+                Value::Entity(entity) if selection.matches(entity)? => {
                     found.push(entity);
                 }
                 Value::Entity(_) | Value::Null => {}

@@ -33,7 +33,7 @@ fn matching(places: &Places<'_>, entities: &[Entity], filter: &Dynamic) -> Falli
         let selection = Selection::new(places.world, filter)?;
         meter::spend(entities.len() as u64 / 16);
         for &entity in entities {
-            if selection.query().contains(entity) && selection.passes(entity)? {
+            if selection.matches(entity)? {
                 found.push((entity, cell_at(places, places.point_of(entity)?)));
             }
         }
